@@ -1,0 +1,1 @@
+"""Headers to roles, elements and units; cells to values, missing or censored."""

@@ -1,0 +1,1 @@
+"""Estimators that follow scikit-learn. Nothing here opens a file or draws."""

@@ -1,0 +1,39 @@
+"""One hook for progress: silent in a library, a bar in a terminal."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Listener = Callable[[str, int, int], None]
+"""Called with a step's name, the pieces of it that are done, and how many there are."""
+
+Piece = TypeVar("Piece")
+
+_listener: ContextVar[Listener] = ContextVar("listener", default=lambda name, done, total: None)
+
+
+@contextmanager
+def reporting_to(listener: Listener) -> Iterator[None]:
+    """Send the progress of all work inside the block to `listener`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def track(name: str, pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """Yield `pieces`, reporting each as it is finished."""
+    report = _listener.get()
+    for done, piece in enumerate(pieces):
+        report(name, done, len(pieces))
+        yield piece
+    report(name, len(pieces), len(pieces))
+
+
+@contextmanager
+def step(name: str) -> Iterator[None]:
+    """Report a step that has no pieces to count."""
+    for _ in track(name, [None]):
+        yield

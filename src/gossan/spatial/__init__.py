@@ -1,0 +1,1 @@
+"""Methods on arrays and frames. Nothing here opens a file or draws."""

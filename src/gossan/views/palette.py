@@ -1,0 +1,47 @@
+"""Colours that colour-blind readers can separate. A class keeps its colour in every view."""
+
+import colorsys
+from collections.abc import Sequence
+
+import numpy as np
+
+# Okabe and Ito's set, then colours from Paul Tol's muted set.
+DISTINCT = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288",
+    "#882255", "#999933", "#44aa99", "#661100", "#ddcc77", "#aa4499", "#117733", "#555555",
+)  # fmt: skip
+
+# Viridis, from low to high.
+RAMP = (
+    "#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30",
+    "#fde725",
+)  # fmt: skip
+
+NO_DATA = "#c4c8cc"
+
+
+def class_colours(classes: Sequence[str], ordered: bool = False) -> dict[str, str]:
+    """A colour for each class: a ramp for ordered ones, such as grade domains."""
+    if ordered:
+        stops = np.array([rgb(colour) for colour in RAMP])
+        places = np.linspace(0, len(RAMP) - 1, len(classes))
+        shades = np.column_stack([np.interp(places, range(len(RAMP)), band) for band in stops.T])
+        return {name: _hex(shade) for name, shade in zip(classes, shades, strict=True)}
+    return {name: _distinct(index) for index, name in enumerate(classes)}
+
+
+def rgb(colour: str) -> tuple[int, int, int]:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return red, green, blue
+
+
+def _distinct(index: int) -> str:
+    if index < len(DISTINCT):
+        return DISTINCT[index]
+    # Steps of the golden ratio keep any number of hues apart.
+    shade = colorsys.hls_to_rgb(index * 0.618034 % 1, (0.72, 0.32, 0.55)[index % 3], 0.55)
+    return _hex([255 * band for band in shade])
+
+
+def _hex(shade: Sequence[float]) -> str:
+    return "#" + bytes(round(band) for band in shade).hex()

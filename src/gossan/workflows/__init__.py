@@ -1,0 +1,1 @@
+"""One module per job: settings in, result folder out."""

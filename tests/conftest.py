@@ -1,0 +1,52 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def absent(reason):
+    """Skip for want of something outside the checkout, which CI must have."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("GOSSAN_TEST_DATA", default))
+    if not folder.is_dir():
+        absent(f"no real data at {folder}; set GOSSAN_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = [os.environ.get("GOSSAN_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        absent("no Chromium on PATH; set GOSSAN_TEST_BROWSER")
+    with sync_playwright() as playwright:
+        flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a local file offline. The test fails on a script error or a request to a network."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768}, offline=True)
+    faults = []
+
+    def visit(path):
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda call: call.url.startswith("http") and faults.append(call.url))
+        page.goto(Path(path).resolve().as_uri())
+        return page
+
+    yield visit
+    context.close()
+    assert not faults
