@@ -1,0 +1,105 @@
+"""Assay columns: detection limits, missing codes, and how a frame carries them.
+
+In a frame, a result below detection stands as half its limit and one above range as the limit.
+A companion column, `<header>_censored`, keeps what the laboratory said: `<0.01` or `>10000`.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gossan.columns.cells import ABOVE, BELOW, MISSING_CODES, Numbers, numbers
+from gossan.columns.chemistry import analyte, concentration_unit
+from gossan.errors import SettingsError
+
+CENSORED = "_censored"
+
+
+def is_concentration(header: str) -> bool:
+    """Whether a column cannot truly be negative. Loss on ignition can: iron gains weight."""
+    loss = header.casefold().startswith(("loi", "ppc", "pf", "ппп"))
+    stated = concentration_unit(header) in ("ppm", "ppb", "oz/t")
+    return not loss and (stated or analyte(header) is not None)
+
+
+def missing_codes(column: Numbers, header: str) -> NDArray[np.bool_]:
+    """Cells such as -99 that stand for no result."""
+    values = column.exact
+    coded = np.isin(values, MISSING_CODES)
+    if is_concentration(header):
+        # -1 or -9 is a detection limit only where detected results are mostly larger.
+        whole = (values <= -1) & (values == np.round(values))
+        if (whole & ~coded).any() and (values > 0).any():
+            coded |= whole & (-values > np.quantile(values[values > 0], 0.9))
+    elif (negative := values < 0).sum() > 2 * coded.sum():
+        # Among many real negatives, as in self-potential, -99 is a reading like any other.
+        coded &= values < 2 * values[negative & ~coded].min()
+    return coded
+
+
+def interpret(column: Numbers, header: str) -> Numbers:
+    """Blank the missing codes, and read a negative concentration as below that limit."""
+    values = np.where(missing_codes(column, header), np.nan, column.values)
+    state = column.state.copy()
+    if is_concentration(header):
+        state[values < 0] = BELOW
+        values = np.abs(values)
+    unstated = (state == BELOW) & ~(values > 0)
+    if unstated.any():
+        values[unstated] = values[values > 0].min() if (values > 0).any() else np.nan
+    return Numbers(values, state)
+
+
+def to_columns(column: Numbers, header: str) -> dict[str, object]:
+    """The frame columns that carry `column`: its values, and a companion if any is censored."""
+    below, above = column.state == BELOW, column.state == ABOVE
+    columns: dict[str, object] = {header: np.where(below, column.values / 2, column.values)}
+    censored = (below | above) & ~np.isnan(column.values)
+    if censored.any():
+        codes, limits = pd.factorize(np.where(censored, column.values * column.state, np.nan))
+        said = [f"{'<' if limit < 0 else '>'}{abs(limit):.12g}" for limit in limits]
+        columns[header + CENSORED] = pd.array([*said, None], dtype="str").take(codes)
+    return columns
+
+
+def from_frame(frame: pd.DataFrame, header: str) -> Numbers:
+    """Read a column of any frame: one of Gossan's, or a raw one with `<0.5` and -99 in it."""
+    column = interpret(numbers(frame[header]), header)
+    return with_companion(column, frame.get(header + CENSORED))
+
+
+def with_companion(column: Numbers, companion: pd.Series | None) -> Numbers:
+    if companion is None:
+        return column
+    said = numbers(companion, ".")
+    censored = np.isin(said.state, (BELOW, ABOVE))
+    return Numbers(
+        np.where(censored, said.values, column.values), np.where(censored, said.state, column.state)
+    )
+
+
+def find_variable(name: str, headers: Sequence[str]) -> str:
+    """The header that `name` means: itself in any case, or its element's only column."""
+    matches = matching_headers(name, headers)
+    if len(matches) > 1:
+        raise SettingsError(f"'{name}' could be {' or '.join(matches)}. Name one by its header.")
+    if not matches:
+        raise SettingsError(f"There is no variable '{name}'. Found: {', '.join(headers) or 'none'}.")
+    return matches[0]
+
+
+def matching_headers(name: str, headers: Sequence[str]) -> list[str]:
+    """The headers that match `name` most closely."""
+    if name in headers:
+        return [name]
+    matches = [header for header in headers if header.casefold() == name.strip().casefold()]
+    if matches or (wanted := analyte(name)) is None:
+        return matches
+    assayed = {header: found for header in headers if (found := analyte(header))}
+    return (
+        [header for header, found in assayed.items() if found == wanted and wanted.unit]
+        or [header for header, found in assayed.items() if found.species == wanted.species]
+        or [header for header, found in assayed.items() if found.element == wanted.species]
+    )

@@ -1,0 +1,157 @@
+"""Cells to labels and numbers. Not sampled, below detection and above range stay distinct."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gossan.errors import InputError
+
+DecimalMark = Literal[".", ","]
+
+# Words for "no result", compared without case, dots or spaces.
+MISSING_WORDS = frozenset({
+    "", "-", "--", "---", "–", "—", "?", "*", "ns", "na", "n/a", "n/s", "nan", "null", "none", "nr",
+    "nss", "is", "i/s", "ins", "lnr", "snr", "#n/a", "missing", "notsampled", "nosample",
+    "notassayed", "notanalysed", "notanalyzed", "pending",
+})  # fmt: skip
+
+# Words for "below detection" that do not give the limit.
+BELOW_WORDS = frozenset({
+    "bd", "bdl", "bld", "nd", "n/d", "<dl", "<ld", "<lod", "<lor", "<loq", "<mdl", "lod", "<", "tr",
+    "trace", "nil",
+})  # fmt: skip
+
+MISSING_CODES = (-99, -999, -9999, -99999, -999999, -99.9, -99.99, -999.9, -999.99, -999.25)
+
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"
+}  # 1,234 and 1.234.567
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.ASCII)
+_TIDY = str.maketrans({"−": "-", "≤": "<", "≥": ">"} | dict.fromkeys(" \t\xa0\u202f'’="))
+
+BELOW, ABOVE, UNREADABLE = -1, 1, 2
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column of numbers.
+
+    `state` is 0 for a plain number or a blank, BELOW or ABOVE where `values` holds the limit that
+    the result lay beyond, and UNREADABLE where the cell held other text. `values` is NaN for
+    blanks, unreadable cells and limits that were not stated.
+    """
+
+    values: NDArray[np.float64]
+    state: NDArray[np.int8]
+
+    @property
+    def exact(self) -> NDArray[np.float64]:
+        """The values with censored ones left blank."""
+        return np.where(self.state == 0, self.values, np.nan)
+
+
+def labels(cells: pd.Series) -> pd.Series:
+    """Cells as text, exactly as written. Whole numbers from a typed source gain no `.0`."""
+    if isinstance(cells.dtype, pd.StringDtype):
+        return cells
+    codes, distinct = pd.factorize(cells)
+    text = pd.array([*map(as_text, distinct), None], dtype="str")
+    return pd.Series(text.take(codes), index=cells.index, name=cells.name)
+
+
+def as_text(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:
+    """The mark that most cells prove to be the decimal one. `1,234` proves nothing."""
+    votes = {".": 0, ",": 0}
+    for cell in cells:
+        text = cell.translate(_TIDY).lstrip("<>")
+        last = max(text.rfind("."), text.rfind(","))
+        if last >= 0 and re.fullmatch(r"[-+]?\d*(?:[.,]\d{3})*[.,]\d+", text):
+            votes[text[last]] += not _GROUPED[text[last]].fullmatch(text)
+    if votes["."] == votes[","]:
+        return None
+    return "." if votes["."] > votes[","] else ","
+
+
+def numbers(
+    cells: pd.Series, decimal: DecimalMark | None = None, missing: Collection[str] = ()
+) -> Numbers:
+    """Read cells as numbers.
+
+    `decimal` is the mark used elsewhere in the file; it settles `1,234` when the column itself
+    does not. `missing` adds to the words and numbers that mean no result.
+    """
+    state = np.zeros(len(cells), np.int8)
+    if pd.api.types.is_numeric_dtype(cells):
+        values = cells.to_numpy(np.float64, na_value=np.nan)
+        if cells.dtype == np.float32:
+            # Through text, so that a depth stored as 1.1 is not read as 1.100000024.
+            values = pa.array(cells).cast(pa.string()).cast(pa.float64()).to_numpy(False)
+    else:
+        values, state = _parse(labels(cells), decimal, missing)
+    codes = [float(code) for code in missing if _NUMBER.fullmatch(code)]
+    blank = np.isin(values, codes) | (np.abs(values) > 1e20)
+    return Numbers(np.where(blank, np.nan, values), np.where(blank, np.int8(0), state))
+
+
+def _parse(
+    text: pd.Series, decimal: DecimalMark | None, missing: Collection[str]
+) -> tuple[NDArray[np.float64], NDArray[np.int8]]:
+    cells = pa.array(text)
+    if decimal == ",":
+        plain = pc.match_substring_regex(cells, r"^-?\d+$")
+    else:
+        plain = pc.match_substring_regex(cells, r"^-?\d+(\.\d+)?$")
+    plain = plain.fill_null(True)
+    values = np.array(pc.if_else(plain, cells, None).cast(pa.float64()))
+    state = np.zeros(len(values), np.int8)
+    other = np.flatnonzero(~np.array(plain))
+    if other.size:
+        codes, distinct = pd.factorize(text.iloc[other])
+        distinct = distinct.tolist()
+        mark = decimal_mark([*distinct[:2000], *text.iloc[:2000].dropna()]) or decimal
+        blanks = MISSING_WORDS | {_word(word) for word in missing}
+        read = np.array([_cell(cell, mark, blanks, str(text.name)) for cell in distinct])
+        values[other], state[other] = read[codes, 0], read[codes, 1]
+    return values, state
+
+
+def _word(cell: str) -> str:
+    return re.sub(r"[.\s]", "", cell.casefold())
+
+
+def _cell(
+    cell: str, mark: DecimalMark | None, blanks: Collection[str], header: str
+) -> tuple[float, int]:
+    text = cell.translate(_TIDY).casefold()
+    state = {"<": BELOW, ">": ABOVE}.get(text[:1], 0)
+    digits = text[1:] if state else text
+    if "," in digits and "." in digits:
+        grouping = "," if digits.rfind(",") < digits.rfind(".") else "."
+        digits = digits.replace(grouping, "")
+    elif _GROUPED[","].fullmatch(digits):
+        if mark is None and digits.count(",") == 1:
+            raise InputError(
+                f"'{cell}' in column '{header}' could have a decimal comma or a thousands "
+                "separator. Say which with --decimal comma or --decimal point."
+            )
+        if mark == "." or digits.count(",") > 1:
+            digits = digits.replace(",", "")
+    elif _GROUPED["."].fullmatch(digits) and (mark == "," or digits.count(".") > 1):
+        digits = digits.replace(".", "")
+    digits = digits.replace(",", ".")
+    if _NUMBER.fullmatch(digits):
+        return float(digits), state
+    if _word(cell) in blanks:
+        return np.nan, 0
+    return np.nan, BELOW if _word(cell) in BELOW_WORDS else UNREADABLE

@@ -1,0 +1,102 @@
+"""Elements and oxides, and what a header such as `Au [ppb]` or `Si02` says of them."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+# Only elements that laboratories report, so that `No`, `At` and `Am` stay ordinary words.
+ELEMENTS = {
+    "Ag": "silver", "Al": "aluminium", "As": "arsenic", "Au": "gold", "B": "boron", "Ba": "barium",
+    "Be": "beryllium", "Bi": "bismuth", "Br": "bromine", "C": "carbon", "Ca": "calcium",
+    "Cd": "cadmium", "Ce": "cerium", "Cl": "chlorine", "Co": "cobalt", "Cr": "chromium",
+    "Cs": "caesium", "Cu": "copper", "Dy": "dysprosium", "Er": "erbium", "Eu": "europium",
+    "F": "fluorine", "Fe": "iron", "Ga": "gallium", "Gd": "gadolinium", "Ge": "germanium",
+    "Hf": "hafnium", "Hg": "mercury", "Ho": "holmium", "In": "indium", "Ir": "iridium",
+    "K": "potassium", "La": "lanthanum", "Li": "lithium", "Lu": "lutetium", "Mg": "magnesium",
+    "Mn": "manganese", "Mo": "molybdenum", "Na": "sodium", "Nb": "niobium", "Nd": "neodymium",
+    "Ni": "nickel", "Os": "osmium", "P": "phosphorus", "Pb": "lead", "Pd": "palladium",
+    "Pr": "praseodymium", "Pt": "platinum", "Rb": "rubidium", "Re": "rhenium", "Rh": "rhodium",
+    "Ru": "ruthenium", "S": "sulphur", "Sb": "antimony", "Sc": "scandium", "Se": "selenium",
+    "Si": "silicon", "Sm": "samarium", "Sn": "tin", "Sr": "strontium", "Ta": "tantalum",
+    "Tb": "terbium", "Te": "tellurium", "Th": "thorium", "Ti": "titanium", "Tl": "thallium",
+    "Tm": "thulium", "U": "uranium", "V": "vanadium", "W": "tungsten", "Y": "yttrium",
+    "Yb": "ytterbium", "Zn": "zinc", "Zr": "zirconium",
+}  # fmt: skip
+
+OXIDES = (
+    "SiO2", "TiO2", "Al2O3", "Fe2O3", "FeO", "Fe3O4", "MnO", "MnO2", "Mn3O4", "MgO", "CaO", "Na2O",
+    "K2O", "P2O5", "Cr2O3", "V2O5", "NiO", "CoO", "CuO", "ZnO", "PbO", "BaO", "SrO", "Li2O", "Rb2O",
+    "Cs2O", "BeO", "B2O3", "SO3", "CO2", "ZrO2", "HfO2", "Nb2O5", "Ta2O5", "SnO2", "WO3", "U3O8",
+    "ThO2", "Sc2O3", "Y2O3", "La2O3", "CeO2", "Ce2O3", "Pr2O3", "Pr6O11", "Nd2O3", "Sm2O3", "Eu2O3",
+    "Gd2O3", "Tb4O7", "Dy2O3", "Ho2O3", "Er2O3", "Tm2O3", "Yb2O3", "Lu2O3",
+)  # fmt: skip
+
+PPM_PER_UNIT = {"%": 1e4, "ppm": 1.0, "ppb": 1e-3, "oz/t": 34.285714}
+
+_UNIT_SPELLINGS = {
+    "%": r"wt\.? ?%|%|(?:wt)?pct|percent|perc|per|pc",
+    "ppm": r"ppm|g[/_ ]?t|gpt|mg[/_ ]?kg|[uµμ]g[/_ ]g|г/т",
+    "ppb": r"ppb|[uµμ]g[/_ ]?kg|ng[/_ ]g|mg/t",
+    "oz/t": r"oz[/_ ]?(?:ton|st|t)|opt",
+}
+_ANY_UNIT = "|".join(_UNIT_SPELLINGS.values())
+
+# Beside an element, these words mark something worked out from its assay, or said about it.
+_NOT_AN_ASSAY = frozenset({
+    "eq", "equiv", "equivalent", "ratio", "rec", "recovery", "cut", "cap", "capped", "topcut",
+    "length", "len", "flag", "method", "code", "id", "no", "censored", "limit", "dl", "lod", "err",
+    "error", "sd", "log", "ln", "est", "calc", "number", "index", "type", "coord", "collar", "utm",
+    "local", "wave", "m", "ft", "mid", "from", "to", "date", "depth", "value", "accum",
+})  # fmt: skip
+
+_SPECIES = (
+    {symbol.casefold(): symbol for symbol in ELEMENTS}
+    | {name: symbol for symbol, name in ELEMENTS.items()}
+    | {"aluminum": "Al", "sulfur": "S", "cesium": "Cs", "silica": "SiO2", "alumina": "Al2O3"}
+    | {oxide.casefold(): oxide for oxide in OXIDES}
+    | {oxide.replace("O", "0").casefold(): oxide for oxide in OXIDES if oxide[-1].isdigit()}
+    | {oxide.replace("O", "0").casefold(): oxide for oxide in ("Na2O", "K2O", "MgO", "CaO", "MnO")}
+    | {"fe2o3t": "Fe2O3", "tfe2o3": "Fe2O3", "feot": "FeO", "fet": "Fe", "tfe": "Fe", "tcu": "Cu"}
+)
+
+
+@dataclass(frozen=True)
+class Analyte:
+    """What was assayed (`TiO2`), its element (`Ti`), and the unit, if the header gives one."""
+
+    species: str
+    element: str
+    unit: str | None
+
+
+def concentration_unit(header: str) -> str | None:
+    """The unit that a header states: `%`, `ppm`, `ppb` or `oz/t`."""
+    return _split_unit(header)[1]
+
+
+@cache
+def analyte(header: str) -> Analyte | None:
+    """Read a header as an assay, or return None when it is something else."""
+    text, unit = _split_unit(header)
+    words = re.findall(r"[^\W_]+", text)
+    found = [_SPECIES[word] for word in words if word in _SPECIES]
+    if not found or "/" in text or _NOT_AN_ASSAY.intersection(words):
+        return None
+    # Two species make a ratio or a sum. A species after another word needs a unit to vouch for it.
+    if len(set(found)) > 1 or (words[0] not in _SPECIES and unit is None):
+        return None
+    element = re.findall("[A-Z][a-z]?", found[0])[0]
+    return Analyte(found[0], element, unit)
+
+
+def _split_unit(header: str) -> tuple[str, str | None]:
+    text = header.casefold().translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")).strip()
+    match = re.search(rf"(?:(?<![^\W_])(?:{_ANY_UNIT})(?![^\W_])|%)", text)
+    if match is None:
+        joined = re.fullmatch(rf"(\w+?)({_ANY_UNIT})", text)
+        if joined is None or joined[1] not in _SPECIES or text in _SPECIES:
+            return text, None
+        rest, spelling = joined[1], joined[2]
+    else:
+        rest, spelling = f"{text[: match.start()]} {text[match.end() :]}", match[0]
+    return rest, next(u for u, form in _UNIT_SPELLINGS.items() if re.fullmatch(form, spelling))

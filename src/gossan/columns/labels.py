@@ -1,0 +1,50 @@
+"""Hole ids and codes: their order, their spellings, and codes that name no rock."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gossan.columns.roles import words
+
+_NO_ROCK = frozenset({
+    "", "nocore", "notrecorded", "notlogged", "unlogged", "nolog", "norecovery", "notrecovered",
+    "coreloss", "lostcore", "nosample", "nodata", "unknown", "void", "cavity", "casing", "null",
+    "naorecuperado", "semrecuperacao", "sinrecuperacion", "norecuperado", "sinmuestra",
+    "nonrecupere", "неткерна",
+})  # fmt: skip
+
+
+def spelling_key(label: str) -> str:
+    """What labels share when they differ only in case or spaces."""
+    return re.sub(r"[\s\u200b\ufeff]", "", label.casefold())
+
+
+def usual_spellings(labels: pd.Series) -> dict[str, str]:
+    """For each spelling key, its commonest spelling, without outer spaces."""
+    counts = labels.value_counts()
+    counts = counts.groupby(counts.index.str.strip()).sum()
+    rarest_first = sorted(counts.items(), key=lambda item: (-item[1], item[0]), reverse=True)
+    return {spelling_key(label): label for label, _ in rarest_first}
+
+
+def names_no_rock(label: str) -> bool:
+    """Whether a logged code only says that nothing was logged."""
+    return "".join(words(label)) in _NO_ROCK
+
+
+def natural_order(labels: Iterable[str]) -> list[str]:
+    """Sorted as people count: DH2 before DH10."""
+    return sorted(
+        labels, key=lambda label: (re.sub(r"\d+", lambda m: m[0].zfill(24), label.casefold()), label)
+    )
+
+
+def hole_codes(holes: pd.Series, names: pd.Index | None = None) -> tuple[NDArray[np.intp], pd.Index]:
+    """Each row's place in `names` (-1 if absent), which default to the ids in natural order."""
+    codes, distinct = pd.factorize(holes)
+    if names is None:
+        names = pd.Index(natural_order(distinct), dtype="str")
+    return np.append(names.get_indexer(distinct), -1)[codes], names

@@ -1,0 +1,77 @@
+"""Several interval tables: joining those that are parts of one, and keeping the rest apart."""
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from gossan.columns.assays import CENSORED
+from gossan.columns.cells import labels
+from gossan.columns.chemistry import analyte
+from gossan.columns.roles import key
+from gossan.spatial.checks.rows import PLACE
+from gossan.spatial.holes import INTERVAL, category_columns, value_columns
+from gossan.spatial.traces import XYZ
+
+
+def join_alike(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Stack tables that hold the same things for different ground, as yearly exports do."""
+    groups: dict[str, list[pd.DataFrame]] = {}
+    for name, rows in tables.items():
+        home = next((n for n, parts in groups.items() if _continues(parts[0], rows)), None)
+        if home is None:
+            groups[name] = [rows]
+            continue
+        spelt = {_meaning(header): header for part in groups[home] for header in part}
+        renamed = rows.rename(columns=lambda header: spelt.get(_meaning(header), header))  # noqa: B023
+        parts = [*groups.pop(home), rows if renamed.columns.has_duplicates else renamed]
+        groups[f"{home} + {name}"] = parts
+    return {name: _stack(parts) for name, parts in groups.items()}
+
+
+def _meaning(header: str) -> object:
+    stem = header.removesuffix(CENSORED)
+    return analyte(stem) or key(stem), stem == header
+
+
+def _continues(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    frames = [rows.drop(columns=PLACE) for rows in (first, second)]
+    ours, theirs = ({*map(_meaning, value_columns(f) or category_columns(f))} for f in frames)
+    shared = len(ours & theirs)
+    same_holes = second["hole"].isin(first["hole"]).mean() > 0.5
+    if not same_holes:
+        return 2 * shared >= min(len(ours), len(theirs)) > 0
+    # On the same holes, a `Code` of rock and a `Code` of alteration are different things.
+    return ours == theirs and (bool(value_columns(frames[0])) or _same_labels(*frames))
+
+
+def _same_labels(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    ours, theirs = ({*rows[category_columns(rows)].stack().dropna()} for rows in (first, second))
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def _stack(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    if len(parts) == 1:
+        return parts[0]
+    rows = pd.concat(parts, ignore_index=True)
+    mixed = rows.select_dtypes(object, exclude="str")
+    return rows.assign(**{name: labels(mixed[name]) for name in mixed})
+
+
+def distinct_columns(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """The tables with each column name used once; a repeat gains its table's name."""
+    taken = {*PLACE, *INTERVAL, *XYZ}
+    renamed = {}
+    for name, rows in tables.items():
+        own = [header for header in rows if header not in (*PLACE, *INTERVAL)]
+        stem = name.rpartition("[")[2].rstrip("]") if "[" in name else PurePosixPath(name).stem
+        names = {}
+        for header in own:
+            base = header.removesuffix(CENSORED)
+            if base in names:
+                names[header] = names[base] + CENSORED
+            else:
+                names[header] = f"{header} ({stem})" if header in taken else header
+        taken.update(names.values())
+        renamed[name] = rows.rename(columns=names)
+    return renamed

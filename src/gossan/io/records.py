@@ -1,0 +1,101 @@
+"""A table's cells to typed columns, with a finding for each cell that could not be taken as it is."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns import assays
+from gossan.columns.cells import (
+    ABOVE,
+    BELOW,
+    MISSING_CODES,
+    UNREADABLE,
+    DecimalMark,
+    Numbers,
+    labels,
+    numbers,
+)
+from gossan.columns.roles import holds_labels
+from gossan.errors import InputError
+from gossan.findings import Findings
+from gossan.io.spreadsheet import unguard
+from gossan.io.tables import Table
+
+
+@dataclass
+class RecordReader:
+    """Reads columns, and remembers in `columns` what it made of each."""
+
+    findings: Findings
+    decimal: DecimalMark | None = None
+    missing: Collection[str] = ()
+    columns: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def located(self, table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
+        """file, row, and a column for each of `roles`."""
+        rows = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
+        for role, header in roles.items():
+            if role == "hole":
+                rows[role] = self.text(table, header, blanks=("",))
+                continue
+            values = self._numbers(table, header).exact
+            # An elevation or a local easting of -999 may be real; an angle of -99 is not.
+            codes = MISSING_CODES if role in ("azimuth", "dip", "inclination", "end") else ()
+            rows[role] = np.where(np.isin(values, codes), np.nan, values)
+        return rows
+
+    def text(self, table: Table, header: str, blanks: Collection[str] = ("", "-")) -> pd.Series:
+        cells = unguard(labels(table.cells[header]))
+        return cells.mask(cells.str.strip().isin(blanks))
+
+    def content(
+        self, table: Table, header: str, place: pd.DataFrame, is_label: bool = False
+    ) -> dict[str, Any]:
+        """The frame columns for one header, be it measurements or labels."""
+        cells = table.cells[header]
+        concentration = assays.is_concentration(header)
+        if is_label or (holds_labels(header) and not concentration):
+            return {header: self.text(table, header)}
+        raw = self._numbers(table, header)
+        unreadable = raw.state == UNREADABLE
+        # Words such as `NS` say nothing of a column's kind, so only numbers count for it.
+        readable = np.count_nonzero(~np.isnan(raw.values))
+        if not concentration and not readable:
+            return {header: self.text(table, header)}
+        if unreadable.sum() > readable * (9 if concentration else 0.25):
+            return {header: self.text(table, header)}
+
+        odd = labels(cells[unreadable])
+        reasons = [f"'{cell}' in {header} is not a number, and was left blank." for cell in odd]
+        self.findings.add("cell", reasons, "changed", "warning", place[unreadable])
+        companion = table.cells.get(header + assays.CENSORED)
+        column = assays.with_companion(assays.interpret(raw, header), companion)
+        self._note(table, header, raw, column)
+        return assays.to_columns(column, header)
+
+    def _numbers(self, table: Table, header: str) -> Numbers:
+        try:
+            return numbers(table.cells[header], self.decimal or table.decimal, self.missing)
+        except InputError as error:
+            raise InputError(f"{table.name}: {error}") from None
+
+    def _note(self, table: Table, header: str, raw: Numbers, column: Numbers) -> None:
+        facts: dict[str, Any] = {}
+        for name, marked, values, reason in (
+            ("below_detection", column.state == BELOW, column.values,
+             "are below detection (limits {}), and stand as half the limit"),
+            ("above_range", column.state == ABOVE, column.values,
+             "are above range (limits {}), and stand as the limit"),
+            ("missing_codes", assays.missing_codes(raw, header), raw.values,
+             "are the missing code {}, and were left blank"),
+        ):  # fmt: skip
+            if marked.any():
+                distinct = np.unique(values[marked & ~np.isnan(values)]).tolist()
+                facts[name] = {"count": int(marked.sum()), "values": distinct[:8]}
+                listed = ", ".join(f"{value:g}" for value in distinct[:8])
+                said = f"{marked.sum():,} values of {header} {reason.format(listed)}."
+                self.findings.add("cell", said, "changed", "note", file=table.name)
+        self.columns.setdefault(table.name, {})[header] = facts

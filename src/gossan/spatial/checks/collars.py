@@ -1,0 +1,58 @@
+"""Collars that are blank, repeated, missing or far from the rest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from gossan.findings import Findings
+from gossan.spatial.checks.rows import describe, drop, name_rows
+from gossan.spatial.traces import XYZ
+
+OUTLYING = 10
+"""A collar is outlying at this many times the distance within which three quarters lie."""
+
+
+def check_collars(collars: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    """One collar for each hole that has a position."""
+    blank = collars[XYZ].isna().any(axis=1)
+    collars = drop(collars, blank, "collar", "The collar's x, y or z is not a number.", findings)
+    offset = collars[XYZ] - collars[XYZ].median()
+    collars = collars.assign(away=np.hypot(offset["x"], offset["y"]), above=offset["z"].abs())
+    collars = collars.sort_values(["away", "above", *XYZ, "end", "dip", "azimuth"], kind="stable")
+
+    repeats = collars[collars.duplicated("hole")]
+    collars = collars.drop_duplicates("hole")
+    kept = collars.set_index("hole").loc[repeats["hole"]]
+    apart = np.linalg.norm(repeats[XYZ].to_numpy(float) - kept[XYZ].to_numpy(float), axis=1)
+    reasons = [
+        f"Duplicate collar: the hole is also in {row}"
+        + (f", {distance:.6g} away. That one, nearer the other holes, is used." if distance else ".")
+        for row, distance in zip(name_rows(kept, repeats), apart, strict=True)
+    ]
+    findings.add("duplicate", reasons, "dropped", "error", repeats)
+
+    if len(collars) >= 4:
+        spread = max(collars["away"].quantile(0.75, "lower"), 100)
+        relief = max(collars["above"].quantile(0.75, "lower"), 30)
+        far = collars[(collars["away"] > OUTLYING * spread) | (collars["above"] > OUTLYING * relief)]
+        reason = (
+            "Outlying collar: {away:,.0f} across and {above:,.0f} in height from the middle of the "
+            "others. Look for swapped or mistyped coordinates."
+        )
+        findings.add("outlier", describe(far, reason), "kept", "warning", far)
+    return collars.drop(columns=["away", "above"])
+
+
+def check_orphans(
+    collars: pd.DataFrame, tables: Sequence[pd.DataFrame], findings: Findings
+) -> None:
+    """Note holes that have intervals and no collar, or a collar and no intervals."""
+    for table in tables:
+        orphans = table[~table["hole"].isin(collars["hole"])].drop_duplicates("hole")
+        reason = "Orphan hole: it has no collar, so its intervals have no position."
+        findings.add("orphan", reason, "kept", "error", orphans)
+    if tables:
+        logged = pd.concat([table["hole"].drop_duplicates() for table in tables])
+        bare = collars[~collars["hole"].isin(logged)]
+        findings.add("orphan", "The hole has a collar but no intervals.", "kept", "note", bare)

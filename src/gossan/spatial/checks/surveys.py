@@ -1,0 +1,105 @@
+"""Survey stations: which way is down, and which readings cannot be right."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from gossan.errors import InputError, SettingsError
+from gossan.findings import Findings
+from gossan.spatial.checks.rows import describe, drop, name_rows
+from gossan.spatial.traces import angle_between, unit_vectors
+
+Dip = Literal["negative-down", "positive-down", "all-down", "from-vertical"]
+
+SHARP_DOGLEG = 10.0
+"""Degrees of turn between two stations, and per 30 m, above which a bend is doubted."""
+
+
+def dip_convention(stations: pd.DataFrame, inclination: bool) -> Dip:
+    """Work out which way is down. `inclination` says that the header was not plainly a dip."""
+    dips = stations.dropna(subset="dip").sort_values("depth").groupby("hole")["dip"]
+    if inclination and len(dips) and dips.min().min() >= 0:
+        if dips.first().median() < 20:
+            return "from-vertical"
+        raise InputError(
+            "The inclinations could be measured from the vertical or from the horizontal. "
+            "Say which with --dip from-vertical or --dip positive-down."
+        )
+    negative, positive = int((dips.median() < 0).sum()), int((dips.median() > 0).sum())
+    if negative >= 9 * positive:
+        return "negative-down"
+    if positive >= 9 * negative:
+        return "positive-down"
+    raise InputError(
+        f"{negative} holes have negative dips and {positive} have positive ones, so down is "
+        "ambiguous. Say which with --dip negative-down|positive-down|all-down."
+    )
+
+
+def negative_down(dips: pd.Series, convention: Dip) -> pd.Series:
+    match convention:
+        case "negative-down":
+            return dips
+        case "positive-down":
+            return 0 - dips
+        case "all-down":
+            return 0 - dips.abs()
+        case "from-vertical":
+            return dips - 90
+    raise SettingsError("--dip is one of negative-down, positive-down, all-down and from-vertical.")
+
+
+def check_surveys(
+    surveys: pd.DataFrame, collars: pd.DataFrame, metres_per_unit: float, findings: Findings
+) -> pd.DataFrame:
+    """At least one station for every collar, sorted by hole and depth. Dips are negative down."""
+    orphan = ~surveys["hole"].isin(collars["hole"])
+    surveys = drop(surveys, orphan, "orphan", "Orphan survey: the hole has no collar.", findings)
+    surveys = _with_azimuths(surveys)
+    for column, faulty, reason in (
+        ("depth", lambda depth: ~(depth >= 0), "The station's depth is blank or negative."),
+        ("dip", pd.isna, "The station's dip is blank."),
+        ("dip", lambda dip: dip.abs() > 90, "The dip is beyond vertical."),
+        ("azimuth", pd.isna, "The azimuth is blank, and the station is not vertical."),
+    ):
+        surveys = drop(surveys, faulty(surveys[column]), "survey", reason, findings)
+    surveys = _without_repeats(surveys, findings)
+
+    unsurveyed = _with_azimuths(collars[~collars["hole"].isin(surveys["hole"])]).assign(depth=0.0)
+    unknown = ~(unsurveyed["dip"].abs() <= 90) | unsurveyed["azimuth"].isna()
+    reason = "The hole has no usable survey, and is taken as vertical."
+    findings.add("survey", reason, "changed", "warning", unsurveyed[unknown])
+    unsurveyed.loc[unknown, ["azimuth", "dip"]] = 0.0, -90.0
+    surveys = pd.concat([surveys, unsurveyed[surveys.columns]]).sort_values(["hole", "depth"])
+    _note_doglegs(surveys.reset_index(drop=True), metres_per_unit, findings)
+    return surveys
+
+
+def _with_azimuths(stations: pd.DataFrame) -> pd.DataFrame:
+    needless = stations["azimuth"].isna() & (stations["dip"].abs() == 90)
+    return stations.assign(azimuth=stations["azimuth"].mask(needless, 0) % 360)
+
+
+def _without_repeats(surveys: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    surveys = surveys.sort_values(["hole", "depth", "dip", "azimuth"]).reset_index(drop=True)
+    same = surveys.duplicated(["hole", "depth", "dip", "azimuth"])
+    surveys = drop(surveys, same, "duplicate", "The station is repeated.", findings, "note")
+    clash = surveys.duplicated(["hole", "depth"])
+    kept = surveys.groupby(["hole", "depth"])[["file", "row"]].transform("first")[clash]
+    reasons = [
+        f"Duplicate station: {row} gives another direction at this depth, and is used."
+        for row in name_rows(kept, surveys[clash])
+    ]
+    findings.add("duplicate", reasons, "dropped", "error", surveys[clash])
+    return surveys[~clash]
+
+
+def _note_doglegs(surveys: pd.DataFrame, metres_per_unit: float, findings: Findings) -> None:
+    direction = unit_vectors(surveys["azimuth"].to_numpy(float), surveys["dip"].to_numpy(float))
+    turn = np.degrees(angle_between(direction, np.roll(direction, 1, axis=0)))
+    span = surveys.groupby("hole")["depth"].diff()
+    allowed = SHARP_DOGLEG * np.maximum(span * metres_per_unit / 30, 1)
+    sharp = surveys.assign(turn=turn, span=span)[turn > np.minimum(allowed, 120)]
+    reason = "Sharp dogleg: the hole turns {turn:.0f}° in the {span:g} above depth {depth:g}."
+    findings.add("dogleg", describe(sharp, reason), "kept", "warning", sharp)

@@ -1,0 +1,169 @@
+"""A checked drill-hole database, and what can be worked out from it directly."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns.assays import CENSORED
+from gossan.columns.labels import hole_codes, names_no_rock
+from gossan.columns.roles import names_sample
+from gossan.errors import InputError, SettingsError
+from gossan.findings import Findings
+from gossan.spatial.compositing import Mode, composite_intervals
+from gossan.spatial.intervals import Overlay, join_touching
+from gossan.spatial.traces import XYZ, Method, Traces
+
+INTERVAL = ["hole", "from", "to"]
+
+
+def value_columns(table: pd.DataFrame) -> list[str]:
+    """The columns of measurements."""
+    numeric = table.select_dtypes("number").columns
+    return [name for name in numeric if name not in (*INTERVAL, *XYZ)]
+
+
+def category_columns(table: pd.DataFrame) -> list[str]:
+    """The columns of labels that describe the ground."""
+    text = table.select_dtypes(exclude="number").columns
+    return [n for n in text if n != "hole" and not n.endswith(CENSORED) and not names_sample(n)]
+
+
+@dataclass(frozen=True, repr=False)
+class Holes:
+    """Drill holes, as `read_holes` returns them.
+
+    Attributes
+    ----------
+    collars
+        hole, x, y, z, end. Empty when the samples carry their own positions, or none is known.
+    surveys
+        hole, depth, azimuth, dip, with negative dips down. Every collared hole has a station.
+    points
+        hole, depth, x, y, z: the positions that samples carried, where there are no collars.
+    tables
+        Interval tables by name: hole, from, to and their own columns, sorted and free of overlaps.
+        The first is the assay table. No other column name is used in two tables.
+    rock
+        The column of logged rock, if there is one.
+    depth_scale
+        Coordinate units in one depth unit: 0.3048 for depths in feet on a grid in metres.
+    assumptions
+        How the files were understood, and how many of their rows were used.
+    """
+
+    collars: pd.DataFrame
+    surveys: pd.DataFrame
+    points: pd.DataFrame
+    tables: Mapping[str, pd.DataFrame]
+    findings: Findings = field(default_factory=Findings)
+    rock: str | None = None
+    crs: str | None = None
+    depth_unit: str | None = None
+    length_unit: str | None = None
+    depth_scale: float = 1.0
+    assumptions: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def assays(self) -> pd.DataFrame:
+        if not self.tables:
+            raise InputError(
+                "There is no interval table: none has columns for hole, from and to. "
+                "Name them with --column, as in --column from=HEADER."
+            )
+        return next(iter(self.tables.values()))
+
+    @property
+    def ends(self) -> pd.Series:
+        """Each hole's length: its stated end or its deepest interval, whichever is greater.
+
+        A survey station counts only for a hole that has neither.
+        """
+        depths = [table.groupby("hole")["to"].max() for table in self.tables.values()]
+        ends = pd.concat([self.collars.set_index("hole")["end"], *depths]).groupby(level=0).max()
+        ends = ends.fillna(self.surveys.groupby("hole")["depth"].max())
+        return ends.reindex(hole_codes(ends.index)[1])
+
+    def traces(self, method: Method = "minimum-curvature") -> Traces:
+        if len(self.points):
+            return Traces.from_points(self.points, self.depth_scale)
+        return Traces.from_surveys(self.collars, self.surveys, method, self.depth_scale)
+
+    def desurvey(self, method: Method = "minimum-curvature") -> pd.DataFrame:
+        """The assay table with x, y and z at each interval's middle.
+
+        The other tables add their dominant labels and length-weighted values.
+        """
+        own = self.assays.drop(columns=INTERVAL)
+        flags = [name for name in own if name.endswith(CENSORED)]
+        added: dict[str, object] = {}
+        for table in list(self.tables.values())[1:]:
+            overlay = Overlay.of(self.assays, table)
+            added |= {name: overlay.dominant(table[name]) for name in category_columns(table)}
+            added |= {name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)}
+        parts = [self._located(self.assays, method), own.drop(columns=flags), pd.DataFrame(added)]
+        return pd.concat([*parts, own[flags]], axis=1)
+
+    def composite(
+        self,
+        length: float,
+        mode: Mode = "fixed",
+        within: str | None = None,
+        method: Method = "minimum-curvature",
+    ) -> pd.DataFrame:
+        """Length-weighted composites, with the sampled length behind each value.
+
+        Parameters
+        ----------
+        length
+            In the unit of the depths.
+        mode
+            "fixed" leaves a short last composite in each run; "equal" stretches or shrinks them
+            all a little, so that nothing is left over.
+        within
+            A column of labels, such as rock type, whose contacts no composite crosses.
+        """
+        contacts = None if within is None else self.labelled(within)
+        composites = composite_intervals(self.assays, length, mode, contacts)
+        values: dict[str, Any] = {}
+        categories: dict[str, Any] = {}
+        for table in self.tables.values():
+            overlay = Overlay.of(composites, table)
+            categories |= {name: overlay.dominant(table[name]) for name in category_columns(table)}
+            for name in value_columns(table):
+                values[name], values[f"{name}_length"] = overlay.mean(table[name].to_numpy())
+        columns = pd.DataFrame(values | categories, index=composites.index)
+        measured = [name for table in self.tables.values() for name in value_columns(table)]
+        sampled = columns[measured or list(categories)].notna().any(axis=1)
+        located = pd.concat([self._located(composites, method), columns], axis=1)
+        return located[sampled].reset_index(drop=True)
+
+    def labelled(self, column: str) -> pd.DataFrame:
+        """hole, from, to and one column of labels, named in any letter case."""
+        homes = {name: table for table in self.tables.values() for name in category_columns(table)}
+        for name, table in homes.items():
+            if name.casefold() == column.casefold():
+                return table[[*INTERVAL, name]]
+        raise SettingsError(
+            f"There is no column of labels called '{column}'. Found: {', '.join(homes) or 'none'}."
+        )
+
+    def logged_rock(self) -> pd.DataFrame | None:
+        """hole, from, to, rock: the geologist's units, less those logged as lost or unknown."""
+        if self.rock is None:
+            return None
+        units = join_touching(self.labelled(self.rock), self.rock).dropna()
+        units.columns = [*INTERVAL, "rock"]
+        rocks = [code for code in units["rock"].unique() if not names_no_rock(code)]
+        return units[units["rock"].isin(rocks)].reset_index(drop=True) if rocks else None
+
+    def _located(self, intervals: pd.DataFrame, method: Method) -> pd.DataFrame:
+        middle = np.asarray((intervals["from"] + intervals["to"]) / 2)
+        x, y, z = self.traces(method).locate(intervals["hole"], middle).T
+        return intervals[INTERVAL].assign(x=x, y=y, z=z)
+
+    def __repr__(self) -> str:
+        tables = "".join(f"; {name}: {len(table):,} rows" for name, table in self.tables.items())
+        return f"<Holes: {len(self.ends):,} holes{tables}; {len(self.findings):,} findings>"

@@ -1,0 +1,88 @@
+"""Arithmetic on down-hole intervals: which overlap, by how much, and what they average to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gossan.columns.labels import hole_codes
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+TOLERANCE = 1e-6
+"""Depths closer than this are the same depth."""
+
+
+def along_holes(hole: Indices, depth: Floats) -> NDArray[np.complex128]:
+    """Keys that sort by hole, then depth. numpy orders complex numbers that way, exactly."""
+    keys = np.empty(len(depth), np.complex128)
+    keys.real, keys.imag = hole, depth
+    return keys
+
+
+def runs_of(counts: Indices) -> tuple[Indices, Indices]:
+    """For runs of the given lengths laid end to end: each item's run, and its place in the run."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """Every piece that a target interval shares with a source interval."""
+
+    target: Indices
+    source: Indices
+    length: Floats
+    targets: int
+
+    @classmethod
+    def of(cls, targets: pd.DataFrame, sources: pd.DataFrame) -> "Overlay":
+        """Both frames have hole, from and to. Sources are sorted down each hole, without overlap."""
+        source_hole, names = pd.factorize(sources["hole"])
+        hole = hole_codes(targets["hole"], names)[0]
+        top, bottom = targets["from"].to_numpy(float), targets["to"].to_numpy(float)
+        tops, bottoms = sources["from"].to_numpy(float), sources["to"].to_numpy(float)
+        first = np.searchsorted(along_holes(source_hole, bottoms), along_holes(hole, top), "right")
+        stop = np.searchsorted(along_holes(source_hole, tops), along_holes(hole, bottom))
+        target, place = runs_of(np.maximum(stop - first, 0))
+        source = first[target] + place
+        length = np.minimum(bottom[target], bottoms[source]) - np.maximum(top[target], tops[source])
+        return cls(target, source, length, len(targets))
+
+    def mean(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each target's length-weighted mean, and the length that had a value."""
+        pieces = values[self.source]
+        known = ~np.isnan(pieces)
+        sampled = np.bincount(self.target, self.length * known, self.targets)
+        metal = np.bincount(self.target, np.where(known, pieces, 0) * self.length, self.targets)
+        return metal / np.where(sampled > 0, sampled, np.nan), sampled.astype(float)
+
+    def dominant(self, labels: pd.Series) -> pd.api.extensions.ExtensionArray:
+        """Each target's label of greatest total length; the upper one on a tie."""
+        codes, names = pd.factorize(labels)
+        known = codes[self.source] >= 0
+        target, code = self.target[known], codes[self.source][known]
+        pair, _ = pd.factorize(target * len(names) + code)
+        total = np.bincount(pair, self.length[known])[pair]
+        longest = np.zeros(self.targets)
+        np.maximum.at(longest, target, total)
+        best = np.flatnonzero(total > longest[target] - TOLERANCE)
+        best = best[np.diff(target[best], prepend=-1) > 0]
+        winner = np.full(self.targets, -1)
+        winner[target[best]] = code[best]
+        return pd.array([*names, None], dtype="str").take(winner)
+
+
+def join_touching(intervals: pd.DataFrame, label: str) -> pd.DataFrame:
+    """hole, from, to and `label`, with touching intervals of one label joined."""
+    above = intervals.shift()
+    begins = (
+        (intervals["hole"] != above["hole"])
+        | (intervals[label].fillna("") != above[label].fillna(""))
+        | (intervals["from"] > above["to"] + TOLERANCE)
+    ).to_numpy()
+    joined = intervals.loc[begins, ["hole", "from", "to", label]].reset_index(drop=True)
+    joined["to"] = intervals["to"].to_numpy()[np.roll(begins, -1)]
+    return joined
