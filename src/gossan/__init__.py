@@ -5,14 +5,32 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gossan.errors import GossanError as GossanError
+    from gossan.errors import InputError as InputError
+    from gossan.errors import SettingsError as SettingsError
     from gossan.io.holes import read_holes as read_holes
+    from gossan.spatial.holes import Holes as Holes
+    from gossan.models.mosaic import DataMosaic as DataMosaic
+    from gossan.spatial.domains import Mosaic as Mosaic
+    from gossan.spatial.compositions import alr as alr
+    from gossan.spatial.compositions import clr as clr
+    from gossan.spatial.compositions import ilr as ilr
+    from gossan.synthetic.deposit import layered_intrusion as layered_intrusion
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that `import gossan` and `gossan --help` are instant.
 _HOMES = {
     "GossanError": "errors",
+    "InputError": "errors",
+    "SettingsError": "errors",
     "read_holes": "io.holes",
+    "Holes": "spatial.holes",
+    "DataMosaic": "models.mosaic",
+    "Mosaic": "spatial.domains",
+    "alr": "spatial.compositions",
+    "clr": "spatial.compositions",
+    "ilr": "spatial.compositions",
+    "layered_intrusion": "synthetic.deposit",
 }
 
 __all__ = sorted(_HOMES)

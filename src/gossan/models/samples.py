@@ -1,0 +1,91 @@
+"""A user's frame of samples, put in the order and the units that a model needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns.assays import find_variable, from_frame, matching_headers
+from gossan.columns.cells import Numbers, labels, numbers
+from gossan.columns.chemistry import PPM_PER_UNIT, analyte
+from gossan.columns.labels import hole_codes
+from gossan.columns.roles import find_roles
+from gossan.errors import InputError
+from gossan.models.variables import candidate_columns
+from gossan.spatial.intervals import Indices, along_holes
+from gossan.spatial.stretches import Stretches
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """hole, from and to of every row, and the `order` that lists the usable ones down each hole."""
+
+    rows: pd.DataFrame
+    order: Indices
+    hole: Indices
+    names: pd.Index
+
+    def assayed_in(self, columns: Mapping[str, Numbers]) -> "Ordered":
+        """Without the rows that have none of `columns`."""
+        blank = np.logical_and.reduce([np.isnan(column.values) for column in columns.values()])
+        order = self.order[~blank[self.order]]
+        if not len(order):
+            raise InputError(f"No sample has a value for {' or '.join(columns)}.")
+        return replace(self, order=order)
+
+    def take(self, columns: Mapping[str, Numbers]) -> dict[str, Numbers]:
+        return {h: Numbers(c.values[self.order], c.state[self.order]) for h, c in columns.items()}
+
+    @cached_property
+    def stretches(self) -> Stretches:
+        top, bottom = (self.rows[end].to_numpy()[self.order] for end in ("from", "to"))
+        return Stretches.of(self.names, self.hole[self.order], top, bottom)
+
+
+def in_hole_order(samples: pd.DataFrame) -> Ordered:
+    if not isinstance(samples, pd.DataFrame):
+        raise InputError("The samples must be a frame, such as read_holes(...).desurvey() gives.")
+    roles = find_roles([name for name in samples if isinstance(name, str)])
+    if lacking := [role for role in ("hole", "from", "to") if role not in roles]:
+        raise InputError(f"The samples have no column for {' or '.join(lacking)}.")
+    rows = pd.DataFrame(
+        {"hole": labels(samples[roles["hole"]]).array}
+        | {end: numbers(samples[roles[end]]).exact for end in ("from", "to")}
+    )
+    hole, names = hole_codes(rows["hole"])
+    faulty = (hole < 0) | ~(rows["to"] > rows["from"])
+    if faulty.any():
+        raise InputError(
+            f"The sample at index {samples.index[faulty.argmax()]} has no hole, or does not end "
+            "below its top. gossan.read_holes(samples).desurvey() drops such rows and lists them."
+        )
+    return Ordered(rows, np.argsort(along_holes(hole, rows["from"]), kind="stable"), hole, names)
+
+
+def matched_columns(samples: pd.DataFrame, wanted: Sequence[str]) -> dict[str, Numbers]:
+    """The columns that a model was fitted on, found by header or analyte, in the model's units."""
+    headers = candidate_columns(samples)
+    if absent := [name for name in wanted if not matching_headers(name, headers)]:
+        raise InputError(
+            f"The model needs {', '.join(absent)}, which the data lacks. "
+            f"Its variables are {', '.join(headers) or 'none'}."
+        )
+    columns = {}
+    for name in wanted:
+        header = find_variable(name, headers)
+        column = from_frame(samples, header)
+        columns[name] = Numbers(column.values * _conversion(header, name), column.state)
+    return columns
+
+
+def _conversion(header: str, wanted: str) -> float:
+    ours, theirs = analyte(wanted), analyte(header)
+    if ours is None or theirs is None:
+        return 1.0
+    if ours.species != theirs.species:
+        raise InputError(f"The model needs {wanted}, and {header} is another form of that element.")
+    if ours.unit and theirs.unit:
+        return PPM_PER_UNIT[theirs.unit] / PPM_PER_UNIT[ours.unit]
+    return 1.0

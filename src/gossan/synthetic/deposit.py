@@ -1,0 +1,201 @@
+"""A dipping layered intrusion, and the drilling of it."""
+
+from dataclasses import dataclass
+
+import gstools
+import numpy as np
+import pandas as pd
+
+from gossan.spatial.intervals import Floats, Overlay, join_touching, runs_of
+from gossan.spatial.traces import XYZ, Traces
+
+CRS = "EPSG:32750"
+ORIGIN = np.array([512_000.0, 7_004_000.0, 420.0])
+
+LAYER_DIP = 35.0
+"""The layers dip east."""
+
+DETECTION_LIMITS = {
+    "Al_pct": 0.01, "Ca_pct": 0.01, "Fe_pct": 0.01, "Mg_pct": 0.01, "Na_pct": 0.01, "K_pct": 0.01,
+    "Ti_pct": 0.005, "Cr_ppm": 5, "Zr_ppm": 2, "Ni_ppm": 2, "Cu_ppm": 2, "S_pct": 0.01,
+    "Au_ppm": 0.005,
+}  # fmt: skip
+CHROMIUM_RANGE = 10_000
+
+# Typical compositions, in the order of the elements above.
+ROCKS = {
+    "Saprolite":       (11.0, 0.4, 13.0, 0.9, 0.15, 0.35, 0.80, 900, 110, 700, 150, 0.01, 0.004),
+    "Gabbronorite":    (9.0, 8.0, 6.0, 5.0, 1.40, 0.16, 0.26, 250, 22, 160, 60, 0.04, 0.002),
+    "Websterite":      (2.2, 7.5, 7.0, 13.0, 0.30, 0.06, 0.20, 3000, 12, 600, 130, 0.08, 0.003),
+    "Orthopyroxenite": (1.6, 1.5, 8.0, 17.5, 0.12, 0.04, 0.10, 4200, 8, 1100, 160, 0.10, 0.004),
+    "Harzburgite":     (1.0, 0.8, 9.0, 22.5, 0.08, 0.03, 0.05, 6000, 6, 2000, 90, 0.08, 0.003),
+    "Dunite":          (0.35, 0.2, 8.5, 27.0, 0.03, 0.015, 0.02, 3300, 3.5, 2800, 25, 0.03, 0.002),
+    "Gneiss":          (7.8, 2.2, 3.0, 1.0, 2.70, 2.40, 0.32, 35, 180, 20, 20, 0.03, 0.002),
+    "Dolerite":        (7.5, 6.8, 10.0, 3.6, 1.90, 0.70, 1.25, 110, 140, 80, 140, 0.09, 0.002),
+}  # fmt: skip
+
+# From the top down, with true thicknesses. The first and last layers have no end.
+LAYERS = (
+    ("Gabbronorite", 0), ("Websterite", 28), ("Orthopyroxenite", 42), ("Harzburgite", 36),
+    ("Orthopyroxenite", 8), ("Harzburgite", 22), ("Dunite", 55), ("Gneiss", 0),
+)  # fmt: skip
+
+# What one per cent of sulphur adds, in the reef at the base of the upper orthopyroxenite.
+SULPHIDE = {"S_pct": 1.0, "Fe_pct": 1.1, "Ni_ppm": 3800, "Cu_ppm": 1400, "Au_ppm": 0.05}
+
+RESOLUTION = 0.1
+"""The length, in metres, at which the true rock is known down each hole."""
+
+
+@dataclass(frozen=True)
+class Deposit:
+    """Four tables as a database would export them, and the truth behind them.
+
+    `true_rock` is hole, from, to, rock. `true_assays` has a row per assay, with its position, its
+    grades free of analytical error and limits, and `purity`: the share of its main rock.
+    """
+
+    collar: pd.DataFrame
+    survey: pd.DataFrame
+    assay: pd.DataFrame
+    lithology: pd.DataFrame
+    true_rock: pd.DataFrame
+    true_assays: pd.DataFrame
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: getattr(self, name) for name in ("collar", "survey", "assay", "lithology")}
+
+
+def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
+    """Drill `holes` inclined, wandering holes through a mafic-ultramafic intrusion with a reef."""
+    rng = np.random.default_rng(seed)
+    collar, survey = _drill(holes, rng)
+    traces = Traces.from_surveys(collar, survey)
+
+    core = _divide(collar, RESOLUTION)
+    middle = np.asarray((core["from"] + core["to"]) / 2)
+    rock, reef = _geology(core, traces, middle, rng)
+    true_rock = join_touching(core.assign(rock=rock), "rock")
+
+    samples = _sample(collar, rng)
+    position = traces.locate(samples["hole"], np.asarray((samples["from"] + samples["to"]) / 2))
+    pieces = Overlay.of(samples, true_rock)
+    shares = np.column_stack([pieces.mean((true_rock["rock"] == r).to_numpy(float))[0] for r in ROCKS])
+    grades = pd.DataFrame(shares @ np.array(list(ROCKS.values())), columns=list(DETECTION_LIMITS))
+    for element in grades:
+        grades[element] *= np.exp(_field(position, 0.08, (120, 120, 25), rng))
+    sulphur = Overlay.of(samples, core).mean(reef)[0] * np.exp(_field(position, 0.5, (90, 90, 20), rng))
+    for element, tenor in SULPHIDE.items():
+        grades[element] += tenor * sulphur
+
+    truth = samples.assign(**dict(zip(XYZ, position.T, strict=True)), purity=shares.max(axis=1))
+    return Deposit(
+        collar.rename(columns={"end": "max_depth"}),
+        survey,
+        pd.concat([samples, _assay(grades, rng)], axis=1),
+        _log(true_rock, rng),
+        true_rock,
+        pd.concat([truth, grades], axis=1),
+    )
+
+
+def _field(points: Floats, deviation: float, ranges: tuple[int, ...], rng: np.random.Generator) -> Floats:
+    """A Gaussian random field at `points`, in as many dimensions as there are `ranges`."""
+    model = gstools.Gaussian(dim=len(ranges), var=deviation**2, len_scale=list(ranges))
+    field = gstools.SRF(model, seed=int(rng.integers(2**31)), mode_no=60, sampling="inversion")
+    return np.asarray(field((points - ORIGIN)[:, : len(ranges)].T))
+
+
+def _drill(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """East-west fences of holes, aimed west across the layers, that lift and drift with depth."""
+    fence, place = np.divmod(np.arange(count), 6)
+    site = ORIGIN + np.column_stack([place * 70.0, fence * 80.0, np.zeros(count)])
+    site[:, :2] += rng.normal(0, 6, (count, 2))
+    site[:, 2] += _field(site, 7, (250, 250), rng)
+    collar = pd.DataFrame(site.round(2), columns=XYZ)
+    collar.insert(0, "hole", [f"GD{number:03}" for number in range(1, count + 1)])
+    collar["end"] = (205 + 40 * place + rng.uniform(0, 45, count)).round(1)
+
+    hole, station = runs_of((collar["end"].to_numpy() // 30 + 1).astype(np.intp))
+    wander = pd.DataFrame(rng.normal((0.9, 0.7), 0.5, (len(hole), 2))).groupby(hole).cumsum()
+    aim = rng.normal((268, -64), (5, 4), (count, 2))[hole] + wander.to_numpy()
+    survey = pd.DataFrame({"hole": collar["hole"].array.take(hole), "depth": 30.0 * station})
+    return collar, survey.assign(azimuth=aim[:, 0].round(1), dip=aim[:, 1].round(1))
+
+
+def _divide(collar: pd.DataFrame, length: float) -> pd.DataFrame:
+    hole, place = runs_of(np.round(collar["end"].to_numpy() / length).astype(np.intp))
+    edges = {"from": (place * length).round(1), "to": ((place + 1) * length).round(1)}
+    return pd.DataFrame({"hole": collar["hole"].array.take(hole)} | edges)
+
+
+def _geology(
+    core: pd.DataFrame, traces: Traces, depth: Floats, rng: np.random.Generator
+) -> tuple[pd.Series, Floats]:
+    """The rock at each point of core, and the sulphur that the reef gives it."""
+    position = traces.locate(core["hole"], depth)
+    east, north, up = (position - ORIGIN).T
+
+    def smooth(deviation: float, extent: int) -> Floats:
+        # The fields hardly change in five metres, so they are drawn at that spacing.
+        drawn = (np.arange(len(core)) % 50 == 0) | (core["from"] == 0).to_numpy()
+        drawn |= np.roll(core["from"] == 0, -1)
+        values = _field(position[drawn], deviation, (extent, extent), rng)
+        return np.interp(np.arange(len(core)), np.flatnonzero(drawn), values)
+
+    dip = np.radians(LAYER_DIP)
+    below_roof = -up * np.cos(dip) - east * np.sin(dip) - 25 + smooth(7, 220)
+    thicknesses = [thickness * np.exp(smooth(0.2, 180)) for _, thickness in LAYERS[1:-1]]
+    contacts = np.cumsum([np.zeros(len(core)), *thicknesses], axis=0)
+    names = list(ROCKS)
+    rock = np.array([names.index(name) for name, _ in LAYERS])[(below_roof > contacts).sum(axis=0)]
+    reef = 1.2 * np.exp(-(((below_roof - contacts[2]) / 9) ** 2))
+    for name, inside in (
+        ("Dolerite", np.abs(east + 0.25 * north + 0.15 * up - 150) < 2.5),
+        ("Saprolite", depth < 14 * np.exp(smooth(0.3, 150))),
+    ):
+        rock[inside], reef[inside] = names.index(name), 0
+    return pd.Series(pd.array(names, "str").take(rock)), reef
+
+
+def _sample(collar: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Uneven samples that ignore contacts, with lost core and a few unsampled stretches."""
+    holes = []
+    for hole, end in zip(collar["hole"], collar["end"], strict=True):
+        usual = rng.choice([1.0, 1.5, 2.0])
+        lengths = usual * rng.choice([1, 0.6, 1.4], int(end * 2), p=[0.8, 0.1, 0.1])
+        edges = lengths.cumsum().round(1)
+        edges = np.concatenate([[0], edges[edges < end - 0.3], [end]])
+        kept = rng.random(len(edges) - 1) > 0.004
+        if rng.random() < 0.15:
+            kept &= np.abs(edges[:-1] - rng.uniform(35, 70)) > 12
+        holes.append(pd.DataFrame({"hole": hole, "from": edges[:-1], "to": edges[1:]})[kept])
+    return pd.concat(holes, ignore_index=True)
+
+
+def _assay(grades: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """The laboratory's results as text: less precise near the limit, and gold only on sulphides."""
+    results = {}
+    for element, limit in DETECTION_LIMITS.items():
+        true = grades[element].to_numpy()
+        measured = true * rng.lognormal(0, 0.05, len(true)) + rng.normal(0, limit / 3, len(true))
+        figures = [np.format_float_positional(v, 3, False, False, "-") for v in measured]
+        results[element] = pd.Series(figures).mask(measured < limit, f"<{limit:g}")
+        if element == "Cr_ppm":
+            results[element] = results[element].mask(measured > CHROMIUM_RANGE, f">{CHROMIUM_RANGE}")
+    results["Au_ppm"] = results["Au_ppm"].where(grades["S_pct"] > 0.12)
+    return pd.DataFrame(results)
+
+
+def _log(true_rock: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """A geologist's log: contacts a little off, and some harzburgite taken for dunite."""
+    log = true_rock.rename(columns={"rock": "lithology"})
+    inner = (log["hole"] == log["hole"].shift()).to_numpy()
+    thickness = (log["to"] - log["from"]).to_numpy()
+    room = np.floor(np.minimum(thickness, np.roll(thickness, 1)) * 4) / 10
+    log["from"] = (log["from"] + inner * rng.normal(0, 0.2, len(log)).clip(-room, room)).round(1)
+    log["to"] = log["to"].mask(np.roll(inner, -1), log["from"].shift(-1))
+    mistaken = (log["lithology"] == "Harzburgite") & (rng.random(len(log)) < 0.08)
+    log.loc[mistaken, "lithology"] = "Dunite"
+    return join_touching(log, "lithology")
