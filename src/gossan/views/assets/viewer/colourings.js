@@ -1,0 +1,61 @@
+// Ways to colour intervals. Each has a `title`, its `intervals`, and `colourOf(row)`.
+
+const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+
+class ClassColouring {
+  hidden = new Set();
+
+  constructor(title, classes, intervals, noData) {
+    Object.assign(this, { title, classes, intervals });
+    this.colours = classes.map(({ colour }) => rgb(colour));
+    this.noData = rgb(noData);
+  }
+
+  colourOf(row) {
+    const rock = this.intervals.rock[row];
+    return this.hidden.has(rock) ? null : (this.colours[rock] ?? this.noData);
+  }
+
+  /** Each class's share of the total length. */
+  shares() {
+    const { from, to, rock } = this.intervals;
+    const lengths = this.classes.map(() => 0);
+    let total = 0;
+    rock.forEach((index, row) => {
+      if (index >= 0) lengths[index] += to[row] - from[row];
+      total += to[row] - from[row];
+    });
+    return lengths.map((length) => length / (total || 1));
+  }
+}
+
+class ValueColouring {
+  constructor(variable, intervals, ramp) {
+    Object.assign(this, { title: variable.name, variable, intervals, ramp });
+    const stops = ramp.map(rgb);
+    this.shades = Array.from({ length: 256 }, (_, shade) => {
+      const place = (shade / 255) * (stops.length - 1);
+      const below = Math.min(Math.floor(place), stops.length - 2);
+      const blend = (band, at) => Math.round(band + (stops[below + 1][at] - band) * (place - below));
+      return stops[below].map(blend);
+    });
+  }
+
+  colourOf(row) {
+    const value = valueAt(this.variable, row);
+    return Number.isNaN(value) ? null : this.shades[Math.round(255 * this.placeOf(value))];
+  }
+
+  /** From 0 to 1 along the colour bar. */
+  placeOf(value) {
+    const { low, high, log } = this.variable;
+    if (low === high) return 0.5;
+    const held = Math.min(Math.max(value, low), high);
+    return log ? Math.log(held / low) / Math.log(high / low) : (held - low) / (high - low);
+  }
+
+  middle() {
+    const { low, high, log } = this.variable;
+    return log ? Math.sqrt(low * high) : (low + high) / 2;
+  }
+}

@@ -1,0 +1,30 @@
+// Numbers and users' words, on their way to the screen.
+
+/** An element whose string children are text, never markup. */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function swatch(colour) {
+  const made = element("span", "swatch");
+  made.style.background = colour;
+  return made;
+}
+
+const numberFormat = (options) => new Intl.NumberFormat("en", options).format;
+const twoDecimals = numberFormat({ maximumFractionDigits: 2 });
+const formatLength = (value) => twoDecimals(value + 0);
+const formatCoordinate = numberFormat({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
+const formatValue = numberFormat({ maximumSignificantDigits: 5 });
+const formatRoughly = numberFormat({ maximumSignificantDigits: 3 });
+const formatShare = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+const counted = (count, noun) => `${formatLength(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The smallest of 1, 2, 5, 10, 20... that is no less than `least`. */
+function roundStep(least) {
+  const decade = 10 ** Math.floor(Math.log10(least));
+  return decade * [1, 2, 5, 10].find((times) => times === 10 || decade * times >= least);
+}
