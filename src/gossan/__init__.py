@@ -8,13 +8,19 @@ if TYPE_CHECKING:
     from gossan.errors import InputError as InputError
     from gossan.errors import SettingsError as SettingsError
     from gossan.io.holes import read_holes as read_holes
-    from gossan.spatial.holes import Holes as Holes
     from gossan.models.mosaic import DataMosaic as DataMosaic
-    from gossan.spatial.domains import Mosaic as Mosaic
     from gossan.spatial.compositions import alr as alr
     from gossan.spatial.compositions import clr as clr
     from gossan.spatial.compositions import ilr as ilr
+    from gossan.spatial.domains import Mosaic as Mosaic
+    from gossan.spatial.holes import Holes as Holes
     from gossan.synthetic.deposit import layered_intrusion as layered_intrusion
+    from gossan.workflows.jobs import check as check
+    from gossan.workflows.jobs import composite as composite
+    from gossan.workflows.jobs import demo as demo
+    from gossan.workflows.jobs import desurvey as desurvey
+    from gossan.workflows.jobs import pseudolog as pseudolog
+    from gossan.workflows.jobs import synth_deposit as synth_deposit
 
 __version__ = "0.1.0"
 
@@ -31,6 +37,12 @@ _HOMES = {
     "clr": "spatial.compositions",
     "ilr": "spatial.compositions",
     "layered_intrusion": "synthetic.deposit",
+    "check": "workflows.jobs",
+    "composite": "workflows.jobs",
+    "demo": "workflows.jobs",
+    "desurvey": "workflows.jobs",
+    "pseudolog": "workflows.jobs",
+    "synth_deposit": "workflows.jobs",
 }
 
 __all__ = sorted(_HOMES)

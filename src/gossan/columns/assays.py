@@ -86,7 +86,9 @@ def find_variable(name: str, headers: Sequence[str]) -> str:
     if len(matches) > 1:
         raise SettingsError(f"'{name}' could be {' or '.join(matches)}. Name one by its header.")
     if not matches:
-        raise SettingsError(f"There is no variable '{name}'. Found: {', '.join(headers) or 'none'}.")
+        raise SettingsError(
+            f"There is no variable '{name}'. Found: {', '.join(headers) or 'none'}."
+        )
     return matches[0]
 
 

@@ -38,11 +38,14 @@ def names_no_rock(label: str) -> bool:
 def natural_order(labels: Iterable[str]) -> list[str]:
     """Sorted as people count: DH2 before DH10."""
     return sorted(
-        labels, key=lambda label: (re.sub(r"\d+", lambda m: m[0].zfill(24), label.casefold()), label)
+        labels,
+        key=lambda label: (re.sub(r"\d+", lambda m: m[0].zfill(24), label.casefold()), label),
     )
 
 
-def hole_codes(holes: pd.Series, names: pd.Index | None = None) -> tuple[NDArray[np.intp], pd.Index]:
+def hole_codes(
+    holes: pd.Series, names: pd.Index | None = None
+) -> tuple[NDArray[np.intp], pd.Index]:
     """Each row's place in `names` (-1 if absent), which default to the ids in natural order."""
     codes, distinct = pd.factorize(holes)
     if names is None:

@@ -76,9 +76,13 @@ def read_holes(
 
     positions = find_positions(found, rows, dip, crs)
     stated = _stated_unit(found, ("x", "y")) or coordinate_unit or positions.unit
-    depth_scale = METRES_PER_UNIT[depth_unit] / METRES_PER_UNIT[stated] if depth_unit and stated else 1
+    depth_scale = (
+        METRES_PER_UNIT[depth_unit] / METRES_PER_UNIT[stated] if depth_unit and stated else 1
+    )
     collars = check_collars(positions.collars, findings)
-    surveys = check_surveys(positions.surveys, collars, METRES_PER_UNIT[depth_unit or "m"], findings)
+    surveys = check_surveys(
+        positions.surveys, collars, METRES_PER_UNIT[depth_unit or "m"], findings
+    )
 
     intervals = {
         one.table.name: frame.drop(columns=list(ALIASES.keys() - INTERVAL), errors="ignore")
@@ -127,7 +131,7 @@ def _rows(one: Recognised, reader: RecordReader, depth_unit: str | None) -> pd.D
         if unit and depth_unit and unit != depth_unit:
             rows[role] *= METRES_PER_UNIT[unit] / METRES_PER_UNIT[depth_unit]
     if one.kind == "intervals":
-        own = {}
+        own: dict[str, object] = {}
         for header in track(f"Reading {one.table.name}", one.content):
             if header.removesuffix(CENSORED) not in set(one.content) - {header}:
                 own |= reader.content(one.table, header, rows, header == one.roles.get("rock"))
@@ -155,7 +159,9 @@ def _checked(
             tables[name] = rows
     if intervals and not tables:
         faults = findings.to_frame().query("action == 'dropped'")["reason"]
-        raise InputError(f"No interval can be used. {next(iter(faults), 'The tables have no rows.')}")
+        raise InputError(
+            f"No interval can be used. {next(iter(faults), 'The tables have no rows.')}"
+        )
     return tables
 
 

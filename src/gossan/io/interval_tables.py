@@ -65,7 +65,7 @@ def distinct_columns(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFra
     for name, rows in tables.items():
         own = [header for header in rows if header not in (*PLACE, *INTERVAL)]
         stem = name.rpartition("[")[2].rstrip("]") if "[" in name else PurePosixPath(name).stem
-        names = {}
+        names: dict[str, str] = {}
         for header in own:
             base = header.removesuffix(CENSORED)
             if base in names:

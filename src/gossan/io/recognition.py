@@ -123,7 +123,9 @@ def _one_source_each(found: list[Recognised], findings: Findings) -> list[Recogn
         for one in rivals:
             alike = tuple(map(key, one.table.cells)) in layouts
             if named and not alike and not pattern.search(one.table.name):
-                reason = f"Not read: it looks like a {kind} table, but {named[0].table.name} is one."
+                reason = (
+                    f"Not read: it looks like a {kind} table, but {named[0].table.name} is one."
+                )
                 findings.add("file", reason, "dropped", "warning", file=one.table.name)
                 found = [other for other in found if other is not one]
     return found

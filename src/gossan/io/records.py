@@ -1,4 +1,4 @@
-"""A table's cells to typed columns, with a finding for each cell that could not be taken as it is."""
+"""A table's cells to typed columns, with a finding for each cell that could not be read."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field

@@ -6,7 +6,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path, PurePosixPath
 
 import chardet
@@ -95,12 +95,9 @@ def _from_workbook(name: str, content: bytes) -> list[Sheet]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = []
     for title in workbook.sheet_names:
-        rows = workbook.get_sheet_by_name(title).to_python(skip_empty_area=False)
-        cells = pd.DataFrame(
-            [[as_text(cell) or None for cell in row] for row in rows],
-            index=pd.RangeIndex(1, len(rows) + 1),
-            dtype="str",
-        )
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+        rows = sheet.to_python(skip_empty_area=False)
+        cells = _grid([list(map(as_text, row)) for row in rows]).rename(lambda row: row + 1)
         sheets.append(Sheet(f"{name} [{title}]" if len(workbook.sheet_names) > 1 else name, cells))
     return sheets
 
@@ -117,7 +114,7 @@ def _from_text(name: str, content: bytes) -> pd.DataFrame:
         rows = csv.reader(
             (line.strip() for line in text.splitlines()), delimiter=" ", skipinitialspace=True
         )
-        cells = pd.DataFrame(list(rows), dtype="str").replace("", None)
+        cells = _grid(list(rows))
     else:
         cells = _split(text, delimiter, width)
     return cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
@@ -162,6 +159,10 @@ def _split(text: str, delimiter: str, width: int) -> pd.DataFrame:
     cells = table.to_pandas().set_axis(range(width), axis=1)
     if ragged:
         cells.index = pd.RangeIndex(len(cells) + len(ragged)).difference(list(ragged))
-        others = pd.DataFrame(list(ragged.values()), index=list(ragged), dtype="str")
-        cells = pd.concat([cells, others.replace("", None)]).sort_index()
+        cells = pd.concat([cells, _grid(list(ragged.values())).set_axis(list(ragged))]).sort_index()
     return cells
+
+
+def _grid(rows: list[list[str]]) -> pd.DataFrame:
+    columns = dict(enumerate(zip_longest(*rows, fillvalue="")))
+    return pd.DataFrame(columns, index=range(len(rows)), dtype="str").replace("", None)

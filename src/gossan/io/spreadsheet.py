@@ -25,7 +25,9 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Write UTF-8, marked as such where Excel would otherwise garble its accents."""
     frame = frame.round(dict.fromkeys("xyz", 6))
     headers = guard(pd.Series(frame.columns, dtype="str"))
-    text = {name: guard(frame[name].astype("str")) for name in frame.select_dtypes(exclude="number")}
+    text = {
+        name: guard(frame[name].astype("str")) for name in frame.select_dtypes(exclude="number")
+    }
     written = pd.concat([headers, *(column.drop_duplicates() for column in text.values())]).dropna()
     quoting = "needed" if written.str.contains('[",\r\n]').any() else "none"
     table = pa.Table.from_pandas(frame.assign(**text), preserve_index=False)

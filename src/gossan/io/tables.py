@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from gossan.columns.roles import find_roles, is_unit, length_unit
 from gossan.errors import InputError
 from gossan.io.sheets import Sheet, from_frame, read_sheets
 
-Source = str | PathLike[str] | pd.DataFrame | Mapping[str, pd.DataFrame]
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame | Mapping[str, pd.DataFrame]
 
 HEADER_SEARCH_ROWS = 200
 
@@ -34,7 +35,7 @@ class Table:
 
 
 def read_tables(source: Source, chosen: Mapping[str, str] | None = None) -> list[Table]:
-    """Every table in a file, folder, zip or frames. `chosen` headers help to find the header row."""
+    """Every table in a file, folder, zip or frames. `chosen` headers help to find its header."""
     if isinstance(source, pd.DataFrame):
         source = {"samples": source}
     if isinstance(source, Mapping):

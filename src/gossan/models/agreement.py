@@ -9,7 +9,9 @@ from gossan.spatial.stretches import Stretches
 FEWEST_SAMPLES = 25
 
 
-def shared_lengths(logs: pd.DataFrame, logged: pd.DataFrame, column: str = "rock_1") -> pd.DataFrame:
+def shared_lengths(
+    logs: pd.DataFrame, logged: pd.DataFrame, column: str = "rock_1"
+) -> pd.DataFrame:
     """hole, class, rock and the length of hole that has both."""
     overlay = Overlay.of(logs, logged)
     pieces = pd.DataFrame(
@@ -30,7 +32,9 @@ def class_agreement(shared: pd.DataFrame) -> dict[str, float]:
     `commonest_rock` is the baseline that calls everything the other holes' commonest rock.
     `mutual_information` is normalised by the mean of the two entropies.
     """
-    table = shared.pivot_table("length", "class", "rock", "sum", 0).to_numpy() / shared["length"].sum()
+    table = (
+        shared.pivot_table("length", "class", "rock", "sum", 0).to_numpy() / shared["length"].sum()
+    )
     classes, rocks, both = (_entropy(shares) for shares in (table.sum(1), table.sum(0), table))
     scores = {"mutual_information": 2 - 2 * both / (classes + rocks) if both > 0 else 1.0}
     if shared["hole"].nunique() > 1:
@@ -78,7 +82,9 @@ def contact_hits(boundaries: pd.DataFrame, samples: pd.DataFrame) -> dict[str, f
     rank = boundaries.groupby("hole")["strength"].rank(method="first", ascending=False)
     offered = boundaries[rank <= boundaries["hole"].map(contacts).astype(float)]
     middles = along_holes(hole, (samples["from"] + samples["to"]) / 2)
-    edge = np.searchsorted(middles, along_holes(names.get_indexer(offered["hole"]), offered["depth"]))
+    edge = np.searchsorted(
+        middles, along_holes(names.get_indexer(offered["hole"]), offered["depth"])
+    )
     hits = np.append(samples["contact"], False)[np.unique(edge)].sum()
     return {
         "contact_hit_rate": float(hits / contacts.sum()),

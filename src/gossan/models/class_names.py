@@ -1,11 +1,14 @@
 """Naming classes by their chemistry."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from gossan.columns.chemistry import analyte
+
+MARKED = 0.45
+"""Standard deviations, among the classes, from which a variable is called high or low."""
 
 
 def by_chemistry(profiles: pd.DataFrame, logged: Sequence[str]) -> list[str]:
@@ -17,9 +20,11 @@ def by_chemistry(profiles: pd.DataFrame, logged: Sequence[str]) -> list[str]:
     # A variable that hardly differs between classes should not name one.
     spread[list(logged)] = np.hypot(spread[list(logged)], 0.25)
     standing = (offset / spread.where(spread > 0)).fillna(0).rename(columns=_symbols(profiles))
-    names = [_name(row, 3) for _, row in standing.iterrows()]
-    fuller = [_name(row, 5) for _, row in standing.iterrows()]
-    names = [long if names.count(name) > 1 else name for name, long in zip(names, fuller, strict=True)]
+    rows = standing.to_dict("records")
+    names, fuller = ([_name(row, terms) for row in rows] for terms in (3, 5))
+    names = [
+        long if names.count(name) > 1 else name for name, long in zip(names, fuller, strict=True)
+    ]
     return [
         name if names.count(name) == 1 else f"{name} {names[: index + 1].count(name)}"
         for index, name in enumerate(names)
@@ -33,7 +38,10 @@ def by_grade(profiles: pd.DataFrame) -> list[str]:
     return [
         " ".join(
             [f"G{rank}"]
-            + [f"{symbols[h]} {_two_figures(grade)}{units[h]}" for h, grade in row.dropna()[:3].items()]
+            + [
+                f"{symbols[h]} {_two_figures(grade)}{units[h]}"
+                for h, grade in row.dropna()[:3].items()
+            ]
         )
         for rank, (_, row) in enumerate(profiles.iterrows(), 1)
     ]
@@ -48,9 +56,10 @@ def _symbols(profiles: pd.DataFrame) -> dict[str, str]:
     return short if len(set(short.values())) == len(short) else {h: h for h in short}
 
 
-def _name(standing: pd.Series, terms: int) -> str:
+def _name(standing: Mapping[str, float], terms: int) -> str:
     """The most marked variables. What a rock is rich in says more than what it lacks."""
-    high = standing[standing > 0.45].nlargest(terms - 1)
-    low = standing[standing < -0.45].nsmallest(min(terms - len(high), terms - 1))
-    words = [f"{word} {'-'.join(s.index)}" for word, s in (("high", high), ("low", low)) if len(s)]
+    ranked = sorted(standing, key=standing.__getitem__)
+    high = [name for name in reversed(ranked) if standing[name] > MARKED][: terms - 1]
+    low = [name for name in ranked if standing[name] < -MARKED][: terms - max(len(high), 1)]
+    words = [f"{word} {'-'.join(names)}" for word, names in (("high", high), ("low", low)) if names]
     return " ".join(words) or "average"

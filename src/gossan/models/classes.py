@@ -83,7 +83,7 @@ def _representatives(
         drawn = np.random.default_rng(seed).choice(len(features), most, p=chance)
         features, thickness = features[drawn], (thickness / chance)[drawn]
     points, which = np.unique(features.round(8), axis=0, return_inverse=True)
-    return points, np.bincount(which, thickness)
+    return points, np.bincount(which, thickness).astype(float)
 
 
 def _natural_count(points: Floats, weights: Floats) -> int | None:

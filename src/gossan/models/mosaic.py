@@ -172,7 +172,9 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         columns, denominator = dict(choice.columns), None
         if self.alr is not None:
             denominator = find_variable(self.alr, candidate_columns(samples))
-            columns |= choose_variables(samples, [denominator], None, self.max_below_detection).columns
+            columns |= choose_variables(
+                samples, [denominator], None, self.max_below_detection
+            ).columns
         ordered = ordered.assayed_in(columns)
         self.grade_domains_ = choice.ore_only and self.alr is None
         self.recipe_, signals = SignalRecipe.fit(
@@ -247,7 +249,9 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         if self.estimator is None:
             usual = classing.USUAL_GRADES if self.grade_domains_ else classing.USUAL_CLASSES
             thickness = leaves.bottom - leaves.top
-            self.assigner_ = classing.Centres.fit(features, thickness, self.classes, usual, self.seed)
+            self.assigner_ = classing.Centres.fit(
+                features, thickness, self.classes, usual, self.seed
+            )
         else:
             self.assigner_ = classing.Estimated.fit(self.estimator, features, logged)
         found = self.assigner_.assign(features, assayed)
@@ -282,7 +286,9 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         frame["strength"] = leaves.strength
         inner = np.isfinite(leaves.strength)
         leading = np.abs(leaves.change[inner]).argmax(axis=1)
-        boundaries = frame.loc[inner, ["hole", "from", "strength"]].rename(columns={"from": "depth"})
+        boundaries = frame.loc[inner, ["hole", "from", "strength"]].rename(
+            columns={"from": "depth"}
+        )
         boundaries["variable"] = pd.array(self.recipe_.sources, "str").take(leading)
         boundaries["polarity"] = np.where(leaves.change[inner, leading] > 0, 1, -1)
         return Mosaic(frame, boundaries.reset_index(drop=True), classes, stretches.bridged)

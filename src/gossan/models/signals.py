@@ -102,7 +102,10 @@ class SignalRecipe:
         plain = _stack([columns[header].values for header in self.others], len(logs))
         curves = np.hstack([curves, plain])
         return Signals(
-            np.hstack([features, plain]), ~np.isnan(curves), curves, np.hstack([np.exp(logs), plain])
+            np.hstack([features, plain]),
+            ~np.isnan(curves),
+            curves,
+            np.hstack([np.exp(logs), plain]),
         )
 
     def _standardised(self, raw: Signals) -> Signals:
@@ -124,8 +127,8 @@ class SignalRecipe:
         if self.transform == "alr":
             reference = np.where(np.isnan(steps[:, -1]), reference, steps[:, -1])
         if self.transform == "ilr":
-            return np.nan_to_num(steps - reference[:, None]).cumsum(axis=0) @ basis
-        return (logs - reference.cumsum()[:, None])[:, : basis.shape[1]]
+            return np.asarray(np.nan_to_num(steps - reference[:, None]).cumsum(axis=0) @ basis)
+        return np.asarray(logs - reference.cumsum()[:, None])[:, : basis.shape[1]]
 
 
 def _plan(
@@ -155,7 +158,7 @@ def _plan(
     return tuple(parts), setting
 
 
-def _stack(columns: list[Floats], rows: int) -> Floats:
+def _stack(columns: list[np.ndarray], rows: int) -> Floats:
     return np.column_stack(columns) if columns else np.empty((rows, 0))
 
 

@@ -65,11 +65,15 @@ def choose_variables(
     headers = candidate_columns(samples)
     wanted = list(dict.fromkeys(find_variable(name, headers) for name in named or ()))
     columns = {header: from_frame(samples, header) for header in wanted or headers}
-    left_out = dict.fromkeys((h for h in headers if h not in columns), "not among the variables named")
+    left_out = dict.fromkeys(
+        (h for h in headers if h not in columns), "not among the variables named"
+    )
     unsupported = _unsupported(columns, max_below_detection, by_default=not wanted)
     if not any(h not in unsupported and (wanted or is_concentration(h)) for h in columns):
         # Gold alone is often mostly below detection, and is then all that there is to log.
-        unsupported = _unsupported(columns, max(MOSTLY_BELOW, max_below_detection), by_default=not wanted)
+        unsupported = _unsupported(
+            columns, max(MOSTLY_BELOW, max_below_detection), by_default=not wanted
+        )
     left_out |= unsupported
     usable = [header for header in columns if header not in left_out]
     if not wanted:
@@ -100,9 +104,12 @@ def _unsupported(
         below = column.state == BELOW
         if is_concentration(header):
             below |= column.values == 0
-            below |= by_default and column.values == _pile(column.exact)
+            if by_default:
+                below = max(below, column.values == _pile(column.exact), key=np.count_nonzero)
         if (share := below.sum() / counts[header]) > max_below:
-            reasons[header] = f"{share:.0%} below detection (--max-below-detection is {max_below:g})"
+            reasons[header] = (
+                f"{share:.0%} below detection (--max-below-detection is {max_below:g})"
+            )
         elif by_default and counts[header] < LEAST_COVERAGE * best:
             reasons[header] = f"assayed in only {counts[header]:,} of {best:,} samples"
         elif by_default and holds_labels(header):
@@ -124,22 +131,31 @@ def _pile(values: Floats) -> float:
 def _of_suite(usable: list[str], suite: Suite | None, left_out: dict[str, str]) -> list[str]:
     members = {name: [h for h in usable if _element(h) in SUITES[name].split()] for name in SUITES}
     if suite is not None and not members[suite]:
-        raise InputError(f"The data has none of the {suite} suite ({SUITES[suite]}) in usable form.")
+        raise InputError(
+            f"The data has none of the {suite} suite ({SUITES[suite]}) in usable form."
+        )
     chosen: str | None = suite
     if chosen is None:
         # Iron alone, beside base metals, follows the sulphides rather than the rock.
         rock = len({_element(header) for header in members["lithology"]})
         chosen = "lithology" if rock > 1 or (rock and not members["ore"]) else "ore"
     kept = members[chosen] or [header for header in usable if analyte(header)] or usable
-    for header in usable:
-        if header not in kept:
+    for header in [*left_out, *usable]:
+        if (
+            header not in kept
+            and _element(header) not in SUITES[chosen].split()
+            and members[chosen]
+        ):
             left_out[header] = f"not in the {chosen} suite" if analyte(header) else "not an element"
+        elif header not in kept:
+            left_out.setdefault(header, "not an element")
     return kept
 
 
 def _redundant(columns: Mapping[str, Numbers]) -> dict[str, str]:
     """Second columns for one element, and columns worked out from the others."""
-    reasons, fullest = {}, {}
+    reasons: dict[str, str] = {}
+    fullest: dict[str, str] = {}
     for header in sorted(columns, key=lambda header: np.isnan(columns[header].values).sum()):
         first = fullest.setdefault(_element(header) or header, header)
         if first != header:

@@ -47,4 +47,4 @@ def _coordinates(parts: ArrayLike, transform: Transform, denominator: int = -1) 
     parts = np.asarray(parts, float)
     if not (parts > 0).all():
         raise InputError("Log-ratios need parts above zero. Impute zeros and blanks first.")
-    return np.log(parts) @ contrasts(transform, parts.shape[-1], denominator)
+    return np.asarray(np.log(parts) @ contrasts(transform, parts.shape[-1], denominator))

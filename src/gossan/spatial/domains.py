@@ -43,7 +43,7 @@ class Mosaic:
         return self._domains(first, np.append(first[1:], len(self.leaves)), scale=float(scale))
 
     def tree(self) -> pd.DataFrame:
-        """Every domain of the tree, with the range of scales (`finest` to `coarsest`) that has it."""
+        """Every domain of the tree, with the scales (`finest` to `coarsest`) that have it."""
         strength = np.append(self.leaves["strength"], np.inf).tolist()
         nodes = []
         # Leaves are joined across the weakest boundaries first, as in operator-precedence parsing.

@@ -102,7 +102,9 @@ class Holes:
         for table in list(self.tables.values())[1:]:
             overlay = Overlay.of(self.assays, table)
             added |= {name: overlay.dominant(table[name]) for name in category_columns(table)}
-            added |= {name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)}
+            added |= {
+                name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)
+            }
         parts = [self._located(self.assays, method), own.drop(columns=flags), pd.DataFrame(added)]
         return pd.concat([*parts, own[flags]], axis=1)
 

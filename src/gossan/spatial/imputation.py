@@ -45,7 +45,9 @@ class LogNormal:
         unseen = np.zeros((logs.shape[1],) * 2)
         for _ in range(iterations):
             mean = filled.mean(axis=0)
-            covariance = basis.T @ ((filled - mean).T @ (filled - mean) + unseen) @ basis / len(logs)
+            covariance = (
+                basis.T @ ((filled - mean).T @ (filled - mean) + unseen) @ basis / len(logs)
+            )
             covariance += RIDGE * np.eye(len(covariance))
             model = cls(mean, basis @ np.linalg.solve(covariance, basis.T))
             before = filled
@@ -64,14 +66,16 @@ class LogNormal:
         """The filled logs, and the summed covariance that filling with expectations leaves out."""
         filled, unseen = logs.copy(), np.zeros_like(self.precision)
         for hidden, rows in patterns:
-            cells, block = np.ix_(rows, hidden), np.ix_(hidden, hidden)
+            cells, block = (rows[:, None], np.flatnonzero(hidden)), np.ix_(hidden, hidden)
             limit, censored = logs[cells], below[cells]
             if hidden.all():
                 filled[cells] = np.where(censored, limit + FIRST_GUESS, self.mean)
                 continue
             covariance = np.linalg.inv(self.precision[block])
             slopes = -self.precision[np.ix_(~hidden, hidden)] @ covariance
-            expected = self.mean[hidden] + (logs[np.ix_(rows, ~hidden)] - self.mean[~hidden]) @ slopes
+            expected = (
+                self.mean[hidden] + (logs[np.ix_(rows, ~hidden)] - self.mean[~hidden]) @ slopes
+            )
             spread = np.sqrt(np.diag(covariance))
             z = np.where(censored, (limit - expected) / spread, 0)
             # The inverse Mills ratio, in a form that survives far into the tail.

@@ -39,7 +39,7 @@ class Overlay:
 
     @classmethod
     def of(cls, targets: pd.DataFrame, sources: pd.DataFrame) -> "Overlay":
-        """Both frames have hole, from and to. Sources are sorted down each hole, without overlap."""
+        """Both have hole, from and to. Sources are sorted down each hole, without overlap."""
         source_hole, names = pd.factorize(sources["hole"])
         hole = hole_codes(targets["hole"], names)[0]
         top, bottom = targets["from"].to_numpy(float), targets["to"].to_numpy(float)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from gossan.spatial.compiled import compiled
 from gossan.spatial.intervals import Floats, Indices, along_holes, runs_of
 from gossan.spatial.stretches import Boundaries, Stretches
 
@@ -40,7 +40,9 @@ class Leaves:
         bottom = np.where(last, stretches.bottom[starts[stretch + 1] - 1], np.roll(top, -1))
 
         def samples_above(depths: Floats, marks: Floats) -> Indices:
-            return np.searchsorted(along_holes(stretches.stretch, marks), along_holes(stretch, depths))
+            return np.searchsorted(
+                along_holes(stretches.stretch, marks), along_holes(stretch, depths)
+            )
 
         first = samples_above(top, stretches.middle)
         stop = np.append(first[1:], starts[-1])
@@ -65,7 +67,7 @@ class Leaves:
         return np.bincount(leaf, np.sqrt(np.einsum("ij,ij->i", members, members))) / counts
 
     def with_extremes(self, medians: Floats, values: Floats, variable: NDArray[np.bool_]) -> Floats:
-        """`medians`, but with the extreme value where a narrow, `variable` leaf is a peak or trough.
+        """`medians`, but with the extreme where a narrow, `variable` leaf is a peak or trough.
 
         Most of such a leaf's samples are diluted by its neighbours.
         """
@@ -82,7 +84,7 @@ class Leaves:
         return chosen
 
 
-@njit(cache=True)
+@compiled
 def _medians(values: Floats, first: Indices, stop: Indices) -> Floats:
     medians = np.full((len(first), values.shape[1]), np.nan)
     ranked = np.empty(len(values))

@@ -10,9 +10,9 @@ root of the units' thickness, just as the wavelet coefficient of a step is.
 import heapq
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from gossan.spatial.compiled import compiled, inlined
 from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.stretches import FEWEST_SAMPLES, Boundaries, Stretches
 
@@ -77,7 +77,7 @@ def _running(values: Floats) -> Floats:
     return totals
 
 
-@njit(cache=True)
+@compiled
 def _contacts(
     sizes: Floats, onward: NDArray[np.bool_], largest_first: Indices
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -102,7 +102,7 @@ def _contacts(
     return contact, mixed
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _cost(
     top: int, edge: int, bottom: int, weight: Floats, total: Floats,
     reach: NDArray[np.int32],
@@ -125,7 +125,7 @@ def _cost(
     return cost
 
 
-@njit(cache=True)
+@compiled
 def _merge(
     starts: Indices,
     contact: NDArray[np.bool_],

@@ -79,7 +79,9 @@ class Stretches:
                 continue
             above = np.maximum.accumulate(np.where(known, place, 0))
             below = np.minimum.accumulate(np.where(known, place, place[-1])[::-1])[::-1]
-            short = ~known & (below - above <= BRIDGED_SAMPLES + 1) & (stretch[above] == stretch[below])
+            short = (
+                ~known & (below - above <= BRIDGED_SAMPLES + 1) & (stretch[above] == stretch[below])
+            )
             short &= known[above] & known[below]
             above, below = above[short], below[short]
             share = (middle[short] - middle[above]) / (middle[below] - middle[above])

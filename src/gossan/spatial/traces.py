@@ -138,20 +138,25 @@ class Traces:
         lines[XYZ] = self.locate(lines["hole"], depth[order])
         return lines
 
-    def stations(self) -> pd.DataFrame:
-        """hole, depth, azimuth, dip: a survey that runs along these traces."""
-        east, north, up = self.tangent.T
-        # A chord's direction is the hole's at its middle, not at its start.
-        first = np.diff(self.hole, prepend=-1) > 0
-        middle = (self.depth + np.roll(self.depth, -1)) / 2
+    def headings(self, holes: pd.Series, depths: Floats) -> pd.DataFrame:
+        """hole, depth, azimuth, dip: which way each hole points at a depth."""
+        east, north, up = (self.locate(holes, depths + 0.01) - self.locate(holes, depths - 0.01)).T
         return pd.DataFrame(
             {
-                "hole": self.names[self.hole],
-                "depth": np.where(first, 0, np.where(np.roll(first, -1), self.depth, middle)),
+                "hole": holes.array,
+                "depth": depths,
                 "azimuth": np.degrees(np.arctan2(east, north)) % 360,
                 "dip": np.degrees(np.arctan2(up, np.hypot(east, north))),
             }
         )
+
+    def stations(self) -> pd.DataFrame:
+        """A survey that runs along these traces: their headings at the collar and mid-arc."""
+        first = np.diff(self.hole, prepend=-1) > 0
+        inner = ~np.roll(first, -1)
+        middles = ((self.depth + np.roll(self.depth, -1)) / 2)[inner]
+        holes = pd.Series(self.names[np.append(self.hole[first], self.hole[inner])])
+        return self.headings(holes, np.append(np.zeros(first.sum()), middles))
 
 
 def _along_arc(curvature: Floats, length: Floats) -> tuple[Floats, Floats]:

@@ -12,9 +12,9 @@ from math import gamma
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import fft
 
+from gossan.spatial.compiled import compiled
 from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.stretches import FEWEST_SAMPLES, Boundaries, Stretches
 
@@ -100,7 +100,9 @@ def zero_paths(stretches: Stretches, signals: Floats, min_scale: float | None) -
 
 
 def _trace(group: list[Series]) -> Floats:
-    signal, stretch, top, length = np.array([(s.signal, s.stretch, s.top, s.length) for s in group]).T
+    signal, stretch, top, length = np.array(
+        [(s.signal, s.stretch, s.top, s.length) for s in group]
+    ).T
     levels = transform(group)
     scale, coefficients = next(levels)
     row, start, polarity = _ridges(coefficients)
@@ -113,13 +115,17 @@ def _trace(group: list[Series]) -> Floats:
     return np.column_stack([signal[row], stretch[row], depth, polarity, greatest, reach])
 
 
-def combine(stretches: Stretches, paths: pd.DataFrame, strength: Floats, signals: int) -> Boundaries:
+def combine(
+    stretches: Stretches, paths: pd.DataFrame, strength: Floats, signals: int
+) -> Boundaries:
     """Join boundaries within one step of a stronger one to it, in quadrature (section 3.5)."""
     order = np.lexsort((paths["depth"], paths["stretch"]))
     order = order[strength[order] > 0]
     stretch, depth = paths["stretch"].to_numpy()[order], paths["depth"].to_numpy()[order]
     strength = strength[order]
-    leader = _leaders(stretch, depth, stretches.step, np.argsort(-strength, kind="stable"))
+    # Each signal's strongest boundary has strength 1, and round-off must not choose among them.
+    strongest_first = np.argsort(-strength.round(9), kind="stable")
+    leader = _leaders(stretch, depth, stretches.step, strongest_first)
     leaders, member_of = np.unique(leader, return_inverse=True)
     change = np.zeros((len(leaders), signals))
     signed = strength * paths["polarity"].to_numpy()[order]
@@ -136,7 +142,7 @@ def combine(stretches: Stretches, paths: pd.DataFrame, strength: Floats, signals
 _NORM = np.sqrt(2 * np.pi / gamma(1.5))
 
 
-@njit(cache=True)
+@compiled
 def _sine_terms(cosines: Floats, scale: Floats, length: Floats, points: int) -> Floats:
     terms = np.zeros((len(cosines), points))
     for row in range(len(cosines)):
@@ -149,7 +155,7 @@ def _sine_terms(cosines: Floats, scale: Floats, length: Floats, points: int) -> 
     return terms
 
 
-@njit(cache=True)
+@compiled
 def _summit(values: Floats, at: int, polarity: float) -> tuple[float, float]:
     """The place (0 to 1) and height of the parabola's top through a peak and its neighbours."""
     # Beyond either end the mirrored signal's slope has the opposite sign.
@@ -161,7 +167,7 @@ def _summit(values: Floats, at: int, polarity: float) -> tuple[float, float]:
     return (at + 0.5 + shift) / len(values), here + (below - above) * shift / 4
 
 
-@njit(cache=True)
+@compiled
 def _ridges(coefficients: Floats) -> tuple[Indices, Floats, Floats]:
     """The row, place and sign of every steepest point.
 
@@ -190,7 +196,7 @@ def _ridges(coefficients: Floats) -> tuple[Indices, Floats, Floats]:
     return row[:found], place[:found], polarity[:found]
 
 
-@njit(cache=True)
+@compiled
 def _follow(
     coefficients: Floats,
     scale: Floats,
@@ -240,7 +246,7 @@ def _follow(
     return survivors[:count]
 
 
-@njit(cache=True)
+@compiled
 def _leaders(stretch: Indices, depth: Floats, step: Floats, strongest_first: Indices) -> Indices:
     leader = np.full(len(depth), -1, np.intp)
     for boundary in strongest_first:

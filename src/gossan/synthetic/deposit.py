@@ -81,11 +81,15 @@ def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
     samples = _sample(collar, rng)
     position = traces.locate(samples["hole"], np.asarray((samples["from"] + samples["to"]) / 2))
     pieces = Overlay.of(samples, true_rock)
-    shares = np.column_stack([pieces.mean((true_rock["rock"] == r).to_numpy(float))[0] for r in ROCKS])
+    shares = np.column_stack(
+        [pieces.mean((true_rock["rock"] == r).to_numpy(float))[0] for r in ROCKS]
+    )
     grades = pd.DataFrame(shares @ np.array(list(ROCKS.values())), columns=list(DETECTION_LIMITS))
     for element in grades:
         grades[element] *= np.exp(_field(position, 0.08, (120, 120, 25), rng))
-    sulphur = Overlay.of(samples, core).mean(reef)[0] * np.exp(_field(position, 0.5, (90, 90, 20), rng))
+    sulphur = Overlay.of(samples, core).mean(reef)[0] * np.exp(
+        _field(position, 0.5, (90, 90, 20), rng)
+    )
     for element, tenor in SULPHIDE.items():
         grades[element] += tenor * sulphur
 
@@ -100,7 +104,9 @@ def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
     )
 
 
-def _field(points: Floats, deviation: float, ranges: tuple[int, ...], rng: np.random.Generator) -> Floats:
+def _field(
+    points: Floats, deviation: float, ranges: tuple[int, ...], rng: np.random.Generator
+) -> Floats:
     """A Gaussian random field at `points`, in as many dimensions as there are `ranges`."""
     model = gstools.Gaussian(dim=len(ranges), var=deviation**2, len_scale=list(ranges))
     field = gstools.SRF(model, seed=int(rng.integers(2**31)), mode_no=60, sampling="inversion")
@@ -183,7 +189,9 @@ def _assay(grades: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
         figures = [np.format_float_positional(v, 3, False, False, "-") for v in measured]
         results[element] = pd.Series(figures).mask(measured < limit, f"<{limit:g}")
         if element == "Cr_ppm":
-            results[element] = results[element].mask(measured > CHROMIUM_RANGE, f">{CHROMIUM_RANGE}")
+            results[element] = results[element].mask(
+                measured > CHROMIUM_RANGE, f">{CHROMIUM_RANGE}"
+            )
     results["Au_ppm"] = results["Au_ppm"].where(grades["S_pct"] > 0.12)
     return pd.DataFrame(results)
 

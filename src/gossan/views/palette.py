@@ -11,6 +11,12 @@ DISTINCT = (
     "#882255", "#999933", "#44aa99", "#661100", "#ddcc77", "#aa4499", "#117733", "#555555",
 )  # fmt: skip
 
+# Paul Tol's light set, then darker tones, for logged rocks.
+LOGGED = (
+    "#77aadd", "#eedd88", "#ee8866", "#44bb99", "#ffaabb", "#99ddff", "#aaaa00", "#bbcc33",
+    "#8c7bb8", "#a6761d", "#225555", "#663333", "#222255", "#666633",
+)  # fmt: skip
+
 # Viridis, from low to high.
 RAMP = (
     "#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30",
@@ -20,14 +26,16 @@ RAMP = (
 NO_DATA = "#c4c8cc"
 
 
-def class_colours(classes: Sequence[str], ordered: bool = False) -> dict[str, str]:
+def class_colours(
+    classes: Sequence[str], ordered: bool = False, palette: Sequence[str] = DISTINCT
+) -> dict[str, str]:
     """A colour for each class: a ramp for ordered ones, such as grade domains."""
     if ordered:
         stops = np.array([rgb(colour) for colour in RAMP])
         places = np.linspace(0, len(RAMP) - 1, len(classes))
         shades = np.column_stack([np.interp(places, range(len(RAMP)), band) for band in stops.T])
         return {name: _hex(shade) for name, shade in zip(classes, shades, strict=True)}
-    return {name: _distinct(index) for index, name in enumerate(classes)}
+    return {name: _distinct(index, palette) for index, name in enumerate(classes)}
 
 
 def rgb(colour: str) -> tuple[int, int, int]:
@@ -35,9 +43,9 @@ def rgb(colour: str) -> tuple[int, int, int]:
     return red, green, blue
 
 
-def _distinct(index: int) -> str:
-    if index < len(DISTINCT):
-        return DISTINCT[index]
+def _distinct(index: int, palette: Sequence[str]) -> str:
+    if index < len(palette):
+        return palette[index]
     # Steps of the golden ratio keep any number of hues apart.
     shade = colorsys.hls_to_rgb(index * 0.618034 % 1, (0.72, 0.32, 0.55)[index % 3], 0.55)
     return _hex([255 * band for band in shade])

@@ -27,7 +27,11 @@ def check_collars(collars: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     apart = np.linalg.norm(repeats[XYZ].to_numpy(float) - kept[XYZ].to_numpy(float), axis=1)
     reasons = [
         f"Duplicate collar: the hole is also in {row}"
-        + (f", {distance:.6g} away. That one, nearer the other holes, is used." if distance else ".")
+        + (
+            f", {distance:.6g} away. That one, nearer the other holes, is used."
+            if distance
+            else "."
+        )
         for row, distance in zip(name_rows(kept, repeats), apart, strict=True)
     ]
     findings.add("duplicate", reasons, "dropped", "error", repeats)
@@ -35,7 +39,9 @@ def check_collars(collars: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     if len(collars) >= 4:
         spread = max(collars["away"].quantile(0.75, "lower"), 100)
         relief = max(collars["above"].quantile(0.75, "lower"), 30)
-        far = collars[(collars["away"] > OUTLYING * spread) | (collars["above"] > OUTLYING * relief)]
+        far = collars[
+            (collars["away"] > OUTLYING * spread) | (collars["above"] > OUTLYING * relief)
+        ]
         reason = (
             "Outlying collar: {away:,.0f} across and {above:,.0f} in height from the middle of the "
             "others. Look for swapped or mistyped coordinates."

@@ -95,7 +95,8 @@ def _share_out(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     hole = hole_codes(rows["hole"])[0]
     ends = [along_holes(hole, rows[end].to_numpy()) for end in ("from", "to")]
     cuts = np.unique(ends)
-    owner, rival = _claim(*np.searchsorted(cuts, ends), len(cuts))
+    first, stop = np.searchsorted(cuts, ends)
+    owner, rival = _claim(first, stop, len(cuts))
 
     changes = np.flatnonzero(np.diff(owner, prepend=-1))
     top, bottom = changes[:-1], changes[1:]

@@ -24,7 +24,9 @@ def drop(
 
 def describe(rows: pd.DataFrame, reason: str) -> list[str]:
     quoted = [name for name in rows if "{" + name in reason]
-    return [reason.format_map(row) for row in rows[quoted].to_dict("records")] or [reason] * len(rows)
+    return [reason.format_map(row) for row in rows[quoted].to_dict("records")] or [reason] * len(
+        rows
+    )
 
 
 def name_rows(rows: pd.DataFrame, seen_from: pd.DataFrame) -> list[str]:

@@ -21,7 +21,8 @@ def unify_holes(
     alike = sites[sites.duplicated("key", keep=False)]
     reason = "Another collar's id differs only in case or spaces; they are kept as separate holes."
     findings.add("spelling", reason, "kept", "warning", alike)
-    usual = {key: name for key, name in usual.items() if key not in set(alike["key"])}
+    for key in alike["key"].unique():
+        del usual[key]
     return [respell(table, "hole", usual, findings) for table in tables]
 
 

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench pins
+
+demo: .venv/with-app
+	$(BIN)/gossan demo
+
+test: .venv/with-test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/with-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/with-bench
+	$(BIN)/python -m benchmarks
+
+# Needs uv.
+pins:
+	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		--quiet pyproject.toml --output-file constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Gossan needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing pinned versions into .venv; this takes a few minutes the first time."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.$(if $(filter app,$*),,[$*])'
+	touch $@

@@ -1,0 +1,5 @@
+import sys
+
+from gossan.service.cli import main
+
+sys.exit(main())

@@ -1,0 +1,90 @@
+"""A mosaic laid beside the holes that it came from: what every file and figure of it draws on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from gossan.models import agreement
+from gossan.models.mosaic import DataMosaic
+from gossan.models.signals import Signals
+from gossan.spatial.domains import Mosaic
+from gossan.spatial.holes import INTERVAL, Holes
+from gossan.spatial.intervals import Overlay
+from gossan.spatial.stretches import Stretches
+
+SAMPLES_PER_INTERVAL = 8
+
+
+@dataclass(frozen=True)
+class Logs:
+    """`samples` are the assayed ones, in the order of `stretches` and `signals`."""
+
+    model: DataMosaic
+    mosaic: Mosaic
+    holes: Holes
+    samples: pd.DataFrame
+    stretches: Stretches
+    signals: Signals
+    by_scale: dict[float, pd.DataFrame]
+
+    @classmethod
+    def of(
+        cls,
+        model: DataMosaic,
+        mosaic: Mosaic,
+        holes: Holes,
+        samples: pd.DataFrame,
+        scales: Sequence[float],
+    ) -> "Logs":
+        ordered, signals = model.signals(samples)
+        by_scale = {float(scale): mosaic.pseudologs(scale) for scale in sorted(scales)}
+        assayed = samples.iloc[ordered.order].reset_index(drop=True)
+        return cls(model, mosaic, holes, assayed, ordered.stretches, signals, by_scale)
+
+    @property
+    def class_title(self) -> str:
+        return "Grade domain" if self.model.grade_domains_ else "Rock class"
+
+    @property
+    def scale(self) -> float:
+        """The scale to show first: the finest whose intervals are long enough to read."""
+        most = len(self.samples) / SAMPLES_PER_INTERVAL
+        legible = [scale for scale, logs in self.by_scale.items() if len(logs) <= most]
+        return min(legible, default=max(self.by_scale))
+
+    @cached_property
+    def logged(self) -> pd.DataFrame | None:
+        return self.holes.logged_rock()
+
+    @cached_property
+    def sample_classes(self) -> pd.Series:
+        leaves = self.mosaic.leaves
+        return pd.Series(Overlay.of(self.samples[INTERVAL], leaves).dominant(leaves["rock"]))
+
+    @cached_property
+    def class_lengths(self) -> pd.Series:
+        leaves = self.mosaic.leaves
+        lengths = (leaves["to"] - leaves["from"]).groupby(leaves["rock"]).sum()
+        return lengths.reindex(self.mosaic.classes, fill_value=0.0)
+
+    @cached_property
+    def shared_lengths(self) -> dict[float, pd.DataFrame]:
+        """At scale 0 and each other, the lengths that classes share with logged rocks, if any."""
+        if self.logged is None:
+            return {}
+        by_scale = {0.0: self.mosaic.pseudologs(0)} | self.by_scale
+        shared = {s: agreement.shared_lengths(logs, self.logged) for s, logs in by_scale.items()}
+        return {scale: lengths for scale, lengths in shared.items() if len(lengths)}
+
+    @cached_property
+    def class_scores(self) -> dict[float, dict[str, float]]:
+        return {s: agreement.class_agreement(shared) for s, shared in self.shared_lengths.items()}
+
+    @cached_property
+    def contact_scores(self) -> dict[str, float]:
+        if self.logged is None:
+            return {}
+        contacts = agreement.logged_contacts(self.stretches, self.logged)
+        return agreement.contact_hits(self.mosaic.boundaries, contacts)

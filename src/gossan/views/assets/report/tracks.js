@@ -1,0 +1,142 @@
+// The tracks of a strip log. Each can paint one hole into a box, and say what lies at a point.
+// A box has left, width, top and height in pixels, and y(depth).
+
+const figures = (value) => (Number.isFinite(value) ? String(+value.toPrecision(3)) : "");
+const depthText = (depth) => String(+depth.toFixed(2));
+
+/** Down-hole rows: hole `i` has rows `starts[i]` up to `starts[i + 1]`. */
+class Rows {
+  constructor({ starts, top, bottom }) {
+    [this.starts, this.top, this.bottom] = [starts, top, bottom].map(unpack);
+  }
+
+  *between(hole, top, bottom) {
+    for (let row = this.starts[hole]; row < this.starts[hole + 1]; row++) {
+      if (this.bottom[row] > top && this.top[row] <= bottom) yield row;
+    }
+  }
+
+  span(row) {
+    return `${depthText(this.top[row])}–${depthText(this.bottom[row])}`;
+  }
+}
+
+class CurveTrack {
+  weight = 1;
+
+  constructor({ title, values, range, log }, rows) {
+    Object.assign(this, { title, range, rows, values: unpack(values) });
+    const scale = log ? Math.log : (value) => value;
+    const [low, high] = range.map(scale);
+    this.place = (value) => Math.min(Math.max((scale(value) - low) / (high - low || 1), 0), 1);
+    this.ticks = range.map((value, end) => [end, figures(value)]);
+  }
+
+  paint(pen, box, hole, [top, bottom]) {
+    const { rows } = this;
+    const fill = new Path2D();
+    const line = new Path2D();
+    let reached = NaN;
+    for (const row of rows.between(hole, top, bottom)) {
+      if (Number.isNaN(this.values[row])) continue;
+      const width = 2 + this.place(this.values[row]) * (box.width - 4);
+      const [upper, lower] = [box.y(rows.top[row]), box.y(rows.bottom[row])];
+      fill.rect(box.left, upper, width, lower - upper);
+      line[rows.top[row] === reached ? "lineTo" : "moveTo"](box.left + width, upper);
+      line.lineTo(box.left + width, lower);
+      reached = rows.bottom[row];
+    }
+    pen.fillStyle = "#e6ebf0";
+    pen.fill(fill);
+    pen.strokeStyle = "#34495e";
+    pen.stroke(line);
+  }
+
+  describe(hole, depth) {
+    const [row] = this.rows.between(hole, depth, depth);
+    if (row === undefined) return null;
+    return [this.rows.span(row), `${this.title}: ${figures(this.values[row]) || "not assayed"}`];
+  }
+}
+
+/** Intervals in their main rock's colour, with the shares of up to three down the right edge. */
+class RockTrack {
+  weight = 1;
+  ticks = [];
+
+  constructor({ title, rows, rocks, shares, legend }, legends) {
+    Object.assign(this, { title, rows: new Rows(rows), legend: legends[legend] });
+    [this.rocks, this.shares] = [rocks.map(unpack), shares.map(unpack)];
+  }
+
+  extent(row) {
+    return [0, this.shares.length ? 0.76 : 1];
+  }
+
+  paint(pen, box, hole, [top, bottom]) {
+    for (const row of this.rows.between(hole, top, bottom)) {
+      const [upper, lower] = [box.y(this.rows.top[row]), box.y(this.rows.bottom[row])];
+      const block = (rank, from, to) => {
+        pen.fillStyle = this.legend.colours[this.rocks[rank][row]];
+        pen.fillRect(box.left + from * box.width, upper, (to - from) * box.width, lower - upper + 0.4);
+      };
+      const [from, to] = this.extent(row);
+      block(0, from, to);
+      this.paintShares(row, block);
+      if (lower - upper > 3 && (to - from) * box.width > 2) {
+        pen.strokeStyle = "#00000055";
+        pen.strokeRect(box.left + from * box.width, upper, (to - from) * box.width, lower - upper);
+      }
+    }
+  }
+
+  paintShares(row, block) {
+    let from = 0.78;
+    this.shares.forEach((shares, rank) => {
+      if (shares[row] > 0) block(rank, from, (from += 0.22 * shares[row]));
+    });
+  }
+
+  find(hole, depth) {
+    return this.rows.between(hole, depth, depth).next().value;
+  }
+
+  describe(hole, depth, across) {
+    const row = this.find(hole, depth, across);
+    if (row === undefined) return null;
+    const rocks = this.rocks.flatMap((rocks, rank) => {
+      const share = this.shares.length ? ` (${Math.round(100 * this.shares[rank][row])}%)` : "";
+      return rocks[row] < 0 ? [] : [this.legend.names[rocks[row]] + share];
+    });
+    return [this.rows.span(row), ...rocks];
+  }
+}
+
+/** Every domain of the tree, across the scales at which it exists. The axis is a square root. */
+class MosaicTrack extends RockTrack {
+  weight = 3.2;
+  ticks = [0, 0.05, 0.25, 0.5, 1].map((scale) => [Math.sqrt(scale), String(scale)]);
+
+  constructor(spec, legends) {
+    super(spec, legends);
+    [this.finest, this.coarsest] = [spec.finest, spec.coarsest].map(unpack);
+  }
+
+  extent(row) {
+    return [Math.sqrt(this.finest[row]), Math.sqrt(this.coarsest[row])];
+  }
+
+  paintShares() {}
+
+  find(hole, depth, across) {
+    return [...this.rows.between(hole, depth, depth)].find((row) => {
+      const [from, to] = this.extent(row);
+      return from <= across && across < to;
+    });
+  }
+
+  describe(hole, depth, across) {
+    const lines = super.describe(hole, depth, across);
+    return lines && [...lines, `Scale ${(across * across).toFixed(3)}`];
+  }
+}

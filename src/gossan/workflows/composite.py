@@ -1,0 +1,66 @@
+"""gossan composite: samples averaged to a common length."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from gossan.io.spreadsheet import write_csv
+from gossan.progress import step
+from gossan.spatial.holes import Holes, value_columns
+from gossan.views.drilling import length_histogram
+from gossan.views.report import Section, Table
+from gossan.workflows.reading import files_section, open_holes
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.holes import CompositeSettings
+
+
+def run(settings: CompositeSettings, folder: Path) -> Outcome:
+    holes, outcome = open_holes(settings.holes, settings, "Composites")
+    with step("Compositing"):
+        composites = holes.composite(
+            settings.length, settings.mode, settings.within, settings.method
+        )
+        write_csv(composites, folder / "composites.csv")
+    balance = _metal_balance(holes, composites)
+    outcome.notes.append(
+        f"{len(composites):,} composites from {len(holes.assays):,} samples; see composites.csv."
+    )
+    outcome.metrics = {"composites": len(composites), "metal": balance.to_dict("index")}
+    headers = [
+        "Variable",
+        "Sampled length",
+        "Value × length: samples",
+        "Value × length: composites",
+    ]
+    outcome.sections = [
+        Section(
+            "Metal balance",
+            [
+                "Each composite's value is the mean over its sampled length, so the totals agree.",
+                Table(balance.reset_index().set_axis(headers, axis=1), figures=7),
+            ],
+        ),
+        Section(
+            "Lengths",
+            [
+                length_histogram(
+                    {"Samples": holes.assays, "Composites": composites}, holes.depth_unit
+                )
+            ],
+        ),
+        files_section(holes),
+    ]
+    return outcome
+
+
+def _metal_balance(holes: Holes, composites: pd.DataFrame) -> pd.DataFrame:
+    table = holes.assays
+    totals = {
+        name: (
+            composites[f"{name}_length"].sum(),
+            (table[name] * (table["to"] - table["from"])).sum(),
+            (composites[name] * composites[f"{name}_length"]).sum(),
+        )
+        for name in value_columns(table)
+    }
+    return pd.DataFrame.from_dict(totals, "index", columns=["length", "samples", "composites"])

@@ -1,0 +1,38 @@
+"""gossan demo: every job, on a made-up project."""
+
+from pathlib import Path
+
+from gossan.synthetic.deposit import CRS
+from gossan.views.report import Links, Picture, Section, write_report
+from gossan.workflows import jobs
+from gossan.workflows.results import Outcome, Result
+from gossan.workflows.settings.synthetic import DemoSettings
+
+
+def run(settings: DemoSettings, folder: Path) -> Outcome:
+    deposit = jobs.synth_deposit(seed=settings.seed, out=folder / "deposit")
+    holes = {"holes": deposit.folder, "crs": CRS}
+    logs = jobs.pseudolog(**holes, scale_space=["GD003"], out=folder / "pseudolog")
+    results = {
+        "Pseudo-logs": logs,
+        "The made-up deposit": deposit,
+        "Check": jobs.check(**holes, out=folder / "check"),
+        "Desurvey": jobs.desurvey(**holes, out=folder / "desurvey"),
+        "Composites": jobs.composite(
+            **holes, length=5, within="lithology", out=folder / "composite"
+        ),
+    }
+    notes = ["Every job was run on a made-up layered intrusion, whose true geology is known."]
+    sections = [_section(title, result) for title, result in results.items()]
+    write_report("Gossan demo", notes, sections, "", folder / "index.html")
+    return Outcome("Gossan demo", notes, sections, page="index.html")
+
+
+def _section(title: str, result: Result) -> Section:
+    home = result.folder.name
+    pages = {"Report": "report.html", "3D scene": "scene.html"}
+    links = {
+        name: f"{home}/{page}" for name, page in pages.items() if (result.folder / page).exists()
+    }
+    pictures = [Picture(f"{home}/scene.png", title)] * (result.folder / "scene.png").exists()
+    return Section(title, [" ".join(result.summary["notes"]), Links(links), *pictures])

@@ -1,0 +1,56 @@
+"""The list of jobs. Each is a settings model and a module with a `run` function."""
+
+import inspect
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gossan.errors import SettingsError
+from gossan.workflows.settings.base import Argument, Settings
+from gossan.workflows.settings.holes import CheckSettings, CompositeSettings, DesurveySettings
+from gossan.workflows.settings.pseudolog import PseudologSettings
+from gossan.workflows.settings.synthetic import DemoSettings, DepositSettings
+
+if TYPE_CHECKING:
+    from gossan.workflows.results import Result
+
+
+@dataclass(frozen=True, repr=False)
+class Job:
+    """Call a job with its settings; it writes a result folder and returns a `Result`."""
+
+    name: str
+    settings: type[Settings]
+
+    def __call__(self, *arguments: Any, **options: Any) -> "Result":
+        names = self.settings.marked(Argument)
+        if len(arguments) > len(names):
+            raise SettingsError(f"{self.name} takes {len(names)} setting(s) by position.")
+        return self.run(self.settings.parse(dict(zip(names, arguments, strict=False)) | options))
+
+    def run(self, settings: Settings) -> "Result":
+        from gossan.workflows.results import produce
+
+        module = import_module(f"gossan.workflows.{self.name.replace(' ', '_')}")
+        return produce(self.name, settings, module.run)
+
+    @property
+    def purpose(self) -> str:
+        return inspect.getdoc(self.settings) or ""
+
+    def __repr__(self) -> str:
+        fields = self.settings.model_fields.items()
+        listed = "".join(
+            f"\n  {name}: {' '.join(str(f.description).split())}" for name, f in fields
+        )
+        return f"gossan {self.name}: {self.purpose}{listed}"
+
+
+demo = Job("demo", DemoSettings)
+check = Job("check", CheckSettings)
+desurvey = Job("desurvey", DesurveySettings)
+composite = Job("composite", CompositeSettings)
+pseudolog = Job("pseudolog", PseudologSettings)
+synth_deposit = Job("synth deposit", DepositSettings)
+
+JOBS = {job.name: job for job in (demo, check, desurvey, composite, pseudolog, synth_deposit)}

@@ -1,0 +1,57 @@
+"""gossan pseudolog: from drill-hole files to classified logs at every scale."""
+
+from pathlib import Path
+
+from gossan.models.logs import Logs
+from gossan.models.mosaic import DataMosaic
+from gossan.views import mosaic as views
+from gossan.workflows.mosaic_files import write_logs
+from gossan.workflows.reading import files_section, open_holes
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.pseudolog import PseudologSettings
+
+
+def run(settings: PseudologSettings, folder: Path) -> Outcome:
+    holes, outcome = open_holes(settings.holes, settings, "Pseudo-logs")
+    samples = holes.desurvey()
+    model = DataMosaic(
+        settings.variables,
+        settings.alr,
+        settings.classes,
+        suite=settings.suite,
+        transform=settings.transform,
+        method=settings.method,
+        min_scale=settings.min_scale,
+        weights=settings.weights,
+        max_below_detection=settings.max_below_detection,
+        seed=settings.seed,
+    ).fit(samples)
+    _record_choices(model, settings, outcome)
+
+    logs = Logs.of(model, model.mosaic_, holes, samples, settings.scales)
+    scale_spaces = views.scale_space_sections(logs, settings.scale_space)
+    write_logs(logs, folder, outcome)
+    outcome.sections += [*scale_spaces, views.variables_section(model), files_section(holes)]
+    return outcome
+
+
+def _record_choices(model: DataMosaic, settings: PseudologSettings, outcome: Outcome) -> None:
+    recipe = model.recipe_
+    form = {"log": "logs", "alr": f"log-ratios over {recipe.parts[-1]}" if recipe.parts else ""}
+    how = (
+        form.get(recipe.transform, f"{recipe.transform} log-ratios") if recipe.parts else "measured"
+    )
+    outcome.notes.append(f"Variables, as {how}: {', '.join(model.variables_)}.")
+    for header, reason in model.left_out_.items():
+        if not reason.startswith("not "):
+            outcome.notes.append(f"Left out {header}: {reason}.")
+            outcome.findings.add("variable", f"{header} was left out: {reason}.", "kept", "note")
+    if model.grade_domains_:
+        outcome.notes.append("The variables are all ore metals, so the classes are grade domains.")
+    outcome.chosen |= {"variables": model.variables_, "classes": len(model.classes_)}
+    outcome.summary |= {
+        "variables": model.variables_,
+        "left_out": model.left_out_,
+        "transform": recipe.transform if recipe.parts else "none",
+        "method": settings.method,
+    }

@@ -1,0 +1,70 @@
+"""The first step of every drill-hole job: read the holes, and say how they were understood."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from gossan.io.holes import read_holes
+from gossan.spatial.holes import Holes
+from gossan.views.report import Section, Table
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.holes import ReadingSettings
+
+
+def open_holes(path: Path, settings: ReadingSettings, title: str) -> tuple[Holes, Outcome]:
+    """The holes, and an outcome that already accounts for the reading of them."""
+    holes = read_holes(
+        path,
+        columns=settings.column,
+        dip=settings.dip,
+        crs=settings.crs,
+        depth_unit=settings.depth_unit,
+        coordinate_unit=settings.coordinate_unit,
+        table=settings.table,
+        decimal=settings.decimal,
+        missing=settings.missing,
+    )
+    files, dip = holes.assumptions["files"], holes.assumptions["dip"]
+    rows = {
+        name: sum(file[f"rows_{name}"] for file in files) for name in ("read", "used", "dropped")
+    }
+    notes = [
+        f"{len(holes.ends):,} holes. {rows['read']:,} rows read: {rows['used']:,} used, "
+        f"{rows['dropped']:,} dropped."
+    ]
+    if dip is not None and settings.dip is None:
+        notes.append(f"Dips were read as {dip}.")
+    if not len(holes.collars) and not len(holes.points):
+        notes.append("No coordinates were found, so the results are down-hole only.")
+    if holes.crs not in (None, settings.crs):
+        notes.append(f"Coordinates are in {holes.crs}.")
+    if holes.depth_scale != 1:
+        notes.append(f"Depths are in {holes.depth_unit}, and coordinates in {holes.length_unit}.")
+    summary = {
+        "holes": len(holes.ends),
+        "rows": rows,
+        "crs": holes.crs,
+        "dip": dip,
+        "depth_unit": holes.depth_unit,
+        "length_unit": holes.length_unit,
+        "logged_rock": holes.rock,
+        "inputs": files,
+    }
+    outcome = Outcome(
+        f"{title}: {path.resolve().name}", notes, summary=summary, chosen={"dip": dip}
+    )
+    outcome.findings.extend(holes.findings)
+    return holes, outcome
+
+
+def files_section(holes: Holes) -> Section:
+    files = pd.DataFrame(holes.assumptions["files"])
+    files["roles"] = [
+        ", ".join(f"{r} = {header}" for r, header in one.items()) for one in files["roles"]
+    ]
+    shown = files[["file", "kind", "rows_read", "rows_used", "rows_dropped", "roles"]]
+    headers = ["File", "Read as", "Rows", "Used", "Dropped", "Columns"]
+    return Section(
+        "How the files were read",
+        [Table(shown.set_axis(headers, axis=1)), "To settle a column, use --column ROLE=HEADER."],
+    )

@@ -1,0 +1,90 @@
+"""What the settings of all jobs share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from gossan.errors import SettingsError
+
+
+@dataclass(frozen=True)
+class Argument:
+    """Marks a setting that is given by position and not by name."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """Marks a setting that names a file or folder which the job reads."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """How help shows a setting's value, as in `ROLE=HEADER`."""
+
+    text: str
+
+
+def _items(value: object) -> object:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+def _pairs(value: object) -> object:
+    if not isinstance(value, str | list):
+        return value
+    # A header may hold a comma, so only one that comes before a `name=` separates pairs.
+    items: list[str] = []
+    for part in ",".join([value] if isinstance(value, str) else value).split(","):
+        if "=" in part:
+            items.append(part)
+        elif items:
+            items[-1] += f",{part}"
+        else:
+            raise ValueError(f"'{part}' is not of the form NAME=VALUE")
+    return {name.strip(): said for name, _, said in (item.partition("=") for item in items)}
+
+
+CommaList = BeforeValidator(_items)
+Pairs = BeforeValidator(_pairs)
+
+
+class Settings(BaseModel):
+    """A job's options, wherever they come from: Python, the command line or settings.toml."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
+
+    out: Annotated[Path | None, Shown("DIR")] = None
+    """The result folder. The default is gossan-JOB, in the current folder."""
+
+    @classmethod
+    def parse(cls, given: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as invalid:
+            fault = invalid.errors()[0]
+            reason = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "extra_forbidden":
+                reason = f"there is no such setting. The settings are {', '.join(cls.model_fields)}"
+            place = "".join(f"{name}: " for name in fault["loc"][:1])
+            raise SettingsError(f"{place}{reason[0].lower()}{reason[1:]}.") from None
+
+    @classmethod
+    def marked(cls, mark: type) -> list[str]:
+        """The names of the settings that carry `mark`."""
+        fields = cls.model_fields.items()
+        return [name for name, field in fields if any(isinstance(m, mark) for m in field.metadata)]
+
+    @property
+    def inputs(self) -> dict[str, Path]:
+        given = {name: getattr(self, name) for name in self.marked(Input)}
+        return {name: path for name, path in given.items() if path is not None}

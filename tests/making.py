@@ -1,0 +1,58 @@
+"""Small inputs for tests, written the way that they would appear in a file."""
+
+import io
+import textwrap
+
+import numpy as np
+import pandas as pd
+
+import gossan
+
+ELEMENTS = ["Al", "Ca", "Fe", "Mg", "Ti"]
+
+ROCKS = {
+    "A": [8.0, 7.0, 6.0, 4.0, 0.5],
+    "B": [1.0, 0.8, 9.0, 24.0, 0.06],
+    "C": [7.5, 1.5, 2.5, 0.8, 0.3],
+}
+
+
+def write(folder, **tables):
+    folder.mkdir(exist_ok=True, parents=True)
+    for name, text in tables.items():
+        (folder / f"{name}.csv").write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    return folder
+
+
+def holes(options=None, **tables):
+    """Holes from tables whose rows are separated by ` | `."""
+    frames = {
+        name: pd.read_csv(io.StringIO(text.replace(" | ", "\n")), dtype=str, keep_default_na=False)
+        for name, text in tables.items()
+    }
+    return gossan.read_holes(frames, **(options or {}))
+
+
+def findings(read, check):
+    found = read.findings.to_frame()
+    return found[found["check"] == check]
+
+
+def samples(hole="H1", step=1.0, **variables):
+    top = step * np.arange(len(next(iter(variables.values()))))
+    return pd.DataFrame({"hole": hole, "from": top, "to": top + step, **variables})
+
+
+def beds(*layers, hole="H1", noise=0.0, seed=0):
+    """Metre samples through (rock, thickness) layers. A rock may be its list of grades."""
+    grades = np.repeat(
+        [ROCKS[rock] if isinstance(rock, str) else rock for rock, _ in layers],
+        [thickness for _, thickness in layers],
+        axis=0,
+    )
+    grades = grades * np.random.default_rng(seed).lognormal(0, noise, grades.shape)
+    return samples(hole, **dict(zip(ELEMENTS, grades.T, strict=True)))
+
+
+def mixture(first, second, share):
+    return share * np.array(ROCKS[first]) + (1 - share) * np.array(ROCKS[second])
