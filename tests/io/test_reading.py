@@ -151,6 +151,12 @@ def test_an_unknown_header_stops_until_it_is_named():
     assert holes({"columns": {"dip": "Tilt"}}, **tables).surveys["dip"].item() == -30
 
 
+def test_units_in_cells_and_a_row_of_totals_are_not_misread():
+    read = holes(assay="hole,from,to,Cu_pct | A,0,1,1.5% | A,1,2,300 ppm | Total,1,3,1.8")
+    assert read.assays["Cu_pct"].fillna(-1).tolist() == [1.5, -1]
+    assert "300 ppm" in findings(read, "cell")["reason"].item()
+
+
 def test_shifted_cells_are_refused(tmp_path):
     write(tmp_path, assay="hole,from,to,Cu\nA,0,1,2\nA,1,2,5,3\nA,2,3,1\n")
     with pytest.raises(gossan.InputError, match="row 3"):

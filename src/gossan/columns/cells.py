@@ -1,6 +1,7 @@
 """Cells to labels and numbers. Not sampled, below detection and above range stay distinct."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gossan.columns.chemistry import concentration_unit
+from gossan.columns.roles import length_unit
 from gossan.errors import InputError
 
 DecimalMark = Literal[".", ","]
@@ -130,10 +133,20 @@ def _word(cell: str) -> str:
     return re.sub(r"[.\s]", "", cell.casefold())
 
 
+def _without_unit(text: str, header: str) -> str:
+    """`1.2%` is 1.2 under a header in per cent. Under any other header it is not a number."""
+    parts = re.fullmatch(r"(.*\d)(\D+)", text)
+    if parts is None:
+        return text
+    said = concentration_unit(parts[2]) or length_unit(parts[2])
+    stated = concentration_unit(header) or length_unit(header)
+    return parts[1] if parts[2] == "°" or (said and said == stated) else text
+
+
 def _cell(
     cell: str, mark: DecimalMark | None, blanks: Collection[str], header: str
 ) -> tuple[float, int]:
-    text = cell.translate(_TIDY).casefold()
+    text = _without_unit(unicodedata.normalize("NFKC", cell).translate(_TIDY).casefold(), header)
     state = {"<": BELOW, ">": ABOVE}.get(text[:1], 0)
     digits = text[1:] if state else text
     if "," in digits and "." in digits:

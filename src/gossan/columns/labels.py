@@ -19,7 +19,7 @@ _NO_ROCK = frozenset({
 
 def spelling_key(label: str) -> str:
     """What labels share when they differ only in case or spaces."""
-    return re.sub(r"[\s\u200b\ufeff]", "", label.casefold())
+    return re.sub(r"[\s\x00\u200b\ufeff]", "", label.casefold())
 
 
 def usual_spellings(labels: pd.Series) -> dict[str, str]:

@@ -30,6 +30,8 @@ Unit = Literal["m", "ft"]
 MOST_ROCKS = 25
 """Of several rock columns, the default is the most detailed with no more codes than this."""
 
+_TOTALS = r"\s*(?:(?:grand )?totals?|sum|average|mean|итого):?\s*"
+
 # A table's own column must not pass for one that plays a role.
 _RESERVED = {name: f"{name}.1" for name in (*PLACE, *ALIASES)}
 
@@ -136,6 +138,13 @@ def _rows(one: Recognised, reader: RecordReader, depth_unit: str | None) -> pd.D
             if header.removesuffix(CENSORED) not in set(one.content) - {header}:
                 own |= reader.content(one.table, header, rows, header == one.roles.get("rock"))
         rows = pd.concat([rows, pd.DataFrame(own, rows.index).rename(columns=_RESERVED)], axis=1)
+    totals = (
+        rows["hole"]
+        .tail(5)
+        .str.fullmatch(_TOTALS, case=False)
+        .reindex(rows.index, fill_value=False)
+    )
+    rows = drop(rows, totals, "hole", "'{hole}' is a summary, not a hole.", reader.findings, "note")
     return drop(rows, rows["hole"].isna(), "hole", "The row has no hole id.", reader.findings)
 
 
