@@ -158,6 +158,8 @@ def test_a_section_cuts_intervals_at_its_faces(show):
     viewer["position"].fill(f"{-east:g}")
     assert "E 512,351.0" in viewer["section-place"].inner_text()
     viewer["face"].click()
+    for _ in range(6):
+        viewer["front"].press("-")
     assert viewer.seen(position("ARC", [35, 45, 54, 60])) == [None, "Basalt", "Basalt", None]
     assert viewer["bearing"].inner_text() == "Looking 270°"
     assert viewer.seen(position("007", 50)) == [None]

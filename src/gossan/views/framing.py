@@ -42,12 +42,12 @@ class Framing:
         low, high = xyz.min(axis=0), xyz.max(axis=0)
         size = max(float(np.linalg.norm(high - low)), 1.0)
         collars, toes = xyz[starts[:-1]], xyz[starts[1:] - 1]
-        length = float(np.median(np.linalg.norm(toes - collars, axis=1)))
-        legible = (times for times in EXAGGERATIONS if times * length >= size / 30)
+        length = float(np.percentile(np.linalg.norm(toes - collars, axis=1), 90))
+        legible = (times for times in EXAGGERATIONS if times * length >= size / 20)
         # A single hole or a fence of holes has no width, and still needs axes.
         margin = np.maximum((high - low) * 0.03, (size * 0.2 - (high - low)) / 2)
         margin[2] = max((high[2] - low[2]) * 0.03, size * 0.002)
-        radius = size / np.clip(60 * np.sqrt(len(collars)), 130, 800)
+        radius = size / np.clip(40 * np.sqrt(len(collars)), 160, 800)
         return cls(
             origin=np.round((low + high) / 2).tolist(),
             low=(low - margin).tolist(),

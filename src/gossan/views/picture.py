@@ -153,8 +153,11 @@ def _draw_legend(pen: ImageDraw.ImageDraw, subject: Subject) -> None:
     y = TOP + 90
     for part in listed:
         pen.rounded_rectangle((LEGEND, y - size / 2, LEGEND + 44, y + size / 2), 6, part.colour)
-        pen.text((LEGEND + 62, y), _shortened(part.name, size, room - 62), INK, _font(size), "lm")
-        y += pitch
+        lines = _wrapped(part.name, size, room - 62, most=3 if len(listed) <= 8 else 1)
+        for line in lines:
+            pen.text((LEGEND + 62, y), line, INK, _font(size), "lm")
+            y += size + 6
+        y += pitch - size - 6
     if unlisted := len(subject.classes) - len(listed):
         pen.text((LEGEND + 62, y), f"and {unlisted} more", MUTED, _font(size), "lm")
         y += pitch
@@ -187,6 +190,17 @@ def _round_step(least: float) -> float:
     """The smallest of 1, 2, 5, 10, 20... that is no less than `least`."""
     decade = 10.0 ** np.floor(np.log10(least))
     return float(next(decade * times for times in (1, 2, 5, 10) if decade * times >= least))
+
+
+def _wrapped(text: str, size: int, room: float, most: int) -> list[str]:
+    lines, words = [""], text.split()
+    for word in words:
+        longer = f"{lines[-1]} {word}".strip()
+        if lines[-1] and len(lines) < most and _font(size).getlength(longer) > room:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return [_shortened(line, size, room) for line in lines]
 
 
 def _shortened(text: str, size: int, room: float) -> str:

@@ -1,16 +1,13 @@
 // Collars, hole labels, the section's outline, the north arrow and the scale bar.
 
 /** Each hole in sight, with the pixel of its collar or of where it enters the section. */
-function holeTops({ camera, section, drilling: { lines, traces } }) {
+function holeTops({ camera, section, drilling }) {
+  const { traces } = drilling;
   const tops = new Map();
   if (section.active) {
-    const { sources, targets, rows } = lines.segments;
-    rows.forEach((hole, index) => {
-      if (tops.has(hole)) return;
-      const ends = [sources, targets].map((xyz) => [...xyz.subarray(3 * index, 3 * index + 3)]);
-      const kept = section.clip(...ends);
-      if (kept) tops.set(hole, ends[0].map((from, axis) => from + kept[0] * (ends[1][axis] - from)));
-    });
+    for (const { hole, point } of drilling.within(section)) {
+      if (!tops.has(hole)) tops.set(hole, point);
+    }
   } else {
     traces.names.forEach((_, hole) => tops.set(hole, traces.collar(hole)));
   }

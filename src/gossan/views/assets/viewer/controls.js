@@ -109,7 +109,8 @@ function bindSection(viewer, on, onNumber) {
   on("section-ahead", "click", () => moveTo(section.position + section.thickness));
   on("face", "click", () => {
     camera.look(section.facing, 0);
-    camera.fit(section.outline());
+    const cut = viewer.drilling.within(section).map(({ point }) => point);
+    camera.fit(cut.length ? cut : section.outline());
   });
 }
 

@@ -68,6 +68,16 @@ class Drilling {
     return pickSegment(this.tubes, view, radius, x, y) ?? pickSegment(this.lines, view, 3, x, y);
   }
 
+  /** The ends of every piece of trace that lies within a section, from each hole's top down. */
+  within(section) {
+    const { sources, targets, rows } = this.lines.segments;
+    return [...rows].flatMap((hole, index) => {
+      const [from, to] = [sources, targets].map((xyz) => [...xyz.subarray(3 * index, 3 * index + 3)]);
+      const between = (share) => from.map((value, axis) => value + share * (to[axis] - value));
+      return (section.clip(from, to) ?? []).map((share) => ({ hole, point: between(share) }));
+    });
+  }
+
   describe(hit, scene) {
     return describeHole(this, hit, scene);
   }
