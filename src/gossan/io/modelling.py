@@ -11,8 +11,8 @@ import shapely
 
 from gossan.io.spreadsheet import write_csv
 from gossan.spatial.holes import Holes
+from gossan.spatial.polylines import Polylines
 from gossan.spatial.traces import XYZ
-from gossan.views.traces import Traces as Polylines
 
 
 def write_drillhole_tables(holes: Holes, tables: Mapping[str, pd.DataFrame], folder: Path) -> None:

@@ -67,7 +67,8 @@ class RecordReader:
             return {header: self.text(table, header)}
         if unreadable.sum() > readable * (9 if concentration else 0.25):
             if concentration:
-                reason = f"{header} holds text such as '{cells[unreadable].iat[0]}', so it was read as labels."
+                example = cells[unreadable].iat[0]
+                reason = f"{header} holds text such as '{example}', so it was read as labels."
                 self.findings.add("cell", reason, "kept", "warning", file=table.name)
             return {header: self.text(table, header)}
 

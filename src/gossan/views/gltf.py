@@ -8,8 +8,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from gossan.spatial.intervals import Floats, Indices
 from gossan.views.palette import rgb
-from gossan.views.traces import Floats, Indices
 
 _LINES, _TRIANGLES = 1, 4
 _VERTICES, _ELEMENTS = 34962, 34963

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gossan.spatial.polylines import Polylines
 from gossan.views.framing import Framing
 from gossan.views.gltf import Gltf
 from gossan.views.scene import Scene
 from gossan.views.snapshot import Part, Snapshot, Subject
-from gossan.views.traces import Traces
 from gossan.views.tubes import Tubes
 
 TRACE_COLOUR = "#6b7280"
@@ -23,7 +23,7 @@ def write_meshes(scene: Scene, folder: Path, radius: float | None = None) -> lis
     """
     folder.mkdir(parents=True, exist_ok=True)
     with Snapshot(folder / "scene.png") as snapshot:
-        traces = Traces.from_frame(scene.traces)
+        traces = Polylines.from_frame(scene.traces)
         framing = Framing.around(traces.xyz, traces.starts)
         radius = framing.radius if radius is None else radius
         shown = scene.pseudologs[np.isclose(scene.pseudologs["scale"], scene.scale)]
@@ -38,7 +38,12 @@ def write_meshes(scene: Scene, folder: Path, radius: float | None = None) -> lis
 
 
 def _write_gltf(
-    scene: Scene, shown: pd.DataFrame, traces: Traces, framing: Framing, radius: float, path: Path
+    scene: Scene,
+    shown: pd.DataFrame,
+    traces: Polylines,
+    framing: Framing,
+    radius: float,
+    path: Path,
 ) -> None:
     gltf = Gltf(framing.origin)
     for name, colour in scene.colours.items():
@@ -50,11 +55,11 @@ def _write_gltf(
 
 
 def _subject(
-    scene: Scene, shown: pd.DataFrame, traces: Traces, framing: Framing, radius: float
+    scene: Scene, shown: pd.DataFrame, traces: Polylines, framing: Framing, radius: float
 ) -> Subject:
     # Stretching the traces, not the finished tubes, keeps the tubes round.
     local = (traces.xyz - framing.origin) * [1, 1, framing.exaggeration]
-    stretched = Traces(traces.names, traces.starts, traces.depth, local)
+    stretched = Polylines(traces.names, traces.starts, traces.depth, local)
     parts = []
     for name, colour in scene.colours.items():
         tubes = Tubes.along(stretched, shown[shown["rock_1"] == name], radius)

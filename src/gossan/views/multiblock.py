@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from vtkmodules.vtkCommonCore import vtkIdList, vtkStringArray
 from vtkmodules.vtkIOXML import vtkXMLMultiBlockDataWriter
 
+from gossan.spatial.intervals import Indices
+from gossan.spatial.polylines import Polylines
 from gossan.views.palette import NO_DATA, rgb
 from gossan.views.scene import Scene
-from gossan.views.traces import Indices, Traces
 from gossan.views.tubes import Tubes
 
 
-def write_multiblock(scene: Scene, traces: Traces, radius: float, path: Path) -> None:
+def write_multiblock(scene: Scene, traces: Polylines, radius: float, path: Path) -> None:
     blocks = pv.MultiBlock()
     for scale, logs in scene.pseudologs.groupby("scale"):
         blocks.append(_pseudologs(scene, logs, traces, radius), f"scale {scale:g}")
@@ -33,7 +34,7 @@ def write_multiblock(scene: Scene, traces: Traces, radius: float, path: Path) ->
         raise OSError(f"Could not write {path}")
 
 
-def _pseudologs(scene: Scene, logs: pd.DataFrame, traces: Traces, radius: float) -> pv.PolyData:
+def _pseudologs(scene: Scene, logs: pd.DataFrame, traces: Polylines, radius: float) -> pv.PolyData:
     tubes = Tubes.along(traces, logs, radius)
     mesh = _mesh(tubes.points)
     mesh.SetStrips(_cells(tubes.walls, tubes.caps))
@@ -55,7 +56,7 @@ def _pseudologs(scene: Scene, logs: pd.DataFrame, traces: Traces, radius: float)
     return mesh
 
 
-def _traces(traces: Traces) -> pv.PolyData:
+def _traces(traces: Polylines) -> pv.PolyData:
     mesh = _mesh(traces.xyz)
     mesh.SetLines(_ragged_cells(traces.starts, np.arange(len(traces.xyz))))
     mesh.point_data["depth"] = traces.depth
@@ -63,7 +64,7 @@ def _traces(traces: Traces) -> pv.PolyData:
     return mesh
 
 
-def _collars(traces: Traces) -> pv.PolyData:
+def _collars(traces: Polylines) -> pv.PolyData:
     each = np.arange(len(traces.names))
     mesh = _mesh(traces.collars)
     mesh.SetVerts(_cells(each[:, None]))

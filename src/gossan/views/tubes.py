@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from gossan.views.traces import Floats, Indices, Traces
+from gossan.spatial.intervals import Floats, Indices
+from gossan.spatial.polylines import Polylines
 
 SIDES = 8
 
@@ -32,7 +33,7 @@ class Tubes:
     cap_rows: Indices
 
     @classmethod
-    def along(cls, traces: Traces, intervals: pd.DataFrame, radius: float) -> Self:
+    def along(cls, traces: Polylines, intervals: pd.DataFrame, radius: float) -> Self:
         hole = traces.index(intervals["hole"])
         top, base = (intervals[end].to_numpy(dtype=float) for end in ("from", "to"))
         row, centres, heading = traces.follow(hole, top, base)
@@ -59,7 +60,7 @@ class Tubes:
         return np.vstack([_unstrip(self.walls), _unstrip(self.caps)])
 
 
-def _reference_axes(traces: Traces) -> Floats:
+def _reference_axes(traces: Polylines) -> Floats:
     """For each hole, the map axis that it never runs along, so that its rings don't twist."""
     upper, lower = traces.segments.T
     step = np.abs(traces.xyz[lower] - traces.xyz[upper])

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from gossan.spatial.intervals import Floats
+from gossan.spatial.polylines import Polylines
 from gossan.views.embedding import packed, render
 from gossan.views.framing import Framing
 from gossan.views.palette import NO_DATA, RAMP, class_colours
 from gossan.views.scene import Scene
-from gossan.views.traces import Floats, Traces
 
 
 def write_viewer(scene: Scene, path: Path) -> None:
@@ -34,7 +35,7 @@ def deck_script() -> Markup:
 
 def payload(scene: Scene) -> dict[str, Any]:
     """What `GossanViewer.mount` takes, ready for JSON."""
-    traces = Traces.from_frame(scene.traces)
+    traces = Polylines.from_frame(scene.traces)
     framing = Framing.around(traces.xyz, traces.starts)
     variables = scene.samples.columns.drop(["hole", "from", "to"])
     return {
@@ -67,7 +68,7 @@ def payload(scene: Scene) -> dict[str, Any]:
     }
 
 
-def _intervals(traces: Traces, table: pd.DataFrame, precision: str) -> dict[str, Any]:
+def _intervals(traces: Polylines, table: pd.DataFrame, precision: str) -> dict[str, Any]:
     return {
         "hole": packed(_narrow(traces.index(table["hole"]))),
         "from": packed(table["from"].to_numpy(dtype=precision)),
@@ -82,7 +83,7 @@ def _rocks(rocks: pd.Series, colours: Mapping[str, str]) -> dict[str, Any]:
     }
 
 
-def _logged(scene: Scene, traces: Traces) -> dict[str, Any] | None:
+def _logged(scene: Scene, traces: Polylines) -> dict[str, Any] | None:
     if scene.logged is None:
         return None
     logged = scene.logged.dropna(subset="rock")

@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+from gossan.spatial.intervals import Floats, Indices
 
 # In the data's length unit. Far below a survey's accuracy, and it spares most points.
 TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Traces:
+class Polylines:
     """Every hole's points, end to end: hole `i` has rows `starts[i]` to `starts[i + 1]`."""
 
     names: list[str]
