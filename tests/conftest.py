@@ -12,6 +12,15 @@ def absent(reason):
     pytest.skip(reason)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_store(tmp_path_factory):
+    """Keep tests that name no store out of the developer's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GOSSAN_STORE", str(tmp_path_factory.mktemp("store")))
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def real_data():
     default = Path(__file__).parents[2] / "shared" / "data"

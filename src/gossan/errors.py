@@ -19,3 +19,11 @@ class NotFoundError(GossanError, FileNotFoundError):
 
 class OutputError(GossanError, OSError):
     """A result cannot be written where it was asked for."""
+
+
+class RegistryError(GossanError, RuntimeError):
+    """A store or a stored model cannot be reached, read or trusted."""
+
+
+class UnknownModelError(RegistryError, LookupError):
+    """The store has no such model, version or alias."""

@@ -120,7 +120,7 @@ def test_new_holes_may_use_other_headers_and_units(model, drilled):
 def test_new_holes_keep_their_true_rocks_in_the_fitted_classes():
     first, second = (gossan.layered_intrusion(18, seed) for seed in (1, 2))
     model = gossan.DataMosaic(classes=8).fit(first.assay)
-    shared = agreement.shared_lengths(model.pseudologs(0, second.assay), second.true_rock)
+    shared = agreement.held_out_rocks(model.pseudologs(0, second.assay), second.true_rock)
     assert agreement.class_agreement(shared)["agreement"] > 0.95
 
 
@@ -183,9 +183,8 @@ def test_faulty_frames_are_refused_with_their_cause():
 
 
 def test_agreement_never_learns_from_the_hole_that_it_scores():
-    own_class_each = pd.DataFrame(
-        {"hole": ["1", "2", "3"], "class": ["a", "b", "c"], "rock": ["X", "X", "Y"], "length": 1.0}
-    )
-    scores = agreement.class_agreement(own_class_each)
+    ground = pd.DataFrame({"hole": ["1", "2", "3"], "from": 0.0, "to": 1.0})
+    own_class_each, logged = ground.assign(rock_1=list("abc")), ground.assign(rock=list("XXY"))
+    scores = agreement.class_agreement(agreement.held_out_rocks(own_class_each, logged))
     assert scores["agreement"] == 0
     assert scores["commonest_rock"] == pytest.approx(2 / 3)

@@ -103,5 +103,5 @@ def matching_headers(name: str, headers: Sequence[str]) -> list[str]:
     return (
         [header for header, found in assayed.items() if found == wanted and wanted.unit]
         or [header for header, found in assayed.items() if found.species == wanted.species]
-        or [header for header, found in assayed.items() if found.element == wanted.species]
+        or [header for header, found in assayed.items() if found.element == wanted.element]
     )

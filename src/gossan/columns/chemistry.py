@@ -31,6 +31,18 @@ OXIDES = (
     "Gd2O3", "Tb4O7", "Dy2O3", "Ho2O3", "Er2O3", "Tm2O3", "Yb2O3", "Lu2O3",
 )  # fmt: skip
 
+# Of the elements in those oxides.
+ATOMIC_WEIGHTS = {
+    "O": 15.999, "Al": 26.982, "B": 10.81, "Ba": 137.33, "Be": 9.0122, "C": 12.011, "Ca": 40.078,
+    "Ce": 140.12, "Co": 58.933, "Cr": 51.996, "Cs": 132.91, "Cu": 63.546, "Dy": 162.50,
+    "Er": 167.26, "Eu": 151.96, "Fe": 55.845, "Gd": 157.25, "Hf": 178.49, "Ho": 164.93, "K": 39.098,
+    "La": 138.91, "Li": 6.94, "Lu": 174.97, "Mg": 24.305, "Mn": 54.938, "Na": 22.990, "Nb": 92.906,
+    "Nd": 144.24, "Ni": 58.693, "P": 30.974, "Pb": 207.2, "Pr": 140.91, "Rb": 85.468, "S": 32.06,
+    "Sc": 44.956, "Si": 28.085, "Sm": 150.36, "Sn": 118.71, "Sr": 87.62, "Ta": 180.95, "Tb": 158.93,
+    "Th": 232.04, "Ti": 47.867, "Tm": 168.93, "U": 238.03, "V": 50.942, "W": 183.84, "Y": 88.906,
+    "Yb": 173.05, "Zn": 65.38, "Zr": 91.224,
+}  # fmt: skip
+
 PPM_PER_UNIT = {"%": 1e4, "ppm": 1.0, "ppb": 1e-3, "oz/t": 34.285714}
 
 _UNIT_SPELLINGS = {
@@ -67,6 +79,15 @@ class Analyte:
     species: str
     element: str
     unit: str | None
+
+    @property
+    def element_share(self) -> float:
+        """The element's share of the species, by weight."""
+        if self.species == self.element:
+            return 1.0
+        atoms = re.findall(r"([A-Z][a-z]?)(\d*)", self.species)
+        weights = [ATOMIC_WEIGHTS[symbol] * int(count or 1) for symbol, count in atoms]
+        return weights[0] / sum(weights)
 
 
 def concentration_unit(header: str) -> str | None:

@@ -4,7 +4,8 @@ import json
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from gossan.errors import GossanError, OutputError
@@ -13,6 +14,31 @@ SUMMARY = "summary.json"
 
 # What operating systems and viewers leave in any folder that they have shown.
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gpkg-wal", ".gpkg-shm", ".aux.xml")
+
+
+_staged: ContextVar[tuple[tuple[Path, Path], ...]] = ContextVar("staged", default=())
+
+
+def final_path(path: Path) -> Path:
+    """Where `path` will be once the result folders that are being written are in place."""
+    path = path.resolve()
+    for draft, target in reversed(_staged.get()):
+        if path.is_relative_to(draft):
+            path = target / path.relative_to(draft)
+    return path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def listing(folder: Path) -> list[str]:
@@ -35,6 +61,7 @@ def staged(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     in_place = target.is_mount() or Path.cwd().is_relative_to(target)
     home = target if in_place else target.parent
     work = home / f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.partial"
+    token = _staged.set((*_staged.get(), (work / "new", target)))
     try:
         (work / "new").mkdir(parents=True)
         yield work / "new"
@@ -45,6 +72,7 @@ def staged(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
             raise
         raise OutputError(f"Cannot write {target}: {error.strerror or error}.") from error
     finally:
+        _staged.reset(token)
         shutil.rmtree(work, ignore_errors=True)
 
 

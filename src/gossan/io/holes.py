@@ -103,12 +103,17 @@ def read_holes(
         points=positions.points,
         tables={name: frame.drop(columns=PLACE) for name, frame in tables.items()},
         findings=findings,
+        listed=_listed(found, intervals, next(iter(tables), "")),
         rock=_rock_column(tables, chosen.get("rock")),
         crs=positions.crs,
         depth_unit=depth_unit or stated,
         length_unit=stated or depth_unit,
         depth_scale=depth_scale,
-        assumptions={"dip": positions.dip, "files": _account(found, used, reader)},
+        assumptions={
+            "dip": positions.dip,
+            "files": _account(found, used, reader),
+            "hashes": dict(one.table.origin for one in found if one.table.origin[0]),
+        },
     )
 
 
@@ -189,6 +194,17 @@ def _assays_first(
     if wanted is not None and not (names and richness(names[0])[0]):
         raise SettingsError(f"--table {wanted} is none of these: {', '.join(tables)}.")
     return {name: tables[name] for name in names}
+
+
+def _listed(
+    found: Sequence[Recognised], intervals: Mapping[str, pd.DataFrame], assays: str
+) -> pd.DataFrame:
+    parts = [
+        intervals[one.table.name][INTERVAL].reindex(one.table.cells.index)
+        for one in found
+        if one.kind == "intervals" and f" + {one.table.name} + " in f" + {assays} + "
+    ]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=INTERVAL)
 
 
 def _rock_column(tables: Mapping[str, pd.DataFrame], wanted: str | None) -> str | None:

@@ -47,7 +47,11 @@ def _within_holes(surveys: pd.DataFrame, collars: pd.DataFrame, holes: Holes) ->
 
 
 def write_geopackage(
-    traces: pd.DataFrame, tables: Mapping[str, pd.DataFrame], crs: str | None, path: Path
+    traces: pd.DataFrame,
+    tables: Mapping[str, pd.DataFrame],
+    crs: str | None,
+    maker: str,
+    path: Path,
 ) -> None:
     """Layers of collars and traces, and one of 3D lines for each interval table."""
     lines = Polylines.from_frame(traces)
@@ -65,4 +69,10 @@ def write_geopackage(
         for name, (table, geometry) in layers.items():
             layer = gpd.GeoDataFrame(table.reset_index(drop=True), geometry=geometry, crs=crs)
             # Version 1.2 opens without a warning in the GDAL of older QGIS releases.
-            layer.to_file(path, layer=name, use_arrow=True, dataset_options={"VERSION": "1.2"})
+            layer.to_file(
+                path,
+                layer=name,
+                use_arrow=True,
+                dataset_options={"VERSION": "1.2"},
+                layer_options={"DESCRIPTION": maker},
+            )

@@ -1,11 +1,12 @@
 """Files, folders and zips to sheets: grids of cells whose header has not been found yet."""
 
 import csv
+import hashlib
 import io
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path, PurePosixPath
 
@@ -39,6 +40,8 @@ class Sheet:
     name: str
     cells: pd.DataFrame
     headed: bool = False
+    origin: tuple[str, str] = ("", "")
+    """The name and SHA-256 of the file that it was read from."""
 
 
 def table_files(path: Path) -> list[Path]:
@@ -52,7 +55,9 @@ def table_files(path: Path) -> list[Path]:
 
 def read_sheets(path: Path) -> Iterator[Sheet]:
     for file in track("Reading files", table_files(path)):
-        yield from _sheets(file.name, file.read_bytes())
+        content = file.read_bytes()
+        origin = file.name, hashlib.sha256(content).hexdigest()
+        yield from (replace(sheet, origin=origin) for sheet in _sheets(file.name, content))
 
 
 def _is_table(name: str) -> bool:

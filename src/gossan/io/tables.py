@@ -27,6 +27,7 @@ class Table:
 
     name: str
     cells: pd.DataFrame
+    origin: tuple[str, str]
 
     @cached_property
     def decimal(self) -> DecimalMark | None:
@@ -58,7 +59,9 @@ def _table(sheet: Sheet, chosen: Mapping[str, str] | None) -> Table:
     body = body.set_axis(_distinct(headers), axis=1)
     named = [bool(header) or any_ for header, any_ in zip(headers, filled.any(), strict=True)]
     used = filled.any(axis=1)
-    return Table(sheet.name, body.loc[:, named] if used.all() else body.loc[used, named])
+    return Table(
+        sheet.name, body.loc[:, named] if used.all() else body.loc[used, named], sheet.origin
+    )
 
 
 def _text(row: pd.Series) -> list[str]:

@@ -3,55 +3,42 @@
 import numpy as np
 import pandas as pd
 
-from gossan.spatial.intervals import Overlay, along_holes
+from gossan.models.validation import (
+    accuracy,
+    commonest_elsewhere,
+    folds_by_group,
+    mutual_information,
+)
+from gossan.spatial.holes import INTERVAL
+from gossan.spatial.intervals import Overlay, along_holes, side_by_side
 from gossan.spatial.stretches import Stretches
 
 FEWEST_SAMPLES = 25
 
 
-def shared_lengths(
+def held_out_rocks(
     logs: pd.DataFrame, logged: pd.DataFrame, column: str = "rock_1"
 ) -> pd.DataFrame:
-    """hole, class, rock and the length of hole that has both."""
-    overlay = Overlay.of(logs, logged)
-    pieces = pd.DataFrame(
-        {
-            "hole": logs["hole"].array.take(overlay.target),
-            "class": logs[column].array.take(overlay.target),
-            "rock": logged["rock"].array.take(overlay.source),
-            "length": overlay.length,
-        }
-    )
-    return pieces.groupby(["hole", "class", "rock"], as_index=False)["length"].sum()
+    """The held-out table (see `validation`) of logs against logged rock, with each piece's `class`.
 
-
-def class_agreement(shared: pd.DataFrame) -> dict[str, float]:
-    """Scores by length, each from 0 to 1.
-
-    `agreement` reads each class as the rock that it mostly is in the *other* holes, and
-    `commonest_rock` is the baseline that calls everything the other holes' commonest rock.
-    `mutual_information` is normalised by the mean of the two entropies.
+    The classes saw no label, so all holes share them. What is held out is the reading of a class
+    as a rock: the one that it mostly is in the other folds' holes.
     """
-    table = (
-        shared.pivot_table("length", "class", "rock", "sum", 0).to_numpy() / shared["length"].sum()
-    )
-    classes, rocks, both = (_entropy(shares) for shares in (table.sum(1), table.sum(0), table))
-    scores = {"mutual_information": 2 - 2 * both / (classes + rocks) if both > 0 else 1.0}
-    if shared["hole"].nunique() > 1:
-        scores["agreement"] = _held_out(shared)
-        scores["commonest_rock"] = _held_out(shared.assign(**{"class": ""}))
+    pieces = side_by_side(logs[[*INTERVAL, column]], logged)
+    pieces = pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
+    pieces["group"], pieces["fold"] = pieces["hole"], folds_by_group(pieces["hole"])
+    pieces["prediction"] = commonest_elsewhere(pieces, pieces["class"])
+    pieces["baseline"] = commonest_elsewhere(pieces, pd.Series(0, pieces.index))
+    return pieces
+
+
+def class_agreement(held_out: pd.DataFrame) -> dict[str, float]:
+    """Scores by length, from 0 to 1. `commonest_rock` is the baseline for `agreement`."""
+    scores = {"mutual_information": mutual_information(held_out, "class", "truth")}
+    if held_out["fold"].nunique() > 1:
+        scores["agreement"] = accuracy(held_out)
+        scores["commonest_rock"] = accuracy(held_out, "baseline")
     return scores
-
-
-def _entropy(shares: np.ndarray) -> float:
-    return float(-np.sum(shares[shares > 0] * np.log(shares[shares > 0])))
-
-
-def _held_out(shared: pd.DataFrame) -> float:
-    own = shared.pivot_table("length", ["hole", "class"], "rock", "sum", 0)
-    elsewhere = (own.groupby("class").transform("sum") - own).to_numpy()
-    right = own.to_numpy()[np.arange(len(own)), elsewhere.argmax(axis=1)]
-    return float(right[elsewhere.max(axis=1) > 1e-6].sum() / shared["length"].sum())
 
 
 def logged_contacts(stretches: Stretches, logged: pd.DataFrame) -> pd.DataFrame:

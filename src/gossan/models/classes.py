@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
+from scipy.special import softmax
 from sklearn.base import clone, is_classifier
 from sklearn.cluster import KMeans
 from sklearn.neighbors import KNeighborsClassifier
@@ -26,9 +27,13 @@ FITTED_LEAVES = 4000
 
 @dataclass(frozen=True)
 class Centres:
-    """k-means classes. A leaf joins the nearest centre, judged by the signals that it has."""
+    """k-means classes. A leaf joins the nearest centre, judged by the signals that it has.
+
+    `variance` is that of one signal about its class's centre.
+    """
 
     centres: Floats
+    variance: float
 
     @classmethod
     def fit(
@@ -38,11 +43,21 @@ class Centres:
         if classes is None:
             classes = _natural_count(*_representatives(features, thickness, 600, seed)) or usual
         means = KMeans(min(classes, len(points)), n_init=4, random_state=seed)
-        return cls(means.fit(points, sample_weight=weights).cluster_centers_)
+        means.fit(points, sample_weight=weights)
+        return cls(means.cluster_centers_, means.inertia_ / weights.sum() / points.shape[1] + 1e-9)
 
     def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
-        distance = assayed @ (self.centres**2).T - 2 * (features * assayed) @ self.centres.T
-        return np.asarray(distance.argmin(axis=1))
+        return np.asarray(self._distances(features, assayed).argmin(axis=1))
+
+    def membership(self, features: Floats, assayed: NDArray[np.bool_]) -> Floats:
+        """Each class's probability, were the classes equally common round Gaussian clouds."""
+        return np.asarray(
+            softmax(self._distances(features, assayed) / (-2 * self.variance), axis=1)
+        )
+
+    def _distances(self, features: Floats, assayed: NDArray[np.bool_]) -> Floats:
+        """Squared distances to the centres, less a part that is the same for all of them."""
+        return np.asarray(assayed @ (self.centres**2).T - 2 * (features * assayed) @ self.centres.T)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from gossan.models import agreement
 from gossan.models.mosaic import DataMosaic
+from gossan.models.samples import matched_columns
 from gossan.models.signals import Signals
+from gossan.models.storage import Evidence
 from gossan.spatial.domains import Mosaic
 from gossan.spatial.holes import INTERVAL, Holes
 from gossan.spatial.intervals import Overlay
@@ -43,6 +46,40 @@ class Logs:
         assayed = samples.iloc[ordered.order].reset_index(drop=True)
         return cls(model, mosaic, holes, assayed, ordered.stretches, signals, by_scale)
 
+    @classmethod
+    def applying(cls, model: DataMosaic, holes: Holes, scales: Sequence[float] = (0,)) -> "Logs":
+        """The logs that a fitted model gives to any holes."""
+        samples = holes.desurvey()
+        return cls.of(model, model.apply(samples), holes, samples, scales)
+
+    def predictions(self) -> pd.DataFrame:
+        """A row for each row of the assay table, blank where the ground has no class."""
+        rows, classes = self.holes.listed, self.mosaic.classes
+        sound = rows["to"] > rows["from"]
+        placed = rows.assign(hole=rows["hole"].where(sound))
+        leaf = Overlay.of(placed, self.mosaic.leaves).longest()
+        chances = np.vstack([self.mosaic.membership, np.full(len(classes), np.nan)])[leaf]
+
+        outside = self.model.ranges_.outside(matched_columns(self.samples, self.model.ranges_))
+        sample = Overlay.of(placed, self.samples).longest()
+        names = pd.Series("", outside.index, dtype="str")
+        for name in outside.columns[outside.any()]:
+            names[outside[name]] += f" {name}"
+        beyond = names.str.strip().replace("", None).array.take(sample, allow_fill=True)
+        columns = {
+            "prediction": self.mosaic.leaves["rock"].array.take(leaf, allow_fill=True),
+            "confidence": chances.max(axis=1),
+            **{f"p_{name}": chances[:, index] for index, name in enumerate(classes)},
+            "out_of_range": pd.notna(beyond),
+            "out_of_range_in": beyond,
+        }
+        return pd.concat([rows, pd.DataFrame(columns)], axis=1)
+
+    def evidence(self) -> Evidence:
+        scores = self.class_scores.get(0, {})
+        held_out = self.held_out[0] if "agreement" in scores else None
+        return Evidence(self.mosaic.labelled, held_out, scores | self.contact_scores)
+
     @property
     def class_title(self) -> str:
         return "Grade domain" if self.model.grade_domains_ else "Rock class"
@@ -70,17 +107,17 @@ class Logs:
         return lengths.reindex(self.mosaic.classes, fill_value=0.0)
 
     @cached_property
-    def shared_lengths(self) -> dict[float, pd.DataFrame]:
-        """At scale 0 and each other, the lengths that classes share with logged rocks, if any."""
+    def held_out(self) -> dict[float, pd.DataFrame]:
+        """At scale 0 and each other, the logs against the logged rock, if there is any."""
         if self.logged is None:
             return {}
         by_scale = {0.0: self.mosaic.pseudologs(0)} | self.by_scale
-        shared = {s: agreement.shared_lengths(logs, self.logged) for s, logs in by_scale.items()}
+        shared = {s: agreement.held_out_rocks(logs, self.logged) for s, logs in by_scale.items()}
         return {scale: lengths for scale, lengths in shared.items() if len(lengths)}
 
     @cached_property
     def class_scores(self) -> dict[float, dict[str, float]]:
-        return {s: agreement.class_agreement(shared) for s, shared in self.shared_lengths.items()}
+        return {s: agreement.class_agreement(shared) for s, shared in self.held_out.items()}
 
     @cached_property
     def contact_scores(self) -> dict[str, float]:

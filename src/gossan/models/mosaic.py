@@ -1,5 +1,6 @@
 """Data Mosaic (Hill, Pearce and Stromberg, 2021): multiscale, classified logs from assays."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
@@ -13,16 +14,18 @@ from threadpoolctl import ThreadpoolController
 
 from gossan.columns.assays import find_variable
 from gossan.columns.cells import labels
+from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import SettingsError
 from gossan.models import class_names
 from gossan.models import classes as classing
+from gossan.models.ranges import Ranges
 from gossan.models.samples import Ordered, in_hole_order, matched_columns
 from gossan.models.signals import Setting, SignalRecipe, Signals
 from gossan.models.variables import Suite, candidate_columns, choose_variables
 from gossan.progress import step
 from gossan.spatial import merging, wavelets
 from gossan.spatial.domains import Mosaic
-from gossan.spatial.intervals import Floats, Indices, Overlay, runs_of
+from gossan.spatial.intervals import Floats, Overlay, runs_of
 from gossan.spatial.leaves import VARIABLE_PERCENTILE, Leaves
 from gossan.spatial.stretches import Boundaries, Stretches
 
@@ -79,6 +82,8 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         The class names, and each class's median of each variable.
     variables_, left_out_
         The headers used, and why each other was not.
+    ranges_
+        The lowest and highest value of each variable.
     grade_domains_
         Whether the variables are all ore metals, so that the classes are grades and not rocks.
     """
@@ -122,24 +127,26 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
                 ordered, signals = self._fit_signals(samples)
             with step("Finding boundaries"):
                 self.yardsticks_ = Yardsticks()
-                leaves, features, assayed = self._leaves(ordered.stretches, signals)
+                leaves, features, assayed = self._leaves(ordered, signals)
             with step("Classifying domains"):
                 logged = None if y is None else self._leaf_labels(samples, y, ordered, leaves)
-                found = self._fit_classes(leaves, features, assayed, signals, logged)
-            self.mosaic_ = self._mosaic(ordered.stretches, leaves, found)
+                self._fit_classes(leaves, features, assayed, signals, logged)
+            self.mosaic_ = self._mosaic(ordered.stretches, leaves, features, assayed)
         self.boundaries_ = self.mosaic_.boundaries
+        self.fit_id_ = uuid.uuid4().hex
         return self
 
     def apply(self, samples: pd.DataFrame) -> Mosaic:
         """The mosaic of new holes, with the fitted classes and the same meaning of scale."""
         with _THREADS.limit(limits=1):
             ordered, signals = self.signals(samples)
-            leaves, features, assayed = self._leaves(ordered.stretches, signals)
-            return self._mosaic(ordered.stretches, leaves, self.assigner_.assign(features, assayed))
+            return self._mosaic(ordered.stretches, *self._leaves(ordered, signals))
 
     def pseudologs(self, scale: float = 0.1, samples: pd.DataFrame | None = None) -> pd.DataFrame:
         """The logs at `scale` (0 to 1) of the fitted holes, or of new `samples`."""
         check_is_fitted(self)
+        if samples is None and not hasattr(self, "mosaic_"):
+            raise SettingsError("A stored mosaic has no holes of its own: pass samples.")
         return (self.mosaic_ if samples is None else self.apply(samples)).pseudologs(scale)
 
     def predict(self, samples: pd.DataFrame, scale: float = 0.0) -> NDArray[np.object_]:
@@ -151,7 +158,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     def signals(self, samples: pd.DataFrame) -> tuple[Ordered, Signals]:
         """The assayed rows of `samples` in hole order, and their signals."""
         check_is_fitted(self)
-        columns = matched_columns(samples, self.recipe_.variables)
+        columns = matched_columns(samples, self.ranges_)
         ordered = in_hole_order(samples).assayed_in(columns)
         return ordered, self.recipe_.apply(ordered.take(columns))
 
@@ -180,7 +187,8 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         self.recipe_, signals = SignalRecipe.fit(
             ordered.take(columns), self.transform, denominator, self.grade_domains_
         )
-        self.variables_ = list(self.recipe_.variables)
+        self.variables_, self.depth_unit_ = list(self.recipe_.variables), ordered.depth_unit
+        self.ranges_ = Ranges.of(ordered.take({h: columns[h] for h in self.variables_}))
         self.left_out_ = {h: why for h, why in choice.left_out.items() if h not in columns}
         self.weights_ = np.ones(len(self.recipe_.sources))
         for name, weight in (self.weights or {}).items():
@@ -190,16 +198,22 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             self.weights_[sources.index(find_variable(name, sources))] = weight
         return ordered, signals
 
-    def _boundaries(self, stretches: Stretches, curves: Floats) -> Boundaries:
+    def _boundaries(self, ordered: Ordered, curves: Floats) -> Boundaries:
         """Boundaries with strengths from 0 to 1, measured against the fitted holes' strongest."""
-        sticks, curves = self.yardsticks_, stretches.bridge(curves)
+        sticks, stretches = self.yardsticks_, ordered.stretches
+        curves = stretches.bridge(curves)
+        # The fitted holes' depth units in one of these holes'.
+        stretch = 1.0
+        if ordered.depth_unit and self.depth_unit_:
+            stretch = METRES_PER_UNIT[ordered.depth_unit] / METRES_PER_UNIT[self.depth_unit_]
+        min_scale = self.min_scale and self.min_scale / stretch
         if self.method == "refined":
             curves *= self.weights_
             if sticks.noise is None:
                 sticks.noise = merging.sample_noise(stretches, curves)
-            found = merging.merged_boundaries(stretches, curves, sticks.noise, self.min_scale)
+            found = merging.merged_boundaries(stretches, curves, sticks.noise, min_scale)
         else:
-            paths = wavelets.zero_paths(stretches, curves, self.min_scale)
+            paths = wavelets.zero_paths(stretches, curves, min_scale)
             strength = paths["coefficient" if self.method == "paper" else "scale"].to_numpy()
             if sticks.strongest_by_signal is None:
                 sticks.strongest_by_signal = np.zeros(curves.shape[1])
@@ -209,14 +223,15 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             found = wavelets.combine(stretches, paths, strength, curves.shape[1])
         if sticks.strongest is None:
             sticks.strongest = float(found.strength.max()) if len(found.strength) else 1.0
-        return replace(found, strength=np.minimum(found.strength / sticks.strongest, 1))
+        gain = stretch if self.method == "witkin" else np.sqrt(stretch)
+        return replace(found, strength=np.minimum(found.strength * gain / sticks.strongest, 1))
 
     def _leaves(
-        self, stretches: Stretches, signals: Signals
+        self, ordered: Ordered, signals: Signals
     ) -> tuple[Leaves, Floats, NDArray[np.bool_]]:
         """The leaves, the features that stand for each, and which of those rest on assays."""
-        boundaries = self._boundaries(stretches, signals.curves)
-        leaves = Leaves.between(stretches, boundaries)
+        boundaries = self._boundaries(ordered, signals.curves)
+        leaves = Leaves.between(ordered.stretches, boundaries)
         pure = np.where(signals.assayed & ~boundaries.mixed[:, None], signals.features, np.nan)
         features = leaves.medians(pure)
         assayed = ~np.isnan(features)
@@ -243,8 +258,8 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         assayed: NDArray[np.bool_],
         signals: Signals,
         logged: pd.Series | None,
-    ) -> Indices:
-        """Fit, order and name the classes. Returns what the assigner calls each leaf."""
+    ) -> None:
+        """Fit, order and name the classes. `codes_` is what the assigner calls each of them."""
         self.assigner_: classing.Centres | classing.Estimated
         if self.estimator is None:
             usual = classing.USUAL_GRADES if self.grade_domains_ else classing.USUAL_CLASSES
@@ -274,13 +289,18 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         self.profiles_ = profiles.set_axis(pd.Index(names, name="rock"))
         if isinstance(self.assigner_, classing.Centres):
             # A centre that won no leaf has no name, and must not win one later.
-            self.assigner_ = classing.Centres(self.assigner_.centres[self.codes_])
-            found, self.codes_ = pd.Index(self.codes_).get_indexer(found), np.arange(len(names))
-        return found
+            self.assigner_ = replace(self.assigner_, centres=self.assigner_.centres[self.codes_])
+            self.codes_ = np.arange(len(names))
 
-    def _mosaic(self, stretches: Stretches, leaves: Leaves, found: Indices) -> Mosaic:
-        rock = pd.Index(self.codes_).get_indexer(found)
+    def _mosaic(
+        self, stretches: Stretches, leaves: Leaves, features: Floats, assayed: NDArray[np.bool_]
+    ) -> Mosaic:
+        rock = pd.Index(self.codes_).get_indexer(self.assigner_.assign(features, assayed))
         classes = (*self.classes_, *["other"] * bool((rock < 0).any()))
+        if isinstance(self.assigner_, classing.Centres):
+            membership = self.assigner_.membership(features, assayed)
+        else:
+            membership = np.eye(len(classes))[rock]
         frame = _leaf_frame(stretches, leaves)
         frame = frame.assign(rock=pd.array(classes, "str").take(rock % len(classes)))
         frame["strength"] = leaves.strength
@@ -291,7 +311,9 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         )
         boundaries["variable"] = pd.array(self.recipe_.sources, "str").take(leading)
         boundaries["polarity"] = np.where(leaves.change[inner, leading] > 0, 1, -1)
-        return Mosaic(frame, boundaries.reset_index(drop=True), classes, stretches.bridged)
+        return Mosaic(
+            frame, boundaries.reset_index(drop=True), classes, membership, stretches.bridged
+        )
 
 
 def _leaf_frame(stretches: Stretches, leaves: Leaves) -> pd.DataFrame:

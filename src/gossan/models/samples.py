@@ -1,6 +1,6 @@
 """A user's frame of samples, put in the order and the units that a model needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,8 +11,9 @@ from gossan.columns.assays import find_variable, from_frame, matching_headers
 from gossan.columns.cells import Numbers, labels, numbers
 from gossan.columns.chemistry import PPM_PER_UNIT, analyte
 from gossan.columns.labels import hole_codes
-from gossan.columns.roles import find_roles
+from gossan.columns.roles import find_roles, length_unit
 from gossan.errors import InputError
+from gossan.models.ranges import Ranges
 from gossan.models.variables import candidate_columns
 from gossan.spatial.intervals import Indices, along_holes
 from gossan.spatial.stretches import Stretches
@@ -26,6 +27,7 @@ class Ordered:
     order: Indices
     hole: Indices
     names: pd.Index
+    depth_unit: str | None
 
     def assayed_in(self, columns: Mapping[str, Numbers]) -> "Ordered":
         """Without the rows that have none of `columns`."""
@@ -61,31 +63,39 @@ def in_hole_order(samples: pd.DataFrame) -> Ordered:
             f"The sample at index {samples.index[faulty.argmax()]} has no hole, or does not end "
             "below its top. gossan.read_holes(samples).desurvey() drops such rows and lists them."
         )
-    return Ordered(rows, np.argsort(along_holes(hole, rows["from"]), kind="stable"), hole, names)
+    order = np.argsort(along_holes(hole, rows["from"]), kind="stable")
+    unit = length_unit(roles["from"]) or samples.attrs.get("depth_unit")
+    return Ordered(rows, order, hole, names, unit)
 
 
-def matched_columns(samples: pd.DataFrame, wanted: Sequence[str]) -> dict[str, Numbers]:
+def matched_columns(samples: pd.DataFrame, ranges: Ranges) -> dict[str, Numbers]:
     """The columns that a model was fitted on, found by header or analyte, in the model's units."""
-    headers = candidate_columns(samples)
+    headers, wanted = candidate_columns(samples), list(ranges.limits)
     if absent := [name for name in wanted if not matching_headers(name, headers)]:
         raise InputError(
             f"The model needs {', '.join(absent)}, which the data lacks. "
-            f"Its variables are {', '.join(headers) or 'none'}."
+            f"It has {', '.join(headers) or 'no numbers'}; "
+            f"if one of those is meant, use --alias {absent[0]}=HEADER."
         )
-    columns = {}
-    for name in wanted:
-        header = find_variable(name, headers)
+    columns, sources = {}, {name: find_variable(name, headers) for name in wanted}
+    for name, header in sources.items():
         column = from_frame(samples, header)
         columns[name] = Numbers(column.values * _conversion(header, name), column.state)
+    ranges.refuse_other_units(columns, sources)
     return columns
 
 
 def _conversion(header: str, wanted: str) -> float:
+    """The factor from the unit and chemical form of `header` to those of `wanted`."""
     ours, theirs = analyte(wanted), analyte(header)
     if ours is None or theirs is None:
         return 1.0
-    if ours.species != theirs.species:
-        raise InputError(f"The model needs {wanted}, and {header} is another form of that element.")
     if ours.unit and theirs.unit:
-        return PPM_PER_UNIT[theirs.unit] / PPM_PER_UNIT[ours.unit]
+        units = PPM_PER_UNIT[theirs.unit] / PPM_PER_UNIT[ours.unit]
+        return units * (theirs.element_share / ours.element_share)
+    if ours.species != theirs.species:
+        raise InputError(
+            f"The model needs {wanted}. {header} is another form of that element, and cannot be "
+            "converted because one of the two headers states no unit."
+        )
     return 1.0

@@ -4,17 +4,24 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from gossan import __version__
 from gossan.errors import GossanError, SettingsError
+from gossan.service import model_commands
+from gossan.workflows import repeat
 from gossan.workflows.jobs import JOBS, Job
-from gossan.workflows.settings.base import Argument, Settings, Shown
+from gossan.workflows.settings.base import Argument, Shown
 from gossan.workflows.settings.holes import ReadingSettings
+from gossan.workflows.settings.models import StoreSettings
 
-GROUPS = {"synth": "Make up a project whose truth is known."}
+GROUPS = {
+    "models": "Look after the registered models.",
+    "synth": "Make up a project whose truth is known.",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -29,25 +36,19 @@ class Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     given = vars(build_parser().parse_args(arguments))
-    job, parser = given.pop("job"), given.pop("parser")
-    try:
-        settings = job.settings.parse(given)
-    except SettingsError as error:
-        name, _, reason = str(error).partition(": ")
-        parser.error(f"{_flag(name)}: {reason}" if name in job.settings.model_fields else error)
+    command = given.pop("command")
 
     from gossan.service import terminal
 
     try:
-        with terminal.progress_bars():
-            result = job.run(settings)
+        result = command(**given)
     except (GossanError, OSError, MemoryError) as error:
-        terminal.say(f"gossan: {error or 'There is not enough memory.'}", sys.stderr)
+        terminal.say(f"gossan: {str(error) or 'There is not enough memory.'}", sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    terminal.say(repr(result))
-    return int(result.failed)
+    terminal.say(str(result))
+    return int(getattr(result, "failed", False))
 
 
 def build_parser() -> Parser:
@@ -58,30 +59,60 @@ def build_parser() -> Parser:
         group, _, name = job.name.rpartition(" ")
         if group not in menus:
             entry = menus[""].add_parser(group, help=GROUPS[group], description=GROUPS[group])
-            menus[group] = entry.add_subparsers(metavar="KIND", required=True)
+            menus[group] = entry.add_subparsers(metavar="COMMAND", required=True)
         _add_job(menus[group].add_parser(name, help=job.purpose, description=job.purpose), job)
+    model_commands.add_commands(menus["models"])
+
+    purpose = "Repeat a job from its settings.toml, and say if an input has changed."
+    again = menus[""].add_parser("run", help=purpose, description=purpose)
+    again.set_defaults(command=_repeat)
+    again.add_argument("file", metavar="SETTINGS", help="A settings.toml, or its result folder.")
+    for name in ("out", "store"):
+        _add_option(again, name, StoreSettings.model_fields[name])
     return parser
 
 
+def _run(parser: argparse.ArgumentParser, job: Job, /, **given: Any) -> object:
+    from gossan.service.terminal import progress_bars
+
+    try:
+        settings = job.settings.parse(given)
+    except SettingsError as error:
+        name, _, reason = str(error).partition(": ")
+        by_position = name in job.settings.marked(Argument)
+        parser.error(f"{name.upper() if by_position else _flag(name)}: {reason}")
+    with progress_bars():
+        return job.run(settings)
+
+
+def _repeat(**given: Any) -> object:
+    from gossan.service.terminal import progress_bars
+
+    with progress_bars():
+        return repeat.run(**given)
+
+
 def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
-    parser.set_defaults(job=job, parser=parser)
-    model: type[Settings] = job.settings
+    parser.set_defaults(command=partial(_run, parser, job))
     reading = parser.add_argument_group("reading the files")
-    for name, field in model.model_fields.items():
-        text = _help(field)
-        if name in model.marked(Argument):
-            parser.add_argument(name, metavar=name.upper(), help=text)
-            continue
-        choices = _choices(field.annotation)
-        shown = next((mark.text for mark in field.metadata if isinstance(mark, Shown)), None)
-        (reading if name in ReadingSettings.__annotations__ else parser).add_argument(
-            _flag(name),
-            action="append" if get_origin(field.annotation) is dict else "store",
-            metavar="|".join(choices) or shown,
-            required=field.is_required(),
-            default=argparse.SUPPRESS,
-            help=text,
-        )
+    for name, field in job.settings.model_fields.items():
+        if name in job.settings.marked(Argument):
+            several = "+" if get_origin(field.annotation) is list else None
+            parser.add_argument(name, metavar=name.upper(), nargs=several, help=_help(field))
+        else:
+            _add_option(reading if name in ReadingSettings.__annotations__ else parser, name, field)
+
+
+def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) -> None:
+    shown = next((mark.text for mark in field.metadata if isinstance(mark, Shown)), None)
+    group.add_argument(
+        _flag(name),
+        action="append" if get_origin(field.annotation) is dict else "store",
+        metavar="|".join(_choices(field.annotation)) or shown,
+        required=field.is_required(),
+        default=argparse.SUPPRESS,
+        help=_help(field),
+    )
 
 
 def _flag(name: str) -> str:

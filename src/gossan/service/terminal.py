@@ -16,7 +16,7 @@ def say(text: str, stream: TextIO | None = None) -> None:
     """Print text from users' files in any locale, without letting it control the terminal."""
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
-    print(_harmless(text).encode(encoding, "replace").decode(encoding), file=stream)
+    print(_harmless(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
 
 def _harmless(text: str) -> str:

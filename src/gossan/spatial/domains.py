@@ -26,6 +26,8 @@ class Mosaic:
         1 where it rises downwards, -1 where it falls.
     classes
         The class names, in order.
+    membership
+        A row per leaf and a column per class, summing to 1: how well each class fits the leaf.
     bridged
         hole, from, to: the short unsampled gaps that domains span.
     """
@@ -33,7 +35,13 @@ class Mosaic:
     leaves: pd.DataFrame
     boundaries: pd.DataFrame
     classes: tuple[str, ...]
+    membership: Floats
     bridged: pd.DataFrame
+
+    @property
+    def labelled(self) -> pd.DataFrame:
+        """hole, from, to, prediction: the leaves and their classes."""
+        return self.leaves.drop(columns="strength").rename(columns={"rock": "prediction"})
 
     def pseudologs(self, scale: float = 0.1) -> pd.DataFrame:
         """The domains between boundaries stronger than `scale`, each with its main rocks."""

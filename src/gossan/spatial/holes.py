@@ -46,6 +46,8 @@ class Holes:
     tables
         Interval tables by name: hole, from, to and their own columns, sorted and free of overlaps.
         The first is the assay table. No other column name is used in two tables.
+    listed
+        hole, from, to of every row of the assay table as it came, faulty ones too, in its order.
     rock
         The column of logged rock, if there is one.
     depth_scale
@@ -59,6 +61,7 @@ class Holes:
     points: pd.DataFrame
     tables: Mapping[str, pd.DataFrame]
     findings: Findings = field(default_factory=Findings)
+    listed: pd.DataFrame = field(default_factory=pd.DataFrame)
     rock: str | None = None
     crs: str | None = None
     depth_unit: str | None = None
@@ -106,7 +109,9 @@ class Holes:
                 name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)
             }
         parts = [self._located(self.assays, method), own.drop(columns=flags), pd.DataFrame(added)]
-        return pd.concat([*parts, own[flags]], axis=1)
+        samples = pd.concat([*parts, own[flags]], axis=1)
+        samples.attrs["depth_unit"] = self.depth_unit
+        return samples
 
     def composite(
         self,

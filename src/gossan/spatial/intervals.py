@@ -59,6 +59,10 @@ class Overlay:
         metal = np.bincount(self.target, np.where(known, pieces, 0) * self.length, self.targets)
         return metal / np.where(sampled > 0, sampled, np.nan), sampled.astype(float)
 
+    def longest(self) -> Indices:
+        """The source with the longest piece of each target; the upper on a tie, and -1 for none."""
+        return self._winners(self.target, self.source, self.length)
+
     def dominant(self, labels: pd.Series) -> pd.api.extensions.ExtensionArray:
         """Each target's label of greatest total length; the upper one on a tie."""
         codes, names = pd.factorize(labels)
@@ -66,13 +70,16 @@ class Overlay:
         target, code = self.target[known], codes[self.source][known]
         pair, _ = pd.factorize(target * len(names) + code)
         total = np.bincount(pair, self.length[known])[pair]
+        return pd.array([*names, None], dtype="str").take(self._winners(target, code, total))
+
+    def _winners(self, target: Indices, entrant: Indices, length: np.ndarray) -> Indices:
         longest = np.zeros(self.targets)
-        np.maximum.at(longest, target, total)
-        best = np.flatnonzero(total > longest[target] - TOLERANCE)
+        np.maximum.at(longest, target, length)
+        best = np.flatnonzero(length > longest[target] - TOLERANCE)
         best = best[np.diff(target[best], prepend=-1) > 0]
         winner = np.full(self.targets, -1)
-        winner[target[best]] = code[best]
-        return pd.array([*names, None], dtype="str").take(winner)
+        winner[target[best]] = entrant[best]
+        return winner
 
 
 def join_touching(intervals: pd.DataFrame, label: str) -> pd.DataFrame:
@@ -86,3 +93,16 @@ def join_touching(intervals: pd.DataFrame, label: str) -> pd.DataFrame:
     joined = intervals.loc[begins, ["hole", "from", "to", label]].reset_index(drop=True)
     joined["to"] = intervals["to"].to_numpy()[np.roll(begins, -1)]
     return joined
+
+
+def side_by_side(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """The ground that two tables share, cut at the edges of both: hole, from, to, the other columns
+    of each, and its length as `weight`."""
+    overlay = Overlay.of(first, second)
+    shared = overlay.length > TOLERANCE
+    pieces = first.iloc[overlay.target[shared]].reset_index(drop=True)
+    others = second.iloc[overlay.source[shared]].reset_index(drop=True)
+    pieces["from"] = np.maximum(pieces["from"], others["from"])
+    pieces["to"] = np.minimum(pieces["to"], others["to"])
+    others = others.drop(columns=["hole", "from", "to"])
+    return pd.concat([pieces, others], axis=1).assign(weight=overlay.length[shared])

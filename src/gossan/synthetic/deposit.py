@@ -70,7 +70,7 @@ class Deposit:
 def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
     """Drill `holes` inclined, wandering holes through a mafic-ultramafic intrusion with a reef."""
     rng = np.random.default_rng(seed)
-    collar, survey = _drill(holes, rng)
+    collar, survey = _drill(holes, f"GD{seed}-" if seed else "GD", rng)
     traces = Traces.from_surveys(collar, survey)
 
     core = _divide(collar, RESOLUTION)
@@ -113,14 +113,14 @@ def _field(
     return np.asarray(field((points - ORIGIN)[:, : len(ranges)].T))
 
 
-def _drill(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _drill(count: int, prefix: str, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
     """East-west fences of holes, aimed west across the layers, that lift and drift with depth."""
     fence, place = np.divmod(np.arange(count), 6)
     site = ORIGIN + np.column_stack([place * 70.0, fence * 80.0, np.zeros(count)])
     site[:, :2] += rng.normal(0, 6, (count, 2))
     site[:, 2] += _field(site, 7, (250, 250), rng)
     collar = pd.DataFrame(site.round(2), columns=XYZ)
-    collar.insert(0, "hole", [f"GD{number:03}" for number in range(1, count + 1)])
+    collar.insert(0, "hole", [f"{prefix}{number:03}" for number in range(1, count + 1)])
     collar["end"] = (205 + 40 * place + rng.uniform(0, 45, count)).round(1)
 
     hole, station = runs_of((collar["end"].to_numpy() // 30 + 1).astype(np.intp))

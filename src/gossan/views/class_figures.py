@@ -70,7 +70,12 @@ def scatter_plots(logs: Logs, colours: Mapping[str, str]) -> list[Figure]:
 
 def against_logged(shared: pd.DataFrame, classes: Sequence[str]) -> Figure:
     """How each logged rock's length divides among the classes."""
-    table = shared.pivot_table("length", "class", "rock", "sum", 0).reindex(classes, fill_value=0)
+    table = shared.pivot_table("weight", "class", "truth", "sum", 0).reindex(classes, fill_value=0)
+    return shares_of_columns(table, "Logged rock", "rock")
+
+
+def shares_of_columns(table: pd.DataFrame, title: str, noun: str) -> Figure:
+    """How the length of each column, which is a `noun`, divides among the rows."""
     table = table[table.sum().nlargest(ROCKS_SHOWN).index]
     heatmap = {
         "type": "heatmap",
@@ -80,13 +85,13 @@ def against_logged(shared: pd.DataFrame, classes: Sequence[str]) -> Figure:
         "zmin": 0,
         "zmax": 100,
         "colorscale": [[0, "#ffffff"], [1, "#9a3f16"]],
-        "colorbar": {"title": {"text": "% of rock"}},
+        "colorbar": {"title": {"text": f"% of {noun}"}},
         "texttemplate": "%{z}",
         "hovertemplate": "%{z}% of %{x} is %{y}<extra></extra>",
     }
     layout = {
         "height": 190 + 28 * len(table),
-        "xaxis": {"title": {"text": "Logged rock (length)"}, "type": "category", "showgrid": False},
+        "xaxis": {"title": {"text": f"{title} (length)"}, "type": "category", "showgrid": False},
         "yaxis": {
             "type": "category",
             "autorange": "reversed",

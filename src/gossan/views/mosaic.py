@@ -76,7 +76,7 @@ def sections(logs: Logs, files: Collection[str]) -> list[Section]:
     table = class_table(logs).drop(columns="colour")
     table.insert(2, "Share (%)", (100 * table["length"] / table["length"].sum()).round(1), True)
     table.columns = [logs.class_title, "Length", *table.columns[2:]]
-    figures = [
+    plots = [
         class_figures.profiles(logs, colours(logs)),
         *class_figures.scatter_plots(logs, colours(logs)),
     ]
@@ -96,20 +96,28 @@ def sections(logs: Logs, files: Collection[str]) -> list[Section]:
                 "Each class's median of each variable. A name says how the class stands among the "
                 "other classes.",
                 Table(table, colours(logs)),
-                *figures,
+                *plots,
             ],
         ),
         *_agreement_sections(logs),
     ]
 
 
+def figures(logs: Logs) -> dict[str, Figure]:
+    """The figures that are kept with a registered model."""
+    kept = {"profiles": class_figures.profiles(logs, colours(logs))}
+    if logs.held_out:
+        kept["logged_rock"] = class_figures.against_logged(logs.held_out[0], logs.mosaic.classes)
+    return kept
+
+
 def scale_space_sections(logs: Logs, holes: Sequence[str]) -> list[Section]:
-    figures: list[Figure] = [scale_space_figure(logs, hole) for hole in holes]
+    plots = [scale_space_figure(logs, hole) for hole in holes]
     guide = (
         "The first-order wavelet coefficient of each signal: red where it rises downwards, blue "
         "where it falls. The black lines are the zeros of the second-order coefficient."
     )
-    return [Section("Scale space", [guide, *figures])] if figures else []
+    return [Section("Scale space", [guide, *plots])] if plots else []
 
 
 def variables_section(model: DataMosaic) -> Section:
@@ -141,7 +149,7 @@ def _strips(logs: Logs) -> StripLogs:
 
 
 def _agreement_sections(logs: Logs) -> list[Section]:
-    if not logs.shared_lengths:
+    if not logs.held_out:
         return []
     names = {
         "agreement": "Length matched (%)",
@@ -151,10 +159,10 @@ def _agreement_sections(logs: Logs) -> list[Section]:
     scores = pd.DataFrame(logs.class_scores).T.filter(names).rename(columns=names)
     blocks: list[str | Table | Figure] = [
         f"The classes were found without looking at {logs.holes.rock}. To score them, each class "
-        "is read as the rock that it mostly is in the other holes. Chemistry and the eye see "
-        "different things, so a mismatch is a reason to look at the core, not always a fault.",
+        "is read as the rock that it mostly is in other holes (five folds). Chemistry and the "
+        "eye see different things, so a mismatch is a reason to look at the core.",
         Table((100 * scores).round(1).reset_index(names="Scale")),
-        class_figures.against_logged(logs.shared_lengths[0], logs.mosaic.classes),
+        class_figures.against_logged(logs.held_out[0], logs.mosaic.classes),
     ]
     if hits := logs.contact_scores:
         blocks.append(

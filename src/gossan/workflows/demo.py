@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from gossan.synthetic.deposit import CRS
 from gossan.views.report import Links, Picture, Section, write_report
 from gossan.workflows import jobs
@@ -12,9 +14,23 @@ from gossan.workflows.settings.synthetic import DemoSettings
 def run(settings: DemoSettings, folder: Path) -> Outcome:
     deposit = jobs.synth_deposit(seed=settings.seed, out=folder / "deposit")
     holes = {"holes": deposit.folder, "crs": CRS}
-    logs = jobs.pseudolog(**holes, scale_space=["GD003"], out=folder / "pseudolog")
+    store = {"store": folder / "mlruns"}
+    first = pd.read_csv(deposit.folder / "collar.csv")["hole"][0]
+    logs = jobs.pseudolog(
+        **holes, **store, name="intrusion", scale_space=[first], out=folder / "pseudolog"
+    )
+    jobs.pseudolog(
+        **holes, **store, name="intrusion", variables="Al,Mg", out=folder / "two-elements"
+    )
+    infill = jobs.synth_deposit(seed=settings.seed + 1, hole_count=12, out=folder / "new-holes")
     results = {
         "Pseudo-logs": logs,
+        "Are two elements enough?": jobs.compare_models(
+            ["intrusion/2", "intrusion/1"], **store, out=folder / "compare"
+        ),
+        "The model on new holes": jobs.predict(
+            "intrusion/1", infill.folder, crs=CRS, **store, out=folder / "predict"
+        ),
         "The made-up deposit": deposit,
         "Check": jobs.check(**holes, out=folder / "check"),
         "Desurvey": jobs.desurvey(**holes, out=folder / "desurvey"),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gossan.errors import SettingsError
 from gossan.workflows.settings.base import Argument, Settings
 from gossan.workflows.settings.holes import CheckSettings, CompositeSettings, DesurveySettings
+from gossan.workflows.settings.models import CompareSettings, PredictSettings
 from gossan.workflows.settings.pseudolog import PseudologSettings
 from gossan.workflows.settings.synthetic import DemoSettings, DepositSettings
 
@@ -28,11 +29,11 @@ class Job:
             raise SettingsError(f"{self.name} takes {len(names)} setting(s) by position.")
         return self.run(self.settings.parse(dict(zip(names, arguments, strict=False)) | options))
 
-    def run(self, settings: Settings) -> "Result":
+    def run(self, settings: Settings, earlier: dict[str, str] | None = None) -> "Result":
         from gossan.workflows.results import produce
 
         module = import_module(f"gossan.workflows.{self.name.replace(' ', '_')}")
-        return produce(self.name, settings, module.run)
+        return produce(self.name, settings, module.run, earlier)
 
     @property
     def purpose(self) -> str:
@@ -51,6 +52,11 @@ check = Job("check", CheckSettings)
 desurvey = Job("desurvey", DesurveySettings)
 composite = Job("composite", CompositeSettings)
 pseudolog = Job("pseudolog", PseudologSettings)
+predict = Job("predict", PredictSettings)
+compare_models = Job("models compare", CompareSettings)
 synth_deposit = Job("synth deposit", DepositSettings)
 
-JOBS = {job.name: job for job in (demo, check, desurvey, composite, pseudolog, synth_deposit)}
+JOBS = {
+    job.name: job
+    for job in (demo, check, desurvey, composite, pseudolog, predict, compare_models, synth_deposit)
+}

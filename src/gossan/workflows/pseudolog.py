@@ -4,14 +4,17 @@ from pathlib import Path
 
 from gossan.models.logs import Logs
 from gossan.models.mosaic import DataMosaic
+from gossan.registry.names import checked_name, name_from
 from gossan.views import mosaic as views
 from gossan.workflows.mosaic_files import write_logs
 from gossan.workflows.reading import files_section, open_holes
+from gossan.workflows.registering import register
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.pseudolog import PseudologSettings
 
 
 def run(settings: PseudologSettings, folder: Path) -> Outcome:
+    name = checked_name(settings.name or name_from(settings.holes.resolve().stem, "mosaic"))
     holes, outcome = open_holes(settings.holes, settings, "Pseudo-logs")
     samples = holes.desurvey()
     model = DataMosaic(
@@ -30,6 +33,7 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
 
     logs = Logs.of(model, model.mosaic_, holes, samples, settings.scales)
     scale_spaces = views.scale_space_sections(logs, settings.scale_space)
+    register(model, name, logs.evidence(), views.figures(logs), settings, folder, outcome)
     write_logs(logs, folder, outcome)
     outcome.sections += [*scale_spaces, views.variables_section(model), files_section(holes)]
     return outcome

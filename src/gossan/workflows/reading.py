@@ -53,6 +53,7 @@ def open_holes(path: Path, settings: ReadingSettings, title: str) -> tuple[Holes
     outcome = Outcome(
         f"{title}: {path.resolve().name}", notes, summary=summary, chosen={"dip": dip}
     )
+    outcome.hashes |= holes.assumptions["hashes"]
     outcome.findings.extend(holes.findings)
     return holes, outcome
 

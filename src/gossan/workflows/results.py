@@ -1,7 +1,7 @@
 """Running a job into its result folder, with the four files that every result has."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,13 @@ import pandas as pd
 import tomli_w
 
 from gossan import __version__
+from gossan.errors import GossanError
 from gossan.findings import Findings
-from gossan.io.folder import SUMMARY, listing, staged
+from gossan.io.folder import SUMMARY, final_path, listing, staged
 from gossan.io.spreadsheet import write_csv
 from gossan.progress import step
 from gossan.views.report import Section, findings_section, write_report
-from gossan.workflows.settings.base import Settings
+from gossan.workflows.settings.base import HASHES, Settings
 
 
 @dataclass
@@ -23,7 +24,9 @@ class Outcome:
     """What a job hands back once it has written its own files.
 
     `notes` are the few lines that its user must see. `chosen` holds the settings that the job
-    picked from the data. `failed` makes the command exit with status 1.
+    picked from the data. `hashes` has the SHA-256 of each file that it read. `table` is for the
+    terminal alone. `failed` makes the command exit with status 1, and `error` is raised once the
+    folder is in place.
     """
 
     title: str
@@ -33,8 +36,11 @@ class Outcome:
     summary: dict[str, Any] = field(default_factory=dict)
     metrics: dict[str, Any] = field(default_factory=dict)
     chosen: dict[str, Any] = field(default_factory=dict)
+    hashes: dict[str, str] = field(default_factory=dict)
+    table: str = ""
     page: str = "report.html"
     failed: bool = False
+    error: GossanError | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,22 +52,31 @@ class Result:
     summary: dict[str, Any]
     findings: pd.DataFrame
     failed: bool
+    table: str
 
     def __fspath__(self) -> str:
         return str(self.folder)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.summary["notes"], f"Open {self.page}"])
+        return "\n".join([self.table, "", *self.summary["notes"], f"Open {self.page}"]).lstrip("\n")
 
 
-def produce(job: str, settings: Settings, run: Callable[[Any, Path], Outcome]) -> Result:
+def produce(
+    job: str,
+    settings: Settings,
+    run: Callable[[Any, Path], Outcome],
+    earlier: Mapping[str, str] | None = None,
+) -> Result:
+    """Run a job. `earlier` has the hashes of the inputs of the run that this one repeats."""
     target = settings.out or Path(f"gossan-{job.replace(' ', '-')}")
     with staged(target, settings.inputs.values()) as folder:
         outcome = run(settings, folder)
+        if earlier is not None:
+            _note_changes(earlier, outcome)
         with step("Writing the report"):
             findings = outcome.findings.to_frame()
             write_csv(findings, folder / "findings.csv")
-            recorded = _recorded(job, settings, outcome.chosen)
+            recorded = _recorded(job, settings, outcome)
             (folder / "settings.toml").write_text(recorded, encoding="utf-8")
             counts = {
                 f"{kind}s": outcome.findings.count(kind) for kind in ("error", "warning", "note")
@@ -78,18 +93,36 @@ def produce(job: str, settings: Settings, run: Callable[[Any, Path], Outcome]) -
             "job": job,
             "notes": outcome.notes,
             **outcome.summary,
+            HASHES: outcome.hashes,
             "metrics": outcome.metrics,
             "findings": counts,
             "files": listing(folder),
         }
         text = json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False)
         (folder / SUMMARY).write_text(text + "\n", encoding="utf-8")
-    return Result(target, target / outcome.page, summary, findings, outcome.failed)
+    if outcome.error is not None:
+        raise outcome.error
+    return Result(target, target / outcome.page, summary, findings, outcome.failed, outcome.table)
 
 
-def _recorded(job: str, settings: Settings, chosen: dict[str, Any]) -> str:
-    inputs = {name: path.resolve() for name, path in settings.inputs.items()}
-    complete = settings.model_copy(update=chosen | inputs)
-    return tomli_w.dumps(
-        {"job": job} | complete.model_dump(mode="json", exclude_none=True, exclude={"out"})
-    )
+def _note_changes(earlier: Mapping[str, str], outcome: Outcome) -> None:
+    now = outcome.hashes
+    changed = {
+        name: "is new" if name not in earlier else "has changed" if name in now else "is gone"
+        for name in sorted({*earlier, *now})
+        if earlier.get(name) != now.get(name)
+    }
+    for name, how in changed.items():
+        reason = f"The input {name} {how} since the settings were recorded."
+        outcome.findings.add("input", reason, "kept", "warning", file=name)
+        outcome.notes.insert(0, reason)
+    if not changed:
+        outcome.notes.insert(0, "The inputs are the same as when the settings were recorded.")
+    outcome.summary["inputs_changed"] = list(changed)
+
+
+def _recorded(job: str, settings: Settings, outcome: Outcome) -> str:
+    inputs = {name: final_path(path) for name, path in settings.inputs.items()}
+    complete = settings.model_copy(update=outcome.chosen | inputs)
+    fields = complete.model_dump(mode="json", exclude_none=True, exclude={"out"})
+    return tomli_w.dumps({"job": job} | fields | ({HASHES: outcome.hashes} if inputs else {}))

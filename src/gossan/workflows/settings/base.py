@@ -8,6 +8,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from gossan.errors import SettingsError
 
+HASHES = "input_sha256"
+"""The table of settings.toml that records the input files."""
+
 
 @dataclass(frozen=True)
 class Argument:

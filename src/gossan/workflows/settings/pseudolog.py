@@ -6,11 +6,14 @@ from pydantic import Field
 
 from gossan.workflows.settings.base import CommaList, Pairs, Shown
 from gossan.workflows.settings.holes import CheckSettings
+from gossan.workflows.settings.models import FitSettings, Scales
+
+USUAL_SCALES = [0, 0.05, 0.1, 0.25]
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class PseudologSettings(CheckSettings):
+class PseudologSettings(FitSettings, CheckSettings):
     """Turn assays into classified logs at every scale, with a 3D scene."""
 
     variables: Annotated[list[str] | None, CommaList, Shown("A,B,C")] = None
@@ -29,9 +32,7 @@ class PseudologSettings(CheckSettings):
     """The number of classes. By default, as many as the data clearly has, or else 8 (5 for grade
     domains)."""
 
-    scales: Annotated[list[Share], CommaList, Field(min_length=1, max_length=20)] = Field(
-        default=[0, 0.05, 0.1, 0.25]
-    )
+    scales: Annotated[Scales, CommaList] = USUAL_SCALES
     """The boundary strengths, from 0 to 1, at which logs are written."""
 
     method: Literal["refined", "paper", "witkin"] = "refined"

@@ -1,0 +1,52 @@
+"""What a kind of model provides in order to be stored, applied and compared."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from gossan.spatial.holes import Holes
+
+
+@dataclass(frozen=True)
+class State:
+    """A fitted model as plain data: JSON `facts` and numeric `arrays`. No code, and no pickle."""
+
+    facts: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a model said of some ground, and how well it did there.
+
+    `labelled` is hole, from, to, prediction, in the model's own classes. `held_out` is the table
+    that `validation` describes, where the ground had labels to score against.
+    """
+
+    labelled: pd.DataFrame
+    held_out: pd.DataFrame | None = None
+    metrics: dict[str, float] = field(default_factory=dict)
+
+
+class Kind(Protocol):
+    """One kind of model. Its models carry a `fit_id_` that tells one fit from another."""
+
+    name: str
+    model_type: type
+    purpose: str
+    limits: str
+
+    def dump(self, model: Any) -> State: ...
+
+    def load(self, state: State) -> Any: ...
+
+    def schema(self, model: Any) -> list[dict[str, Any]]:
+        """The model's inputs: each one's name, unit, and lowest and highest fitted value."""
+
+    def predict(self, model: Any, data: Holes) -> pd.DataFrame:
+        """One row for each row of the data."""
+
+    def examine(self, model: Any, data: Holes | None) -> Evidence:
+        """The evidence from `data`, or without it from the ground that the model was fitted to."""

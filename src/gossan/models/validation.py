@@ -1,0 +1,82 @@
+"""The one grouped validation: folds of whole holes, scores, and whether a difference is real.
+
+A *held-out table* has a row for each piece of labelled ground: hole, from and to; its `group` and
+`fold`; the `truth`, the `prediction` made without that fold, and a `baseline`; and a `weight`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, stdtrit
+
+from gossan.columns.labels import hole_codes
+from gossan.spatial.intervals import Floats, Indices
+
+FOLDS = 5
+RESAMPLES = 2000
+
+
+def folds_by_group(groups: pd.Series, folds: int = FOLDS, seed: int = 0) -> Indices:
+    """Each row's fold, from 1. The same groups always get the same folds, in any row order."""
+    group, names = hole_codes(groups)
+    return np.random.default_rng(seed).permutation(len(names))[group] % folds + 1
+
+
+def commonest_elsewhere(table: pd.DataFrame, kinds: pd.Series) -> pd.api.extensions.ExtensionArray:
+    """For each row, the `truth` of greatest `weight` among other folds' rows of its kind."""
+    truth, truths = pd.factorize(table["truth"], sort=True)
+    kind, fold = pd.factorize(kinds)[0], pd.factorize(table["fold"])[0]
+    weight = np.zeros((fold.max(initial=0) + 1, kind.max(initial=0) + 1, len(truths) + 1))
+    np.add.at(weight, (fold, kind, truth), table["weight"])
+    elsewhere = (weight.sum(axis=0) - weight).round(6)
+    best = np.where(elsewhere.max(axis=2) > 0, elsewhere.argmax(axis=2), -1)
+    return pd.array([*truths, None], dtype="str").take(best[fold, kind])
+
+
+def accuracy(table: pd.DataFrame, column: str = "prediction") -> float:
+    return float(np.average(table[column] == table["truth"], weights=table["weight"]))
+
+
+def class_scores(table: pd.DataFrame, column: str = "prediction") -> pd.DataFrame:
+    """Each true label's weight, precision, recall and F1."""
+    weight = table["weight"]
+    actual = weight.groupby(table["truth"]).sum().sort_values(ascending=False, kind="stable")
+    called = weight.groupby(table[column]).sum().reindex(actual.index, fill_value=0)
+    right = (weight * (table[column] == table["truth"])).groupby(table["truth"]).sum()
+    scores = {"precision": right / called, "recall": right / actual}
+    scores["f1"] = 2 * right / (called + actual)
+    return pd.DataFrame({"weight": actual} | scores, index=actual.index)
+
+
+def mutual_information(table: pd.DataFrame, first: str, second: str) -> float:
+    """How much two labellings say of each other, from 0 to 1, whatever their labels are called."""
+
+    def entropy(columns: list[str]) -> float:
+        shares = table.groupby(columns)["weight"].sum() / table["weight"].sum()
+        return float(-(shares * np.log(shares)).sum())
+
+    apart, together = entropy([first]) + entropy([second]), entropy([first, second])
+    return float(np.clip(2 - 2 * together / apart, 0, 1)) if apart > 1e-12 else 1.0
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A difference in score, with its 95% interval from resampling whole groups."""
+
+    value: float
+    low: float
+    high: float
+    groups: int
+
+
+def paired_bootstrap(gain: Floats, weight: Floats, groups: pd.Series, seed: int = 0) -> Difference:
+    """The weighted mean of `gain`: by how much one model beats another on each piece of ground."""
+    group, names = hole_codes(groups)
+    gained, total = np.bincount(group, gain * weight), np.bincount(group, weight)
+    count = len(names)
+    draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+    # Percentiles of few groups are too narrow; Hesterberg's (2015) expansion restores the coverage.
+    tail = 0.025 if count < 2 else ndtr(np.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.025))
+    low, high = np.quantile(draws @ gained / (draws @ total), [tail, 1 - tail])
+    return Difference(float(gained.sum() / total.sum()), float(low), float(high), count)

@@ -1,0 +1,100 @@
+"""Two or more versions side by side: what differs, and whether one is better."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from gossan.columns.labels import spelling_key
+from gossan.errors import InputError, SettingsError
+from gossan.models.contest import Contest, contest
+from gossan.models.storage import Evidence
+from gossan.models.validation import class_scores
+from gossan.registry.bundle import Bundle
+from gossan.registry.card import setting_text
+from gossan.spatial.holes import Holes
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Each frame has a column per version.
+
+    `differences` has only the settings, input files and libraries that differ. `contests` sets each
+    later version against the first. `left_out` are the holes of the new data that a version had
+    been fitted to.
+    """
+
+    differences: pd.DataFrame
+    metrics: pd.DataFrame
+    class_scores: pd.DataFrame
+    contests: list[Contest]
+    left_out: list[str]
+
+    @property
+    def verdicts(self) -> list[str]:
+        return [line for one in self.contests for line in one.verdict]
+
+    @property
+    def table(self) -> str:
+        """The differences and the metrics, for a terminal."""
+        shown = self.differences.map(lambda text: text if len(text) <= 36 else f"{text[:35]}…")
+        table = pd.concat([shown, self.metrics.map("{:.3f}".format, na_action="ignore")]).fillna("")
+        return str(table.to_string()) if len(table) else ""
+
+    def __repr__(self) -> str:
+        return "\n".join([self.table, *self.verdicts]).strip("\n")
+
+
+def compare(bundles: Sequence[Bundle], on: Holes | None) -> Comparison:
+    labels = [bundle.label for bundle in bundles]
+    if len(set(labels)) < max(len(labels), 2):
+        raise SettingsError(f"Name two or more different versions, not {' and '.join(labels)}.")
+    left_out: list[str] = []
+    if on is None:
+        evidence = [bundle.evidence for bundle in bundles]
+    else:
+        on, left_out = _unseen(on, bundles)
+        evidence = [bundle.kind.examine(bundle.model, on) for bundle in bundles]
+    named: dict[str, Evidence] = dict(zip(labels, evidence, strict=True))
+    scores = {
+        label: class_scores(one.held_out)
+        for label, one in named.items()
+        if one.held_out is not None
+    }
+    return Comparison(
+        differences=_differences(bundles),
+        metrics=pd.DataFrame({label: one.metrics for label, one in named.items()}, dtype=float),
+        class_scores=pd.concat(scores, axis=1) if scores else pd.DataFrame(),
+        contests=[contest(labels[0], evidence[0], label, named[label]) for label in labels[1:]],
+        left_out=left_out,
+    )
+
+
+def _unseen(holes: Holes, bundles: Sequence[Bundle]) -> tuple[Holes, list[str]]:
+    fitted = {spelling_key(name) for bundle in bundles for name in bundle.record.groups}
+    seen = [name for name in holes.assays["hole"].unique() if spelling_key(name) in fitted]
+    if holes.assays["hole"].isin(seen).all():
+        raise InputError(
+            "Every hole of the data given with --on was used to fit one of these versions, so none "
+            "is left to score them on."
+        )
+    tables = {
+        name: table[~table["hole"].isin(seen)].reset_index(drop=True)
+        for name, table in holes.tables.items()
+    }
+    return replace(holes, tables=tables), seen
+
+
+def _differences(bundles: Sequence[Bundle]) -> pd.DataFrame:
+    facts = pd.DataFrame(
+        {
+            bundle.label: {"kind": record.kind}
+            | {name: setting_text(value) for name, value in record.settings.items()}
+            | {"holes fitted": str(len(record.groups))}
+            | {f"file {name}": digest[:12] for name, digest in record.inputs.items()}
+            | {f"library {name}": number for name, number in record.libraries.items()}
+            for bundle in bundles
+            for record in [bundle.record]
+        }
+    ).fillna("")
+    return facts[facts.nunique(axis=1) > 1]

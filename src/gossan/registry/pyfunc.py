@@ -1,0 +1,26 @@
+"""The loader that `mlflow.pyfunc.load_model` calls. Stored models name it: don't move it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gossan.io.holes import read_holes
+from gossan.registry.bundle import Bundle
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    bundle: Bundle
+
+    def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+        """Predictions for one table as it was exported: raw headers, `<0.5` and all."""
+        table = pd.DataFrame(model_input)
+        # Positions play no part, so a table need not settle which way is down, or its CRS.
+        holes = read_holes(table, dip="all-down", crs="local")
+        return self.bundle.kind.predict(self.bundle.model, holes).set_axis(table.index)
+
+
+def _load_pyfunc(data_path: str) -> Pipeline:
+    return Pipeline(Bundle.from_folder(Path(data_path), data_path))

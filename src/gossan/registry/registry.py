@@ -1,0 +1,138 @@
+"""The registry as Python users see it."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from gossan.errors import OutputError
+from gossan.io.holes import read_holes
+from gossan.io.tables import Source
+from gossan.registry.bundle import Bundle
+from gossan.registry.comparison import Comparison, compare
+from gossan.registry.kinds import kind_of
+from gossan.registry.location import Location
+from gossan.registry.names import CHAMPION, Reference, checked_alias, checked_name
+from gossan.registry.version import Version
+from gossan.spatial.holes import Holes
+
+if TYPE_CHECKING:
+    from gossan.registry.store import Store
+
+Model = str | Version
+"""NAME/3, NAME@alias, or NAME: its champion, or else its newest version."""
+
+
+class Registry:
+    """Versioned models in a folder or on an MLflow server.
+
+    `store` defaults to GOSSAN_STORE, then MLFLOW_TRACKING_URI, then ./mlruns. A folder is made when
+    the first model is registered.
+    """
+
+    def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
+        self.location = Location.of(store)
+
+    @cached_property
+    def _store(self) -> "Store":
+        from gossan.registry.store import Store
+
+        return Store(self.location)
+
+    @property
+    def tracking_uri(self) -> str:
+        """For `mlflow.set_tracking_uri`."""
+        return self._store.tracking_uri()
+
+    def register(self, model: Any, name: str, holes: Holes | None = None) -> Version:
+        """Store a fitted model as the next version of `name`; the same fit again changes nothing.
+
+        With the `holes` that it was fitted to, their logged rock scores it and their files' hashes
+        are recorded.
+        """
+        kind = kind_of(model)
+        settings = kind.dump(model).facts["parameters"]
+        inputs = holes.assumptions["hashes"] if holes else {}
+        return self.add(Bundle.of(model, name, kind.examine(model, holes), settings, inputs, {}))
+
+    def add(self, bundle: Bundle, name: str | None = None) -> Version:
+        return self._store.add(checked_name(name or bundle.record.name), bundle)
+
+    def list(self, name: str | None = None) -> pd.DataFrame:
+        """A row per version, with its aliases and metrics."""
+        if name is not None:
+            name = self.resolve(name).name
+        columns = ["model", "kind", "aliases", "registered", "holes"]
+        rows = [
+            dict(
+                zip(
+                    columns,
+                    (str(v), v.kind, ",".join(v.aliases), v.registered, v.holes),
+                    strict=True,
+                )
+            )
+            | v.metrics
+            for v in self._store.versions(name)
+        ]
+        return pd.DataFrame(rows, columns=None if rows else columns)
+
+    def resolve(self, model: Model) -> Version:
+        return model if isinstance(model, Version) else self._store.resolve(Reference.parse(model))
+
+    def show(self, model: Model) -> Bundle:
+        """A version's files, checked. It prints as its card, and has `record` and `evidence`."""
+        return self._store.bundle(self.resolve(model))
+
+    def load(self, model: Model) -> Any:
+        """The fitted estimator. No code comes from the store."""
+        return self.show(model).model
+
+    def predict(self, model: Model, data: Source | Holes) -> pd.DataFrame:
+        """The table that `gossan predict` writes."""
+        bundle = self.show(model)
+        return bundle.kind.predict(bundle.model, _holes(data))
+
+    def compare(self, *models: Model, on: Source | Holes | None = None) -> Comparison:
+        """Compare each version with the first: as each was scored, or else `on` the same data."""
+        bundles = [self.show(model) for model in models]
+        return compare(bundles, None if on is None else _holes(on))
+
+    def promote(self, model: Model, alias: str = CHAMPION) -> Version | None:
+        """Give `alias` to a version, and return the version that had it."""
+        version = self.resolve(model)
+        self.show(version)
+        return self._numbered(version.name, self._store.promote(version, checked_alias(alias)))
+
+    def undo_promotion(self, model: Model, alias: str = CHAMPION) -> Version | None:
+        """Give `alias` back to its previous holder, and return that version."""
+        name = self.resolve(model).name
+        return self._numbered(name, self._store.undo_promotion(name, checked_alias(alias)))
+
+    def export(self, model: Model, file: str | os.PathLike[str] | None = None) -> Path:
+        """Write a version as one file, by default NAME-3.gossan. It never replaces another file."""
+        version = self.resolve(model)
+        bundle, path = self.show(version), Path(file or ".")
+        if path.is_dir():
+            path /= f"{version.name}-{version.number}.gossan"
+        if path.exists() and not bundle.is_in(path):
+            raise OutputError(f"{path} already exists, and is left alone. Name another file.")
+        bundle.to_file(path)
+        return path
+
+    def import_(self, file: str | os.PathLike[str], name: str | None = None) -> Version:
+        """Register an exported file, under the name that it was fitted with unless one is given."""
+        bundle = Bundle.from_file(Path(file))
+        bundle.check_usable()
+        return self.add(bundle, name)
+
+    def _numbered(self, name: str, number: int | None) -> Version | None:
+        return None if number is None else self.resolve(f"{name}/{number}")
+
+    def __repr__(self) -> str:
+        return f"<Registry at {self.location}>"
+
+
+def _holes(data: Source | Holes) -> Holes:
+    return data if isinstance(data, Holes) else read_holes(data)

@@ -1,0 +1,58 @@
+"""The step that every fitting job shares: make its model a new version."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gossan.errors import RegistryError
+from gossan.io.folder import final_path
+from gossan.models.storage import Evidence
+from gossan.progress import step
+from gossan.registry.bundle import Bundle
+from gossan.registry.location import Location
+from gossan.registry.registry import Registry
+from gossan.views.pictures import picture
+from gossan.views.report import Figure
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.models import FitSettings
+
+UNREGISTERED = "model.gossan"
+
+
+def register(
+    model: Any,
+    name: str,
+    evidence: Evidence,
+    figures: Mapping[str, Figure],
+    settings: FitSettings,
+    folder: Path,
+    outcome: Outcome,
+) -> None:
+    """Register `model` and name it in `outcome`; or, failing that, keep it in the result folder."""
+    registry = Registry(settings.store)
+    outcome.chosen |= {"name": name, "store": stored_at(registry)}
+    with step("Registering the model"):
+        fitted = settings.model_copy(update=outcome.chosen).model_dump(
+            mode="json", exclude={"out", "store", "name", *settings.inputs}
+        )
+        pictures = {title: picture(figure) for title, figure in figures.items()}
+        bundle = Bundle.of(model, name, evidence, fitted, outcome.hashes, pictures)
+        outcome.summary["fit"] = bundle.record.fit_id
+        try:
+            outcome.summary["model"] = str(registry.add(bundle))
+            outcome.notes.append(
+                f"Registered as {outcome.summary['model']} in {stored_at(registry)}."
+            )
+        except RegistryError as error:
+            bundle.to_file(folder / UNREGISTERED)
+            kept = final_path(folder / UNREGISTERED)
+            outcome.notes.append(f"The model (fit {bundle.record.fit_id}) is in {UNREGISTERED}.")
+            outcome.error = RegistryError(
+                f"{error}\nThe result is written, but its model is not registered. To register it "
+                f'later: gossan models import "{kept}" --store "{stored_at(registry)}"'
+            )
+
+
+def stored_at(registry: Registry) -> str:
+    database = registry.location.database
+    return str(Location(final_path(database)) if database else registry.location)

@@ -1,0 +1,51 @@
+"""Settings of the jobs that use the registry."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from gossan.workflows.settings.base import Argument, CommaList, Input, Pairs, Settings, Shown
+from gossan.workflows.settings.holes import ReadingSettings
+
+Scales = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, max_length=20)]
+
+# A path or a version, given in Python, stands for its text.
+Text = Annotated[str, BeforeValidator(str)]
+
+
+class StoreSettings(Settings):
+    store: Annotated[Text | None, Shown("DIR|URL")] = None
+    """The model store: a folder or an MLflow server. By default GOSSAN_STORE, then
+    MLFLOW_TRACKING_URI, then ./mlruns."""
+
+
+class FitSettings(StoreSettings):
+    name: str | None = None
+    """The model that this fit becomes the next version of. By default, named after the data."""
+
+
+class PredictSettings(StoreSettings, ReadingSettings):
+    """Apply a registered model to new data."""
+
+    model: Annotated[Text, Argument()]
+    """NAME/3, NAME@alias, or NAME: its champion, or else its newest version."""
+
+    data: Annotated[Path, Argument(), Input()]
+    """A folder, zip, workbook or single table."""
+
+    alias: Annotated[dict[str, str], Pairs, Shown("VARIABLE=HEADER")] = Field(default_factory=dict)
+    """The header for one of the model's variables, where it is not recognised."""
+
+    scales: Annotated[Scales | None, CommaList] = None
+    """For a mosaic, the scales at which logs are written. By default, those of its fit."""
+
+
+class CompareSettings(StoreSettings, ReadingSettings):
+    """Set versions side by side, and say whether one is better."""
+
+    models: Annotated[list[Text], CommaList, Argument(), Field(min_length=2)]
+    """Two or more versions. Each is compared with the first."""
+
+    on: Annotated[Path | None, Input(), Shown("DATA")] = None
+    """Score them on this data, leaving out the holes that any of them was fitted to."""
