@@ -1,5 +1,5 @@
-from benchmarks import contacts, desurvey, mosaic
+from benchmarks import contacts, desurvey, mosaic, registry
 
-for benchmark in (desurvey, mosaic, contacts):
+for benchmark in (desurvey, mosaic, contacts, registry):
     print(f"\n{benchmark.__doc__}\n")
     benchmark.main()

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+# Before any test imports MLflow, so that its telemetry is off.
+import gossan.registry  # noqa: F401
+
 
 def absent(reason):
     """Skip for want of something outside the checkout, which CI must have."""

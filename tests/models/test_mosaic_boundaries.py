@@ -106,7 +106,7 @@ def test_no_unit_crosses_a_long_gap_and_a_short_one_is_bridged(fit):
 def test_a_constant_variable_gives_no_boundary(fit):
     assert fit(samples(Cu=np.full(50, 0.3))).boundaries_.empty
     found = fit(samples(Cu=np.full(50, 0.3), Zn=np.repeat([1.0, 9], 25))).boundaries_
-    assert found["variable"].tolist() == ["Zn"]
+    assert found["signal"].tolist() == ["ln(Zn)"]
 
 
 def test_holes_of_one_or_two_samples_are_one_classified_unit(fit):

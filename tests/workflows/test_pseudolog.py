@@ -40,10 +40,8 @@ def test_the_folder_has_its_promised_files(result):
 
 def test_the_recorded_settings_repeat_the_job(result, tmp_path):
     settings = tomllib.loads((result / "settings.toml").read_text(encoding="utf-8"))
-    assert (settings.pop("job"), settings["classes"]) == ("pseudolog", 8)
-    again = gossan.pseudolog(
-        **settings | {"holes": result.parent / "deposit"}, out=tmp_path / "out"
-    )
+    assert (settings["job"], settings["classes"]) == ("pseudolog", 8)
+    again = gossan.run(result, store=tmp_path / "store", out=tmp_path / "out")
     assert (again.folder / "pseudologs.csv").read_bytes() == (
         result / "pseudologs.csv"
     ).read_bytes()

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gossan.columns.cells import ABOVE, BELOW, MISSING_CODES, Numbers, numbers
-from gossan.columns.chemistry import analyte, concentration_unit
+from gossan.columns.chemistry import analyte, concentration_unit, is_partial
 from gossan.errors import SettingsError
 
 CENSORED = "_censored"
@@ -83,6 +83,8 @@ def with_companion(column: Numbers, companion: pd.Series | None) -> Numbers:
 def find_variable(name: str, headers: Sequence[str]) -> str:
     """The header that `name` means: itself in any case, or its element's only column."""
     matches = matching_headers(name, headers)
+    if len(matches) > 1:
+        matches = [header for header in matches if not is_partial(header)] or matches
     if len(matches) > 1:
         raise SettingsError(f"'{name}' could be {' or '.join(matches)}. Name one by its header.")
     if not matches:

@@ -61,6 +61,15 @@ _NOT_AN_ASSAY = frozenset({
     "local", "wave", "m", "ft", "mid", "from", "to", "date", "depth", "value", "accum",
 })  # fmt: skip
 
+_ISOTOPE = re.compile(r"(?<![a-z])d\d\d|δ|delta|‰|permil|isotop|epsilon")
+
+# Beside an element, these words mark a part of it, such as acid-soluble copper.
+_PARTIAL = frozenset({
+    "sol", "soluble", "acid", "cn", "cyanide", "leach", "ox", "oxide", "sulph", "sulf", "sulphide",
+    "sulfide", "res", "residual", "org", "organic", "react", "reactive", "avail", "mag", "conc",
+    "dtr", "tail", "tails", "coarse", "fine", "fines", "plus", "minus", "lump", "xrf", "pxrf", "ss",
+})  # fmt: skip
+
 _SPECIES = (
     {symbol.casefold(): symbol for symbol in ELEMENTS}
     | {name: symbol for symbol, name in ELEMENTS.items()}
@@ -101,13 +110,23 @@ def analyte(header: str) -> Analyte | None:
     text, unit = _split_unit(header)
     words = re.findall(r"[^\W_]+", text)
     found = [_SPECIES[word] for word in words if word in _SPECIES]
-    if not found or "/" in text or _NOT_AN_ASSAY.intersection(words):
+    if not found or "/" in text or _NOT_AN_ASSAY.intersection(words) or _ISOTOPE.search(text):
         return None
     # Two species make a ratio or a sum. A species after another word needs a unit to vouch for it.
     if len(set(found)) > 1 or (words[0] not in _SPECIES and unit is None):
         return None
     element = re.findall("[A-Z][a-z]?", found[0])[0]
     return Analyte(found[0], element, unit)
+
+
+def qualifiers(header: str) -> tuple[str, ...]:
+    """What an assay's header says beyond its species and unit, such as the method."""
+    return tuple(w for w in re.findall(r"[^\W_]+", _split_unit(header)[0]) if w not in _SPECIES)
+
+
+def is_partial(header: str) -> bool:
+    """Whether a column cannot stand in for the total: a leach, a fraction or a field reading."""
+    return bool(_PARTIAL.intersection(qualifiers(header)))
 
 
 def _split_unit(header: str) -> tuple[str, str | None]:

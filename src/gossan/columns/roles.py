@@ -19,8 +19,8 @@ ALIASES = {
     "to": """to depthto todepth mto geolto sampto sampleto intervalto dto depto bottomdepth
         depthbottom basedepth depthbase depthend depth2 hasta ate fin profate до глубинадо
         интервалдо bottom base end enddepth a""",
-    "depth": """depth at measureddepth md surveydepth depthat downholedepth distance dist dept
-        profundidad profundidade profondeur prof глубина""",
+    "depth": """depth at measureddepth md depthmd surveydepth depthat downholedepth distance dist
+        dept profundidad profundidade profondeur prof глубина""",
     "end": """maxdepth totaldepth holedepth finaldepth depthmax eoh eohdepth td enddepth holelength
         totallength proftotal profundidadtotal profundidadetotal profondeurtotale глубинаскважины
         length largo comprimento longueur""",
@@ -31,12 +31,13 @@ ALIASES = {
         yutm utmnorth utmnorthing mgan mganorth mganorthing collarnorth collarnorthing northy
         ynorth natnorth orignorth localnorth localy midy ymid ypt yloc север y n""",
     "z": """z elevation elev rl zcollar collarz cota cotaz elevacion elevacao altitude altitud
-        altura zcoord coordz zcoordinate collarrl collarelevation utmz zutm mgarl natrl origrl
-        localrl localz midz zmid zpt zloc height отметка высота абсотметка""",
+        altura zcoord coordz zcoordinate collarrl collarelevation utmz zutm mgarl ahdrl rlahd ahd
+        natrl origrl midz zmid zpt zloc height отметка высота абсотметка localrl localz""",
     "longitude": "longitude long lon lng longitud долгота",
     "latitude": "latitude lat latitud широта",
-    "azimuth": """azimuth azi az azim azm brg bearing azimut azimute azimuthgrid gridazimuth
-        azimuthtrue trueazimuth collarazimuth natazimuth azideg rumbo азимут""",
+    "azimuth": """azimuthgrid gridazimuth azigrid gridazi azgrid azimuthutm utmazimuth azimuthmga
+        mgaazimuth azimuth azi az azim azm brg bearing azimut azimute azimuthtrue trueazimuth
+        collarazimuth natazimuth azideg rumbo азимут dipdirection dipdir""",
     "dip": "dip collardip dipangle manteo buzamiento mergulho pendage plongee угол уголнаклона",
     "inclination": """inclination incl inc incdeg inclinacion inclinacao inclinaison зенит
         зенитныйугол""",
@@ -52,10 +53,16 @@ _UNIT_WORDS = {
     **dict.fromkeys(["deg", "degree", "degrees", "dd", "grados", "graus", "град"], "degrees"),
 }
 
+_LOCAL = (("x", "east", "x"), ("y", "north", "y"))
+
 _ROCK = re.compile(r"lith|lito|rock|roca|rocha|roche|geolog|facies|пород|литолог")
+_ABOUT_ROCK = re.compile(
+    r"geologist|colou?r|dens|grain|textur|desc|comment|logge[dr]|strength|hard|quality|pct|percent"
+    r"|mass|weight|[2-9]"
+)
 _NAMES_A_SAMPLE = re.compile(
     r"^(?:samp(?:le)?|muestra|amostra|echantillon|проба|lab|batch|lote?|job|certificate|serial)"
-    r"(?:id|no|num|number|name|code)?$|^(?:unique|row|record|object|field|f)?id$|^unnamed|^index$"
+    r"(?:id|no|num|number|name|code|tag|ticket)?$|^(?:unique|row|record|object|field|f)?id$|^unnamed|^index$"
 )
 _CODED = re.compile(
     r"code|class|zone|domain|dominio|alteration|weather|strat|formation|type|tipo|flag|date|year"
@@ -90,7 +97,7 @@ def is_unit(text: str) -> bool:
 
 
 def names_rock(header: str) -> bool:
-    return bool(_ROCK.search(key(header)))
+    return bool(_ROCK.search(key(header))) and not _ABOUT_ROCK.search(key(header))
 
 
 def names_sample(header: str) -> bool:
@@ -123,6 +130,14 @@ def find_roles(headers: Sequence[str], chosen: Mapping[str, str] | None = None) 
         # `End depth` closes an interval where one has begun, and otherwise a hole.
         if known and role not in roles and (role != "to" or "from" in roles):
             roles[role] = free.pop(known[0])
+    if "from" not in roles:
+        # Any header with the word in it, such as `Int_From`.
+        ends = {w: name for name in free.values() for w in words(name) if w in ("from", "to")}
+        roles = ends | roles
+    # A mine grid's height is not that of the national grid: positions come from one or the other.
+    local = {role: free.get(f"local{a}") or free.get(f"local{b}") for role, a, b in _LOCAL}
+    if key(roles.get("z", "")).startswith("local") and not settled & {"x", "y", "z"}:
+        roles |= {role: name for role, name in local.items() if name}
     # A lone `Y` is yttrium, and a lone `E` or `Top` is nothing.
     for pair in ({"x", "y"}, {"longitude", "latitude"}, {"from", "to"}):
         if not pair <= roles.keys():

@@ -5,35 +5,29 @@ from typing import Literal
 
 import pandas as pd
 
-from gossan.columns.assays import CENSORED, is_concentration
 from gossan.columns.chemistry import analyte
 from gossan.columns.labels import usual_spellings
-from gossan.columns.roles import ALIASES, METRES_PER_UNIT, length_unit, names_rock
-from gossan.errors import InputError, SettingsError
+from gossan.columns.roles import ALIASES, METRES_PER_UNIT
+from gossan.errors import InputError
 from gossan.findings import Findings
+from gossan.io.hole_rows import DEPTHS, Unit, read_rows, stated_unit
 from gossan.io.interval_tables import distinct_columns, join_alike
 from gossan.io.positions import find_positions
 from gossan.io.recognition import Recognised, recognise
 from gossan.io.records import RecordReader
+from gossan.io.table_roles import assays_first, rock_column
 from gossan.io.tables import Source, read_tables
-from gossan.progress import track
 from gossan.spatial.checks.collars import check_collars, check_orphans
 from gossan.spatial.checks.intervals import check_intervals
-from gossan.spatial.checks.rows import PLACE, drop
+from gossan.spatial.checks.reassays import reconcile
+from gossan.spatial.checks.rows import PLACE
 from gossan.spatial.checks.spellings import respell, unify_holes
 from gossan.spatial.checks.surveys import Dip, check_surveys
-from gossan.spatial.holes import INTERVAL, Holes, category_columns, value_columns
+from gossan.spatial.holes import INTERVAL, Holes, category_columns
 from gossan.spatial.traces import XYZ
 
-Unit = Literal["m", "ft"]
-
-MOST_ROCKS = 25
-"""Of several rock columns, the default is the most detailed with no more codes than this."""
-
-_TOTALS = r"\s*(?:(?:grand )?totals?|sum|average|mean|итого):?\s*"
-
-# A table's own column must not pass for one that plays a role.
-_RESERVED = {name: f"{name}.1" for name in (*PLACE, *ALIASES)}
+LONGEST_CODE = 40
+"""Labels that are longer than this on average are remarks, whose spelling is left alone."""
 
 
 def read_holes(
@@ -47,6 +41,7 @@ def read_holes(
     table: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     missing: Collection[str] = (),
+    located: bool = True,
 ) -> Holes:
     """Read and check collar, survey and interval tables, which are recognised by their columns.
 
@@ -68,18 +63,22 @@ def read_holes(
         The decimal mark, for numbers such as ``1,234`` in a file that does not show it.
     missing
         More words or numbers that mean no result.
+    located
+        False ignores coordinates and surveys, for work that is down-hole only.
     """
     findings, chosen = Findings(), dict(columns or {})
     reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
     found = recognise(read_tables(source, chosen), chosen, findings)
-    depth_unit = _stated_unit(found, ("from", "to", "depth", "end")) or depth_unit
-    rows = [_rows(one, reader, depth_unit) for one in found]
+    depth_unit = stated_unit(found, DEPTHS) or depth_unit
+    rows = [read_rows(one, reader, depth_unit) for one in found]
     rows = _with_unified_holes(found, rows, findings)
 
-    positions = find_positions(found, rows, dip, crs)
-    stated = _stated_unit(found, ("x", "y")) or coordinate_unit or positions.unit
+    positions = find_positions(
+        found if located else [], rows, dip, crs, depth_unit, coordinate_unit
+    )
+    stated = positions.unit
     depth_scale = (
-        METRES_PER_UNIT[depth_unit] / METRES_PER_UNIT[stated] if depth_unit and stated else 1
+        METRES_PER_UNIT[depth_unit or stated or "m"] / METRES_PER_UNIT[stated or depth_unit or "m"]
     )
     collars = check_collars(positions.collars, findings)
     surveys = check_surveys(
@@ -95,7 +94,7 @@ def read_holes(
     if len(positions.collars):
         check_orphans(collars, list(tables.values()), findings)
 
-    tables = distinct_columns(_assays_first(tables, table))
+    tables = distinct_columns(assays_first(tables, table))
     used = [collars, surveys, *tables.values()]
     return Holes(
         collars=collars[["hole", *XYZ, "end"]].sort_values("hole", ignore_index=True),
@@ -104,53 +103,18 @@ def read_holes(
         tables={name: frame.drop(columns=PLACE) for name, frame in tables.items()},
         findings=findings,
         listed=_listed(found, intervals, next(iter(tables), "")),
-        rock=_rock_column(tables, chosen.get("rock")),
+        rock=rock_column(tables, chosen.get("rock")),
         crs=positions.crs,
         depth_unit=depth_unit or stated,
         length_unit=stated or depth_unit,
         depth_scale=depth_scale,
         assumptions={
             "dip": positions.dip,
+            "coordinate_unit_known": stated is not None,
             "files": _account(found, used, reader),
             "hashes": dict(one.table.origin for one in found if one.table.origin[0]),
         },
     )
-
-
-def _stated_unit(found: Sequence[Recognised], roles: Sequence[str]) -> Unit | None:
-    """The unit in the headers of these roles. Interval tables speak first."""
-    units = [
-        length_unit(one.roles[role])
-        for one in sorted(found, key=lambda one: one.kind != "intervals")
-        for role in roles
-        if role in one.roles
-    ]
-    unit = next(filter(None, units), None)
-    return None if unit is None else "ft" if unit == "ft" else "m"
-
-
-def _rows(one: Recognised, reader: RecordReader, depth_unit: str | None) -> pd.DataFrame:
-    """file, row, a column per role, and then the table's own columns."""
-    roles = {role: header for role, header in one.roles.items() if role != "rock"}
-    rows = reader.located(one.table, roles)
-    for role in roles.keys() & {"from", "to", "depth", "end"}:
-        unit = length_unit(roles[role])
-        if unit and depth_unit and unit != depth_unit:
-            rows[role] *= METRES_PER_UNIT[unit] / METRES_PER_UNIT[depth_unit]
-    if one.kind == "intervals":
-        own: dict[str, object] = {}
-        for header in track(f"Reading {one.table.name}", one.content):
-            if header.removesuffix(CENSORED) not in set(one.content) - {header}:
-                own |= reader.content(one.table, header, rows, header == one.roles.get("rock"))
-        rows = pd.concat([rows, pd.DataFrame(own, rows.index).rename(columns=_RESERVED)], axis=1)
-    totals = (
-        rows["hole"]
-        .tail(5)
-        .str.fullmatch(_TOTALS, case=False)
-        .reindex(rows.index, fill_value=False)
-    )
-    rows = drop(rows, totals, "hole", "'{hole}' is a summary, not a hole.", reader.findings, "note")
-    return drop(rows, rows["hole"].isna(), "hole", "The row has no hole id.", reader.findings)
 
 
 def _with_unified_holes(
@@ -167,33 +131,17 @@ def _checked(
     tables = {}
     for name, rows in join_alike(intervals).items():
         for column in category_columns(rows.drop(columns=PLACE)):
-            rows = respell(rows, column, usual_spellings(rows[column]), findings)
+            if rows[column].str.len().mean() <= LONGEST_CODE:
+                rows = respell(rows, column, usual_spellings(rows[column]), findings)
         rows = check_intervals(rows, ends, findings)
         if len(rows):
-            tables[name] = rows
+            tables[name] = reconcile(rows, name, findings)
     if intervals and not tables:
         faults = findings.to_frame().query("action == 'dropped'")["reason"]
         raise InputError(
             f"No interval can be used. {next(iter(faults), 'The tables have no rows.')}"
         )
     return tables
-
-
-def _assays_first(
-    tables: Mapping[str, pd.DataFrame], wanted: str | None
-) -> dict[str, pd.DataFrame]:
-    """The assay table is the one with the most assays, or else the most other numbers."""
-
-    def richness(name: str) -> tuple[bool, int, int, int]:
-        counts = tables[name][value_columns(tables[name].drop(columns=PLACE))].count()
-        assayed = sum(count for header, count in counts.items() if is_concentration(header))
-        named = wanted is not None and wanted.casefold() in name.casefold()
-        return named, assayed, counts.sum(), len(tables[name])
-
-    names = sorted(tables, key=richness, reverse=True)
-    if wanted is not None and not (names and richness(names[0])[0]):
-        raise SettingsError(f"--table {wanted} is none of these: {', '.join(tables)}.")
-    return {name: tables[name] for name in names}
 
 
 def _listed(
@@ -205,19 +153,6 @@ def _listed(
         if one.kind == "intervals" and f" + {one.table.name} + " in f" + {assays} + "
     ]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=INTERVAL)
-
-
-def _rock_column(tables: Mapping[str, pd.DataFrame], wanted: str | None) -> str | None:
-    codes = {
-        name: rows[name].nunique()
-        for rows in tables.values()
-        for name in category_columns(rows.drop(columns=PLACE))
-        if (name.casefold() == wanted.strip().casefold() if wanted else names_rock(name))
-    }
-    few = {name: count for name, count in codes.items() if 0 < count <= MOST_ROCKS}
-    if few:
-        return max(few, key=few.__getitem__)
-    return min(filter(codes.get, codes), key=codes.__getitem__, default=None)
 
 
 def _account(

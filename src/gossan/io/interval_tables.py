@@ -7,7 +7,7 @@ import pandas as pd
 
 from gossan.columns.assays import CENSORED
 from gossan.columns.cells import labels
-from gossan.columns.chemistry import analyte
+from gossan.columns.chemistry import analyte, is_partial, qualifiers
 from gossan.columns.roles import key
 from gossan.spatial.checks.rows import PLACE
 from gossan.spatial.holes import INTERVAL, category_columns, value_columns
@@ -30,19 +30,46 @@ def join_alike(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
 
 
 def _meaning(header: str) -> object:
+    """What headers share when they differ only in spelling, as `Cu_pct` and `CU %` do."""
     stem = header.removesuffix(CENSORED)
-    return analyte(stem) or key(stem), stem == header
+    found = analyte(stem)
+    return (found, qualifiers(stem)) if found else key(stem), stem == header
 
 
 def _continues(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     frames = [rows.drop(columns=PLACE) for rows in (first, second)]
-    ours, theirs = ({*map(_meaning, value_columns(f) or category_columns(f))} for f in frames)
-    shared = len(ours & theirs)
-    same_holes = second["hole"].isin(first["hole"]).mean() > 0.5
-    if not same_holes:
-        return 2 * shared >= min(len(ours), len(theirs)) > 0
-    # On the same holes, a `Code` of rock and a `Code` of alteration are different things.
-    return ours == theirs and (bool(value_columns(frames[0])) or _same_labels(*frames))
+    valued = all(map(value_columns, frames))
+    ours, theirs = ({*map(_subject, value_columns(f) or category_columns(f))} for f in frames)
+    if not ours & theirs or valued != any(map(value_columns, frames)):
+        return False
+    smaller, larger = sorted(frames, key=len)
+    if _covered(smaller, larger) < 0.5:
+        return valued or 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+    if not valued:
+        # On the same ground, a `Code` of rock and a `Code` of alteration are different things.
+        return ours == theirs and _same_labels(*frames)
+    # A second export of the same columns, or a few samples assayed again.
+    same_columns = {*map(_meaning, value_columns(first))} == {*map(_meaning, value_columns(second))}
+    again = len(smaller.merge(larger[INTERVAL].drop_duplicates())) > len(smaller) / 2
+    flags = [name for name in larger if name.endswith(CENSORED)]
+    above = larger[flags].apply(lambda said: said.str.startswith(">")).any(axis=1)
+    return same_columns or (
+        again and len(smaller.merge(larger.loc[above, INTERVAL])) > len(smaller) / 2
+    )
+
+
+def _subject(header: str) -> object:
+    return (found.species, is_partial(header)) if (found := analyte(header)) else key(header)
+
+
+def _covered(rows: pd.DataFrame, other: pd.DataFrame) -> float:
+    """The share of `rows` whose middle lies in an interval of `other`. Neither is checked yet."""
+    spans = other[INTERVAL].dropna().sort_values("from")
+    middles = rows[["hole"]].assign(middle=(rows["from"] + rows["to"]) / 2).dropna()
+    found = pd.merge_asof(
+        middles.sort_values("middle"), spans, left_on="middle", right_on="from", by="hole"
+    )
+    return float((found["middle"] < found["to"]).mean()) if len(found) else 0.0
 
 
 def _same_labels(first: pd.DataFrame, second: pd.DataFrame) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from gossan.errors import InputError
+from gossan.io.hole_rows import Unit, converted, stated_unit
 from gossan.io.recognition import Kind, Recognised
 from gossan.spatial.checks.rows import PLACE
 from gossan.spatial.checks.surveys import Dip, dip_convention, negative_down
@@ -31,11 +33,13 @@ def find_positions(
     rows: Sequence[pd.DataFrame],
     dip: Dip | None,
     crs: str | None,
+    depth_unit: Unit | None,
+    coordinate_unit: Unit | None,
 ) -> Positions:
     def stacked(kind: Kind, *needed: str) -> pd.DataFrame:
         parts = [
             _uniform(frame)
-            for one, frame in zip(found, rows, strict=True)
+            for one, frame in zip(found, rows, strict=False)
             if one.kind == kind and (not needed or one.roles.keys() & needed)
         ]
         return pd.concat([_uniform(rows[0])[:0], *parts], ignore_index=True)
@@ -55,14 +59,18 @@ def find_positions(
     if len(collars) and not len(surveys):
         surveys = _stations_among(stacked("intervals", "azimuth"), collars)
 
-    stations = pd.concat([surveys, collars[~collars["hole"].isin(surveys["hole"])].assign(depth=0)])
-    if stations["dip"].notna().any():
-        dip = dip or dip_convention(stations, not any("dip" in one.roles for one in found))
-        collars, surveys = (f.assign(dip=negative_down(f["dip"], dip)) for f in (collars, surveys))
-    if len(points):
-        points, crs, unit = project(points, crs, in_degrees)
-    else:
-        collars, crs, unit = project(collars, crs, in_degrees)
+    if surveys["dip"].notna().any() or collars["dip"].notna().any():
+        collars, surveys, dip = _dips_down(found, collars, surveys, dip)
+    sites, crs, crs_unit = project(points if len(points) else collars, crs, in_degrees)
+    unit = stated_unit(found, ("x", "y")) or coordinate_unit or crs_unit
+    if unit is None and depth_unit == "ft" and _like_utm(sites):
+        raise InputError(
+            "The depths are in feet, and the coordinates could be in metres. Say which with "
+            "--coordinate-unit m or --coordinate-unit ft."
+        )
+    height_unit = stated_unit(found, ("z",))
+    sites = sites.assign(z=converted(sites["z"], height_unit, unit or depth_unit))
+    points, collars = (sites, collars) if len(points) else (points, sites)
     return Positions(
         collars[[*PLACE, "hole", *XYZ, "end", "azimuth", "dip"]],
         surveys[[*PLACE, "hole", "depth", "azimuth", "dip"]],
@@ -71,6 +79,35 @@ def find_positions(
         crs,
         unit,
     )
+
+
+def _dips_down(
+    found: Sequence[Recognised], collars: pd.DataFrame, surveys: pd.DataFrame, stated: Dip | None
+) -> tuple[pd.DataFrame, pd.DataFrame, Dip]:
+    """Both tables with negative dips down, and the convention of the survey."""
+
+    def convention(stations: pd.DataFrame, *kinds: Kind) -> Dip:
+        named_dip = any("dip" in one.roles for one in found if one.kind in kinds)
+        return stated or dip_convention(stations, not named_dip)
+
+    tops, surveyed = collars.assign(depth=0), collars["hole"].isin(surveys["hole"])
+    if tops.loc[surveyed, "dip"].notna().any():
+        # Each table has dips for the same holes, and may well have a sign of its own.
+        of_surveys = convention(surveys, "survey", "intervals")
+        needed = tops.loc[~surveyed, "dip"].notna().any()
+        of_collars = convention(tops, "collar") if needed else "all-down"
+    else:
+        everything = pd.concat([surveys, tops[~surveyed]])
+        of_surveys = of_collars = convention(everything, "survey", "collar", "intervals")
+    return (
+        collars.assign(dip=negative_down(collars["dip"], of_collars)),
+        surveys.assign(dip=negative_down(surveys["dip"], of_surveys)),
+        of_surveys,
+    )
+
+
+def _like_utm(sites: pd.DataFrame) -> bool:
+    return bool(1e5 < sites["x"].median() < 9e5 and 1e6 < sites["y"].median() < 1e7)
 
 
 def _uniform(rows: pd.DataFrame) -> pd.DataFrame:

@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from gossan.columns.cells import numbers
 from gossan.columns.chemistry import analyte
 from gossan.columns.roles import find_roles, key, names_rock
 from gossan.errors import InputError, SettingsError
+from gossan.findings import COLUMNS as FINDINGS_COLUMNS
 from gossan.findings import Findings
 from gossan.io.tables import Table
 
@@ -46,38 +50,59 @@ def recognise(
         roles = find_roles(list(table.cells), chosen)
         if kind := _kind(table, roles):
             found.append(Recognised(table, kind, _roles_for(kind, roles)))
-        elif "reason" not in table.cells:
+        elif list(table.cells) != FINDINGS_COLUMNS:
             strangers.append((table, roles))
     for table, roles in strangers:
         lacking = _lacking(table, roles)
         if lacking or not found:
-            raise InputError(
-                f"{table.name} has no column for {lacking or 'hole'}. Its columns are "
-                f"{', '.join(table.cells.columns[:12])}{', …' * (table.cells.shape[1] > 12)}. "
-                f"Name the right one with --column {(lacking or 'hole').split()[0]}=HEADER."
-            )
+            raise _missing(table, lacking or ("from and to" if "hole" in roles else "hole"))
         reason = "Not read: it is not a collar, survey or interval table."
         findings.add("file", reason, "dropped", "warning", file=table.name)
     if not found:
-        raise InputError("No table was found. Gossan reads CSV, Excel and Parquet files.")
+        raise InputError(
+            "No table was found. Gossan reads CSV, Excel and Parquet files, and does not look in "
+            "subfolders."
+        )
+    if not any(one.kind == "survey" for one in found):
+        for one in found:
+            # Going on would make inclined holes vertical.
+            if one.kind == "collar" and "dip" in one.roles and "azimuth" not in one.roles:
+                dips = numbers(one.table.cells[one.roles["dip"]], one.table.decimal).values
+                if (np.abs(dips) < 90).any():
+                    raise _missing(one.table, "azimuth")
     return _one_source_each(found, findings)
+
+
+def _missing(table: Table, roles: str) -> InputError:
+    return InputError(
+        f"{table.name} has no column for {roles}. Its columns are "
+        f"{', '.join(table.cells.columns[:12])}{', …' * (table.cells.shape[1] > 12)}. "
+        f"Name the right one with --column {roles.split()[0]}=HEADER."
+    )
+
+
+def _structural(table: Table) -> bool:
+    """Whether its angles are those of planes in the core, and not of the hole."""
+    named = " ".join([table.name, *map(key, table.cells)])
+    return bool(_STRUCTURES.search(named)) and not _NAMED["survey"].search(table.name)
 
 
 def _kind(table: Table, roles: Mapping[str, str]) -> Kind | None:
     if "hole" not in roles:
         return None
-    placed = "x" in roles or "longitude" in roles
-    aimed = "azimuth" in roles and ("dip" in roles or "inclination" in roles)
-    structural = _STRUCTURES.search(" ".join([table.name, *map(key, table.cells)]))
+    angled = "dip" in roles or "inclination" in roles
+    aimed = "azimuth" in roles and angled and not _structural(table)
     if "from" in roles:
         described = any(analyte(header) or names_rock(header) for header in table.cells)
-        return "survey" if aimed and not described and not structural else "intervals"
-    if placed and "z" in roles:
-        # A survey export may carry coordinates too, but then it has many rows for each hole.
-        many = table.cells[roles["hole"]].duplicated().mean() > 0.3
-        if not ("depth" in roles and many):
-            return "collar"
-    return "survey" if aimed and "depth" in roles and not structural else None
+        return "survey" if aimed and not described else "intervals"
+    # Surveys and logs may carry coordinates too, but have many rows for each hole.
+    readings = "depth" in roles and table.cells[roles["hole"]].duplicated().mean() > 0.3
+    if ("x" in roles or "longitude" in roles) and "z" in roles and not readings:
+        return "collar"
+    if aimed and "depth" in roles:
+        return "survey"
+    named = any(pattern.search(table.name) for pattern in _NAMED.values())
+    return "intervals" if readings and not (angled or named or _structural(table)) else None
 
 
 def _roles_for(kind: Kind, roles: dict[str, str]) -> dict[str, str]:
@@ -99,7 +124,7 @@ def _lacking(table: Table, roles: Mapping[str, str]) -> str | None:
     Going on without it would put holes in the wrong place, or leave out their assays.
     """
     aimed = "dip" in roles or "inclination" in roles
-    if _STRUCTURES.search(" ".join([table.name, *map(key, table.cells)])):
+    if _structural(table):
         return None
     if _NAMED["survey"].search(table.name) and ("hole" in roles or "azimuth" in roles or aimed):
         needed = ["hole", "depth", "azimuth", *["dip"] * (not aimed)]
@@ -107,6 +132,8 @@ def _lacking(table: Table, roles: Mapping[str, str]) -> str | None:
         needed = ["hole", *["x", "y"] * ("longitude" not in roles), "z"]
     elif "from" in roles:
         needed = ["hole"]
+    elif "hole" in roles and any(analyte(h) for h in table.cells if h not in roles.values()):
+        needed = ["from", "to"]
     elif "hole" in roles and "depth" in roles and ("azimuth" in roles or aimed):
         needed = ["azimuth", *["dip"] * (not aimed)]
     else:

@@ -100,6 +100,6 @@ class RecordReader:
                 distinct = np.unique(values[marked & ~np.isnan(values)]).tolist()
                 facts[name] = {"count": int(marked.sum()), "values": distinct[:8]}
                 listed = ", ".join(f"{value:g}" for value in distinct[:8])
-                said = f"{marked.sum():,} values of {header} {reason.format(listed)}."
+                said = f"{marked.sum():,} value(s) of {header} {reason.format(listed)}."
                 self.findings.add("cell", said, "changed", "note", file=table.name)
         self.columns.setdefault(table.name, {})[header] = facts

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -122,7 +123,23 @@ def _from_text(name: str, content: bytes) -> pd.DataFrame:
         cells = _grid(list(rows))
     else:
         cells = _split(text, delimiter, width)
-    return cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
+    cells = cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
+    if '"' in text:
+        _refuse_stray_quotes(name, cells, delimiter, width)
+    return cells
+
+
+def _refuse_stray_quotes(name: str, cells: pd.DataFrame, delimiter: str, width: int) -> None:
+    """An inch or ditto mark at the start of a cell opens a quotation, which swallows whole rows."""
+    field = f"[^{re.escape(delimiter)}\\n]*"
+    record = f"\\n(?:{field}{re.escape(delimiter)}){{{max(width - 2, 2)},}}"
+    for _, column in cells.items():
+        swallowed = column[column.str.contains("\n", regex=False)].str.contains(record)
+        if swallowed.any():
+            raise InputError(
+                f"{name}, row {swallowed.idxmax()}: a quotation mark opens a cell that runs on "
+                "through the rows below. Close it or remove it."
+            )
 
 
 def _dialect(head: str) -> tuple[str, int]:

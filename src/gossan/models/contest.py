@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from gossan.columns.labels import hole_codes, spelling_key
 from gossan.models.storage import Evidence
@@ -52,7 +52,7 @@ def contest(first: str, ours: Evidence, second: str, theirs: Evidence) -> Contes
         return Contest(first, second, [said], difference, better, crossed, both.iloc[:, :5], {})
 
     # Two clusterings have names of their own, so each class is paired with its best counterpart.
-    rows, columns = linear_sum_assignment(crossed, maximize=True)
+    rows, columns = scipy.optimize.linear_sum_assignment(crossed, maximize=True)
     counterpart = dict(zip(crossed.index[rows], crossed.columns[columns], strict=True))
     differs = both["first"].map(counterpart) != both["second"]
     agreement = {
@@ -67,7 +67,7 @@ def contest(first: str, ours: Evidence, second: str, theirs: Evidence) -> Contes
     counts = {first: len(crossed.index), second: len(crossed.columns)}
     if better and counts[better] > min(counts.values()):
         verdict.append(f"{better} has more classes, which by itself tends to raise that accuracy.")
-    apart = both[differs].assign(pair=both["first"] + "\n" + both["second"])
+    apart = both.assign(pair=both["first"] + "\n" + both["second"])[differs]
     joined = join_touching(apart, "pair")
     joined[["first", "second"]] = (
         apart.drop_duplicates("pair")

@@ -13,11 +13,11 @@ from gossan.models.samples import matched_columns
 from gossan.models.signals import Signals
 from gossan.models.storage import Evidence
 from gossan.spatial.domains import Mosaic
-from gossan.spatial.holes import INTERVAL, Holes
+from gossan.spatial.holes import INTERVAL, Holes, value_columns
 from gossan.spatial.intervals import Overlay
 from gossan.spatial.stretches import Stretches
 
-SAMPLES_PER_INTERVAL = 8
+FAITHFUL = 0.9
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Logs:
         sound = rows["to"] > rows["from"]
         placed = rows.assign(hole=rows["hole"].where(sound))
         leaf = Overlay.of(placed, self.mosaic.leaves).longest()
-        chances = np.vstack([self.mosaic.membership, np.full(len(classes), np.nan)])[leaf]
+        chances = np.vstack([self.mosaic.membership, np.full(len(classes), np.nan)]).round(9)[leaf]
 
         outside = self.model.ranges_.outside(matched_columns(self.samples, self.model.ranges_))
         sample = Overlay.of(placed, self.samples).longest()
@@ -86,10 +86,22 @@ class Logs:
 
     @property
     def scale(self) -> float:
-        """The scale to show first: the finest whose intervals are long enough to read."""
-        most = len(self.samples) / SAMPLES_PER_INTERVAL
-        legible = [scale for scale, logs in self.by_scale.items() if len(logs) <= most]
-        return min(legible, default=max(self.by_scale))
+        """The scale to show first: the coarsest whose main classes still tell most of the story."""
+        faithful = [
+            scale
+            for scale, logs in self.by_scale.items()
+            if np.average(logs["share_1"], weights=logs["to"] - logs["from"]) >= FAITHFUL
+        ]
+        return max(faithful, default=min(self.by_scale))
+
+    @property
+    def unlogged(self) -> pd.Series:
+        """By hole, the length that has some value and yet no log."""
+        assays = self.holes.desurvey()
+        assays = assays.dropna(subset=value_columns(assays), how="all")
+        logged = Overlay.of(assays, self.mosaic.leaves).mean(np.ones(len(self.mosaic.leaves)))[1]
+        lengths = (assays["to"] - assays["from"] - logged).groupby(assays["hole"], sort=False).sum()
+        return lengths[lengths > 1e-3]
 
     @cached_property
     def logged(self) -> pd.DataFrame | None:

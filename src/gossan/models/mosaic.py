@@ -20,7 +20,7 @@ from gossan.models import class_names
 from gossan.models import classes as classing
 from gossan.models.ranges import Ranges
 from gossan.models.samples import Ordered, in_hole_order, matched_columns
-from gossan.models.signals import Setting, SignalRecipe, Signals
+from gossan.models.signals import Setting, SignalRecipe, Signals, fewest_assays, plan
 from gossan.models.variables import Suite, candidate_columns, choose_variables
 from gossan.progress import step
 from gossan.spatial import merging, wavelets
@@ -159,7 +159,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         """The assayed rows of `samples` in hole order, and their signals."""
         check_is_fitted(self)
         columns = matched_columns(samples, self.ranges_)
-        ordered = in_hole_order(samples).assayed_in(columns)
+        ordered = in_hole_order(samples).assayed_in(columns, fewest_assays(self.recipe_.transform))
         return ordered, self.recipe_.apply(ordered.take(columns))
 
     def _check_settings(self) -> None:
@@ -182,14 +182,14 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             columns |= choose_variables(
                 samples, [denominator], None, self.max_below_detection
             ).columns
-        ordered = ordered.assayed_in(columns)
         self.grade_domains_ = choice.ore_only and self.alr is None
-        self.recipe_, signals = SignalRecipe.fit(
-            ordered.take(columns), self.transform, denominator, self.grade_domains_
-        )
+        parts, transform = plan(columns, self.transform, denominator, self.grade_domains_)
+        ordered = ordered.assayed_in(columns, fewest_assays(transform))
+        self.recipe_, signals = SignalRecipe.fit(ordered.take(columns), parts, transform)
         self.variables_, self.depth_unit_ = list(self.recipe_.variables), ordered.depth_unit
         self.ranges_ = Ranges.of(ordered.take({h: columns[h] for h in self.variables_}))
         self.left_out_ = {h: why for h, why in choice.left_out.items() if h not in columns}
+        self.missed_ = [header for header in choice.missed if header not in columns]
         self.weights_ = np.ones(len(self.recipe_.sources))
         for name, weight in (self.weights or {}).items():
             if self.recipe_.transform == "ilr":
@@ -309,7 +309,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         boundaries = frame.loc[inner, ["hole", "from", "strength"]].rename(
             columns={"from": "depth"}
         )
-        boundaries["variable"] = pd.array(self.recipe_.sources, "str").take(leading)
+        boundaries["signal"] = pd.array(self.recipe_.names, "str").take(leading)
         boundaries["polarity"] = np.where(leaves.change[inner, leading] > 0, 1, -1)
         return Mosaic(
             frame, boundaries.reset_index(drop=True), classes, membership, stretches.bridged

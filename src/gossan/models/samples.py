@@ -18,6 +18,8 @@ from gossan.models.variables import candidate_columns
 from gossan.spatial.intervals import Indices, along_holes
 from gossan.spatial.stretches import Stretches
 
+MAJORS = ("Si", "Al", "Fe", "Mg", "Ca")
+
 
 @dataclass(frozen=True)
 class Ordered:
@@ -29,9 +31,13 @@ class Ordered:
     names: pd.Index
     depth_unit: str | None
 
-    def assayed_in(self, columns: Mapping[str, Numbers]) -> "Ordered":
-        """Without the rows that have none of `columns`."""
-        blank = np.logical_and.reduce([np.isnan(column.values) for column in columns.values()])
+    def assayed_in(self, columns: Mapping[str, Numbers], least: int = 1) -> "Ordered":
+        """Only the rows that have at least `least` of `columns`."""
+        values = np.column_stack([column.values for column in columns.values()])
+        blank = np.count_nonzero(~np.isnan(values), axis=1) < least
+        if len(columns) > 1 and any((a := analyte(h)) and a.element in MAJORS for h in columns):
+            # No rock is free of all its major elements: such zeros stand for "not sampled".
+            blank |= ~np.nan_to_num(values).any(axis=1)
         order = self.order[~blank[self.order]]
         if not len(order):
             raise InputError(f"No sample has a value for {' or '.join(columns)}.")
@@ -90,9 +96,10 @@ def _conversion(header: str, wanted: str) -> float:
     ours, theirs = analyte(wanted), analyte(header)
     if ours is None or theirs is None:
         return 1.0
-    if ours.unit and theirs.unit:
-        units = PPM_PER_UNIT[theirs.unit] / PPM_PER_UNIT[ours.unit]
-        return units * (theirs.element_share / ours.element_share)
+    # An oxide with no unit is in per cent, as laboratories report them.
+    old, new = (one.unit or ("%" if one.species != one.element else None) for one in (theirs, ours))
+    if old and new:
+        return PPM_PER_UNIT[old] / PPM_PER_UNIT[new] * (theirs.element_share / ours.element_share)
     if ours.species != theirs.species:
         raise InputError(
             f"The model needs {wanted}. {header} is another form of that element, and cannot be "

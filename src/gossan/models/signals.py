@@ -52,13 +52,9 @@ class SignalRecipe:
 
     @classmethod
     def fit(
-        cls, columns: Mapping[str, Numbers], setting: Setting, denominator: str | None, grades: bool
+        cls, columns: Mapping[str, Numbers], parts: tuple[str, ...], transform: Transform
     ) -> tuple["SignalRecipe", Signals]:
-        """The recipe for `columns`, and their signals.
-
-        `grades` are logged and not ratioed by default: ratios would discard how rich a sample is.
-        """
-        parts, transform = _plan(columns, setting, denominator, grades)
+        """The recipe for `columns`, and their signals."""
         others = tuple(header for header in columns if header not in parts)
         smallest = np.array([columns[h].values[columns[h].values > 0].min() for h in parts])
         logs, below = _logs(columns, parts, smallest)
@@ -131,9 +127,18 @@ class SignalRecipe:
         return np.asarray(logs - reference.cumsum()[:, None])[:, : basis.shape[1]]
 
 
-def _plan(
+def fewest_assays(transform: Transform) -> int:
+    """One part alone makes no ratio."""
+    return 1 if transform == "log" else 2
+
+
+def plan(
     columns: Mapping[str, Numbers], setting: Setting, denominator: str | None, grades: bool
 ) -> tuple[tuple[str, ...], Transform]:
+    """Which columns are parts of a composition, and how they are transformed.
+
+    `grades` are logged and not ratioed by default: ratios would discard how rich a sample is.
+    """
     if setting not in ("auto", "alr", "clr", "ilr", "log", "none"):
         raise SettingsError(f"'{setting}' is not one of auto, alr, clr, ilr, log and none.")
     if denominator is None and setting == "alr":

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, stdtrit
+from scipy.special import stdtrit
 
 from gossan.columns.labels import hole_codes
 from gossan.spatial.intervals import Floats, Indices
@@ -76,7 +76,7 @@ def paired_bootstrap(gain: Floats, weight: Floats, groups: pd.Series, seed: int 
     gained, total = np.bincount(group, gain * weight), np.bincount(group, weight)
     count = len(names)
     draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    # Percentiles of few groups are too narrow; Hesterberg's (2015) expansion restores the coverage.
-    tail = 0.025 if count < 2 else ndtr(np.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.025))
-    low, high = np.quantile(draws @ gained / (draws @ total), [tail, 1 - tail])
-    return Difference(float(gained.sum() / total.sum()), float(low), float(high), count)
+    # Percentiles are too narrow for a few holes; Student's t on the resamples' spread is not.
+    spread = np.std(draws @ gained / (draws @ total)) * np.sqrt(count / (count - 1))
+    value, reach = float(gained.sum() / total.sum()), float(stdtrit(count - 1, 0.975) * spread)
+    return Difference(value, value - reach, value + reach, count)

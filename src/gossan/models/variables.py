@@ -9,7 +9,7 @@ import pandas as pd
 
 from gossan.columns.assays import CENSORED, find_variable, from_frame, is_concentration
 from gossan.columns.cells import BELOW, Numbers
-from gossan.columns.chemistry import analyte
+from gossan.columns.chemistry import analyte, is_partial
 from gossan.columns.roles import find_roles, holds_labels
 from gossan.errors import InputError, SettingsError
 from gossan.spatial.intervals import Floats
@@ -35,6 +35,8 @@ class Choice:
 
     columns: dict[str, Numbers]
     left_out: dict[str, str]
+    missed: list[str]
+    """Those left out that were wanted, by name or by suite."""
 
     @property
     def ore_only(self) -> bool:
@@ -76,14 +78,17 @@ def choose_variables(
         )
     left_out |= unsupported
     usable = [header for header in columns if header not in left_out]
+    of_interest = wanted
     if not wanted:
-        usable = _of_suite(usable, suite, left_out)
+        of_interest, others = _of_suite(headers, usable, suite)
+        left_out |= others
+        usable = [header for header in usable if header in of_interest]
         left_out |= _redundant({header: columns[header] for header in usable})
     chosen = {header: columns[header] for header in usable if header not in left_out}
     if not chosen:
         reasons = "; ".join(f"{header}: {left_out[header]}" for header in list(columns)[:6])
         raise InputError(f"No variable can be used. {reasons or 'There is no column of numbers'}.")
-    return Choice(chosen, left_out)
+    return Choice(chosen, left_out, [h for h in left_out if h in of_interest])
 
 
 def _element(header: str) -> str | None:
@@ -128,35 +133,33 @@ def _pile(values: Floats) -> float:
     return float(distinct[mode]) if towers else np.nan
 
 
-def _of_suite(usable: list[str], suite: Suite | None, left_out: dict[str, str]) -> list[str]:
+def _of_suite(
+    headers: list[str], usable: list[str], suite: Suite | None
+) -> tuple[list[str], dict[str, str]]:
+    """The headers of the suite, usable or not, and the reason against each of the others."""
     members = {name: [h for h in usable if _element(h) in SUITES[name].split()] for name in SUITES}
     if suite is not None and not members[suite]:
         raise InputError(
             f"The data has none of the {suite} suite ({SUITES[suite]}) in usable form."
         )
-    chosen: str | None = suite
-    if chosen is None:
-        # Iron alone, beside base metals, follows the sulphides rather than the rock.
-        rock = len({_element(header) for header in members["lithology"]})
-        chosen = "lithology" if rock > 1 or (rock and not members["ore"]) else "ore"
-    kept = members[chosen] or [header for header in usable if analyte(header)] or usable
-    for header in [*left_out, *usable]:
-        if (
-            header not in kept
-            and _element(header) not in SUITES[chosen].split()
-            and members[chosen]
-        ):
-            left_out[header] = f"not in the {chosen} suite" if analyte(header) else "not an element"
-        elif header not in kept:
-            left_out.setdefault(header, "not an element")
-    return kept
+    # Iron alone, beside base metals, follows the sulphides rather than the rock.
+    rock = len({_element(header) for header in members["lithology"]})
+    chosen = suite or ("lithology" if rock > 1 or (rock and not members["ore"]) else "ore")
+    if members[chosen]:
+        kept = [header for header in headers if _element(header) in SUITES[chosen].split()]
+    else:
+        kept = list(filter(analyte, headers)) if any(map(analyte, usable)) else headers
+    others = [header for header in headers if header not in kept]
+    return kept, {
+        h: f"not in the {chosen} suite" if analyte(h) else "not an element" for h in others
+    }
 
 
 def _redundant(columns: Mapping[str, Numbers]) -> dict[str, str]:
     """Second columns for one element, and columns worked out from the others."""
     reasons: dict[str, str] = {}
     fullest: dict[str, str] = {}
-    for header in sorted(columns, key=lambda header: np.isnan(columns[header].values).sum()):
+    for header in sorted(columns, key=lambda h: (is_partial(h), np.isnan(columns[h].values).sum())):
         first = fullest.setdefault(_element(header) or header, header)
         if first != header:
             reasons[header] = f"{first} has the same element"
@@ -168,10 +171,15 @@ def _redundant(columns: Mapping[str, Numbers]) -> dict[str, str]:
     values = np.unique(values[:: len(values) // 2000 + 1], axis=0)
     if len(values) < 10 * len(headers):
         return reasons
+    # A laboratory gives three or four figures. Among those, a column with many more was calculated,
+    # as silica is by difference.
+    figures = values / 10 ** np.floor(np.log10(np.abs(values), where=values != 0, out=values * 0))
+    unrounded = (np.abs(figures - figures.round(5)) > 1e-6).mean(axis=0) > 0.5
+    unrounded &= unrounded.mean() < 0.25
     values -= values.mean(axis=0)
     for index, header in enumerate(headers[1:], 1):
         others, own = values[:, :index], values[:, index]
         misfit = own - others @ np.linalg.lstsq(others, own)[0]
-        if misfit @ misfit < 1e-6 * (own @ own):
+        if misfit @ misfit < (0.1 if unrounded[index] else 1e-6) * (own @ own):
             reasons[header] = "worked out from other columns"
     return reasons

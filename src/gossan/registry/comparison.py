@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -89,7 +90,7 @@ def _differences(bundles: Sequence[Bundle]) -> pd.DataFrame:
     facts = pd.DataFrame(
         {
             bundle.label: {"kind": record.kind}
-            | {name: setting_text(value) for name, value in record.settings.items()}
+            | {name: _beyond_shared(name, record.settings, bundles) for name in record.settings}
             | {"holes fitted": str(len(record.groups))}
             | {f"file {name}": digest[:12] for name, digest in record.inputs.items()}
             | {f"library {name}": number for name, number in record.libraries.items()}
@@ -98,3 +99,15 @@ def _differences(bundles: Sequence[Bundle]) -> pd.DataFrame:
         }
     ).fillna("")
     return facts[facts.nunique(axis=1) > 1]
+
+
+def _beyond_shared(name: str, settings: dict[str, Any], bundles: Sequence[Bundle]) -> str:
+    """A setting's text. Of a long list, only the items that set this version apart."""
+    value, others = settings[name], [bundle.record.settings.get(name) for bundle in bundles]
+    if not all(isinstance(other, list) for other in others):
+        return setting_text(value)
+    shared = [item for item in value if all(item in other for other in others)]  # type: ignore[operator]
+    if len(shared) < 5:
+        return setting_text(sorted(value))
+    own = sorted(item for item in value if item not in shared)
+    return f"{len(shared)} shared" + f" + {setting_text(own)}" * bool(own)

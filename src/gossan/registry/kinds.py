@@ -1,12 +1,13 @@
-"""The kinds of model that the registry holds."""
+"""The kinds of model that the registry holds. Each is imported only when a model needs it."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 from gossan.errors import RegistryError
-from gossan.models.mosaic_kind import MosaicKind
 from gossan.models.storage import Kind
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (MosaicKind(),)}
+# Each kind's name, its estimator's class, and where its `Kind` is.
+KINDS = {"mosaic": ("DataMosaic", "gossan.models.mosaic_kind:MosaicKind")}
 
 
 def kind_named(name: str) -> Kind:
@@ -14,15 +15,16 @@ def kind_named(name: str) -> Kind:
         raise RegistryError(
             f"This Gossan knows no '{name}' models. Upgrade Gossan to use this one."
         )
-    return KINDS[name]
+    kind: Kind = resolve_name(KINDS[name][1])()
+    return kind
 
 
 def kind_of(model: Any) -> Kind:
-    for kind in KINDS.values():
-        if type(model) is kind.model_type:
+    for name, (estimator, _) in KINDS.items():
+        if type(model).__name__ == estimator and type(model) is kind_named(name).model_type:
             if not hasattr(model, "fit_id_"):
                 raise RegistryError("Fit the model before registering it.")
-            return kind
+            return kind_named(name)
     raise RegistryError(
         f"A {type(model).__name__} cannot be registered: it could only be stored as a pickle, and "
         "loading a pickle runs code. Only Gossan's own models are stored, as plain data."

@@ -47,7 +47,7 @@ def prepare(database: Path) -> None:
         if revision != schema.latest():
             _migrate(database, revision)
         if root != database.parent.as_uri():
-            _settle(database, root, fresh=revision is None)
+            repoint(database, root, database.parent.as_uri())
 
 
 def flush(folder: Path) -> None:
@@ -94,9 +94,8 @@ def _migrate(database: Path, revision: str | None) -> None:
     draft.replace(database)
 
 
-def _settle(database: Path, old_root: str | None, fresh: bool) -> None:
+def repoint(database: Path, old_root: str | None, root: str) -> None:
     """Point every address inside the store at where the store now is, in one transaction."""
-    root = database.parent.as_uri()
     with _connect(database) as connection, connection:
         connection.execute("BEGIN IMMEDIATE")
         for table, column in _ROOTED if old_root else ():
@@ -105,13 +104,12 @@ def _settle(database: Path, old_root: str | None, fresh: bool) -> None:
                 f"WHERE substr({column} || '/', 1, length(:old) + 1) = :old || '/'",
                 {"old": f"{old_root}/{ARTIFACTS}", "new": f"{root}/{ARTIFACTS}"},
             )
-        if fresh:
-            # MLflow would put its default experiment under whichever folder it is next run from.
-            connection.execute(
-                "INSERT OR IGNORE INTO experiments (experiment_id, name, artifact_location, "
-                "lifecycle_stage) VALUES (0, 'Default', ?, 'active')",
-                [f"{root}/{ARTIFACTS}"],
-            )
+        # MLflow would put its default experiment under whichever folder it is next run from.
+        connection.execute(
+            "INSERT OR IGNORE INTO experiments (experiment_id, name, artifact_location, "
+            "lifecycle_stage) VALUES (0, 'Default', ?, 'active')",
+            [f"{root}/{ARTIFACTS}"],
+        )
         connection.execute("CREATE TABLE IF NOT EXISTS gossan_root (uri TEXT)")
         connection.execute("DELETE FROM gossan_root")
         connection.execute("INSERT INTO gossan_root VALUES (?)", [root])

@@ -17,8 +17,7 @@ class Pipeline:
     def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         """Predictions for one table as it was exported: raw headers, `<0.5` and all."""
         table = pd.DataFrame(model_input)
-        # Positions play no part, so a table need not settle which way is down, or its CRS.
-        holes = read_holes(table, dip="all-down", crs="local")
+        holes = read_holes(table, located=False)
         return self.bundle.kind.predict(self.bundle.model, holes).set_axis(table.index)
 
 

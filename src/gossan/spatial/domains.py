@@ -22,7 +22,7 @@ class Mosaic:
         hole, from, to, rock, strength: the finest domains, in order down each hole. `strength` is
         that of the boundary at the top, and infinite where a sampled stretch begins.
     boundaries
-        hole, depth, strength (0 to 1), and the variable that changes most there with its polarity:
+        hole, depth, strength (0 to 1), and the signal that changes most there with its polarity:
         1 where it rises downwards, -1 where it falls.
     classes
         The class names, in order.

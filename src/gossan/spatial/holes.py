@@ -31,6 +31,13 @@ def category_columns(table: pd.DataFrame) -> list[str]:
     return [n for n in text if n != "hole" and not n.endswith(CENSORED) and not names_sample(n)]
 
 
+def _censored_throughout(overlay: Overlay, said: pd.Series) -> pd.Series:
+    """What the laboratory said, for each target whose sources were all censored."""
+    return pd.Series(overlay.dominant(said)).where(
+        overlay.mean(said.isna().to_numpy(float))[0] == 0
+    )
+
+
 @dataclass(frozen=True, repr=False)
 class Holes:
     """Drill holes, as `read_holes` returns them.
@@ -105,6 +112,8 @@ class Holes:
         for table in list(self.tables.values())[1:]:
             overlay = Overlay.of(self.assays, table)
             added |= {name: overlay.dominant(table[name]) for name in category_columns(table)}
+            for name in table.columns[table.columns.str.endswith(CENSORED)]:
+                added[name] = _censored_throughout(overlay, table[name])
             added |= {
                 name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)
             }

@@ -50,7 +50,12 @@ def _write_gltf(
         tubes = Tubes.along(traces, shown[shown["rock_1"] == name], radius)
         gltf.add(name, colour, tubes.points, tubes.triangles(), tubes.normals)
     gltf.add("Hole traces", TRACE_COLOUR, traces.xyz, traces.segments)
-    facts = {"crs": scene.crs, "length_unit": scene.length_unit, "scale": float(scene.scale)}
+    facts = {
+        "crs": scene.crs,
+        "length_unit": scene.length_unit,
+        "scale": float(scene.scale),
+        "made_by": scene.subtitle,
+    }
     gltf.write(path, scene.title, facts)
 
 

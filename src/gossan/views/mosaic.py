@@ -41,7 +41,9 @@ def class_table(logs: Logs) -> pd.DataFrame:
     """Each class with its colour, its length in these holes, and its medians in the fitted ones."""
     table = pd.DataFrame({"colour": colours(logs), "length": logs.class_lengths.round(6)})
     return table.join(
-        logs.model.profiles_.rename(columns={"length": "length (median)"})
+        logs.model.profiles_.map("{:.6g}".format)
+        .astype(float)
+        .rename(columns={"length": "length (median)"})
     ).reset_index(names="rock")
 
 

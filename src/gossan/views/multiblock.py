@@ -25,6 +25,8 @@ def write_multiblock(scene: Scene, traces: Polylines, radius: float, path: Path)
     blocks.append(_traces(traces), "traces")
     blocks.append(_collars(traces), "collars")
 
+    blocks.GetFieldData().AddArray(_text("made_by", [scene.subtitle], np.arange(1)))
+
     writer = vtkXMLMultiBlockDataWriter()
     writer.SetInputData(blocks)
     writer.SetFileName(str(path))
@@ -50,7 +52,12 @@ def _pseudologs(scene: Scene, logs: pd.DataFrame, traces: Polylines, radius: flo
     mesh.cell_data["RGB"] = colours[rock]
     mesh.set_active_scalars("RGB")
 
-    facts = {"classes": [*scene.colours], "crs": [scene.crs], "length_unit": [scene.length_unit]}
+    facts = {
+        "classes": [*scene.colours],
+        "crs": [scene.crs],
+        "length_unit": [scene.length_unit],
+        "made_by": [scene.subtitle],
+    }
     for name, words in facts.items():
         mesh.GetFieldData().AddArray(_text(name, words, np.arange(len(words))))
     return mesh

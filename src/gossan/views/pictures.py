@@ -17,13 +17,13 @@ def picture(figure: Figure) -> bytes:
     """Draw a one-panel figure of lines, or a heatmap."""
     with rc_context({"text.parse_math": False, "font.size": 9}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        canvas = Canvas((9, 4.5), dpi=100)
+        canvas = Canvas((11, 6), dpi=100)
         axes = canvas.add_axes((0.2, 0.24, 0.56, 0.72))
         for trace in figure.data:
             (_heatmap if trace.get("type") == "heatmap" else _line)(axes, trace)
         for name, label in (("xaxis", axes.set_xlabel), ("yaxis", axes.set_ylabel)):
             label(figure.layout.get(name, {}).get("title", {}).get("text", ""))
-        axes.tick_params("x", labelrotation=30, labelrotation_mode="xtick")
+        axes.tick_params("x", labelrotation=45, labelrotation_mode="xtick")
         if axes.lines:
             axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
         drawn = io.BytesIO()

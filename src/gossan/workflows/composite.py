@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gossan.columns.assays import is_concentration
 from gossan.io.spreadsheet import write_csv
 from gossan.progress import step
 from gossan.spatial.holes import Holes, value_columns
@@ -54,13 +55,14 @@ def run(settings: CompositeSettings, folder: Path) -> Outcome:
 
 
 def _metal_balance(holes: Holes, composites: pd.DataFrame) -> pd.DataFrame:
-    table = holes.assays
     totals = {
         name: (
             composites[f"{name}_length"].sum(),
             (table[name] * (table["to"] - table["from"])).sum(),
             (composites[name] * composites[f"{name}_length"]).sum(),
         )
+        for table in holes.tables.values()
         for name in value_columns(table)
+        if table is holes.assays or is_concentration(name)
     }
     return pd.DataFrame.from_dict(totals, "index", columns=["length", "samples", "composites"])

@@ -47,6 +47,18 @@ def _summarise(logs: Logs, outcome: Outcome) -> None:
     ]
     assays = gaps.assign(file=next(iter(logs.holes.tables)))
     outcome.findings.add("bridged", reasons, "changed", "note", assays)
+    if len(lost := logs.unlogged):
+        reasons = [
+            f"A length of {length:g} has other results but too few of the variables, and no log."
+            for length in lost
+        ]
+        outcome.findings.add(
+            "unlogged", reasons, "kept", "warning", lost.reset_index(name="length")
+        )
+        outcome.notes.append(
+            f"A length of {lost.sum():,.0f} in {len(lost):,} hole(s) lacks the variables, "
+            "and has no log."
+        )
     counts = {scale: len(table) for scale, table in logs.by_scale.items()}
     outcome.notes.append(
         f"{len(logs.mosaic.classes)} classes in {len(logs.samples):,} samples. Intervals: "

@@ -47,7 +47,7 @@ def _record_choices(model: DataMosaic, settings: PseudologSettings, outcome: Out
     )
     outcome.notes.append(f"Variables, as {how}: {', '.join(model.variables_)}.")
     for header, reason in model.left_out_.items():
-        if not reason.startswith("not "):
+        if header in model.missed_:
             outcome.notes.append(f"Left out {header}: {reason}.")
             outcome.findings.add("variable", f"{header} was left out: {reason}.", "kept", "note")
     if model.grade_domains_:

@@ -40,6 +40,10 @@ def open_holes(path: Path, settings: ReadingSettings, title: str) -> tuple[Holes
         notes.append(f"Coordinates are in {holes.crs}.")
     if holes.depth_scale != 1:
         notes.append(f"Depths are in {holes.depth_unit}, and coordinates in {holes.length_unit}.")
+    elif holes.depth_unit == "ft" and not holes.assumptions["coordinate_unit_known"]:
+        notes.append(
+            "Coordinates were taken to be in feet, like the depths; see --coordinate-unit."
+        )
     summary = {
         "holes": len(holes.ends),
         "rows": rows,

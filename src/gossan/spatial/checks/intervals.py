@@ -2,13 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from gossan.columns.assays import CENSORED
 from gossan.columns.labels import hole_codes
 from gossan.findings import Findings
 from gossan.spatial.checks.rows import PLACE, describe, drop, name_rows
 from gossan.spatial.holes import INTERVAL, category_columns, value_columns
-from gossan.spatial.intervals import TOLERANCE, Indices, along_holes
+from gossan.spatial.intervals import TOLERANCE, Indices, Overlay, along_holes
 
 MAX_DEPTH = 100_000
 
@@ -62,12 +63,13 @@ def _content(rows: pd.DataFrame) -> tuple[list[str], list[str]]:
 def _merge_twins(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     """One row for each from and to. The fullest wins, then the lowest; the rest fill its blanks."""
     content, _ = _content(rows)
-    ranks = pd.DataFrame({"blanks": rows[content].isna().sum(axis=1)}).join(
-        rows.drop(columns=PLACE).add_prefix("by ")
-    )
-    rows = rows.loc[ranks.sort_values(list(ranks.columns), kind="stable").index]
-    # A blank companion is itself a statement: that the value beside it was detected.
     flags = [name for name in rows if name.endswith(CENSORED)]
+    rows = _with_reassays(rows, flags)
+    others = [name for name in rows if name not in (*content, *PLACE)]
+    ranks = rows[content + others].set_axis(range(1, len(content + others) + 1), axis=1)
+    ranks[0] = rows[content].isna().sum(axis=1)
+    rows = rows.loc[ranks.sort_values(sorted(ranks.columns), kind="stable").index]
+    # A blank companion is itself a statement: that the value beside it was detected.
     for flag in flags:
         detected = rows[flag].isna() & rows[flag.removesuffix(CENSORED)].notna()
         rows[flag] = rows[flag].mask(detected, "")
@@ -87,23 +89,35 @@ def _merge_twins(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     return merged.loc[~twin, rows.columns]
 
 
+def _with_reassays(rows: pd.DataFrame, flags: list[str]) -> pd.DataFrame:
+    """A result above range gives way to a twin's measured one that is at least as great."""
+    for flag in flags:
+        values = rows[flag.removesuffix(CENSORED)]
+        measured = (
+            values.where(rows[flag].isna()).groupby([rows[c] for c in INTERVAL]).transform("max")
+        )
+        better = rows[flag].str.startswith(">") & (measured >= values)
+        rows = rows.assign(
+            **{values.name: values.mask(better, measured), flag: rows[flag].mask(better)}
+        )
+    return rows
+
+
+def with_ground_of(rows: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    """Checked `rows`, plus a blank one for each piece of `other` that they do not cover."""
+    covered = Overlay.of(other, rows).mean(np.ones(len(rows)))[1]
+    extra = other.loc[covered < other["to"] - other["from"] - TOLERANCE, [*PLACE, *INTERVAL]]
+    if extra.empty:
+        return rows
+    return _sorted(_divide(pd.concat([rows, extra], ignore_index=True))[0])
+
+
 def _share_out(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     """Give shared ground to one row: one with values before a blank, then the shorter, then the
     upper."""
     blank = rows[_content(rows)[1]].isna().all(axis=1)
     rows = rows.iloc[np.lexsort((rows["from"], (rows["to"] - rows["from"]).round(6), blank))]
-    hole = hole_codes(rows["hole"])[0]
-    ends = [along_holes(hole, rows[end].to_numpy()) for end in ("from", "to")]
-    cuts = np.unique(ends)
-    first, stop = np.searchsorted(cuts, ends)
-    owner, rival = _claim(first, stop, len(cuts))
-
-    changes = np.flatnonzero(np.diff(owner, prepend=-1))
-    top, bottom = changes[:-1], changes[1:]
-    top, bottom = top[owner[top] >= 0], bottom[owner[top] >= 0]
-    pieces = rows.iloc[owner[top]].assign(**{"from": cuts.imag[top], "to": cuts.imag[bottom]})
-
-    survives = np.isin(np.arange(len(rows)), owner)
+    pieces, survives, rival = _divide(rows)
     for kept in (True, False):
         losing = (rival >= 0) & (survives == kept)
         losers, winners = rows[losing], rows.iloc[rival[losing]]
@@ -118,6 +132,22 @@ def _share_out(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
         ]
         findings.add("overlap", reasons, "changed" if kept else "dropped", "error", losers)
     return pieces
+
+
+def _divide(rows: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.bool_], Indices]:
+    """The pieces left when earlier rows keep shared ground, the rows with any, and rivals."""
+    hole = hole_codes(rows["hole"])[0]
+    ends = [along_holes(hole, rows[end].to_numpy()) for end in ("from", "to")]
+    cuts = np.unique(ends)
+    first, stop = np.searchsorted(cuts, ends)
+    owner, rival = _claim(first, stop, len(cuts))
+
+    changes = np.flatnonzero(np.diff(owner, prepend=-1))
+    top, bottom = changes[:-1], changes[1:]
+    top, bottom = top[owner[top] >= 0], bottom[owner[top] >= 0]
+    pieces = rows.iloc[owner[top]].assign(**{"from": cuts.imag[top], "to": cuts.imag[bottom]})
+
+    return pieces, np.isin(np.arange(len(rows)), owner), rival
 
 
 def _claim(first: Indices, stop: Indices, pieces: int) -> tuple[Indices, Indices]:

@@ -1,0 +1,103 @@
+"""A recognised table's rows, typed, in the project's units, less totals and control samples."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns.assays import CENSORED
+from gossan.columns.roles import ALIASES, METRES_PER_UNIT, key, length_unit
+from gossan.findings import Findings
+from gossan.io.recognition import Recognised
+from gossan.io.records import RecordReader
+from gossan.progress import track
+from gossan.spatial.checks.rows import PLACE, drop
+from gossan.spatial.holes import INTERVAL
+
+Unit = Literal["m", "ft"]
+
+DEPTHS = ("from", "to", "depth", "end")
+
+_TOTALS = r"\s*(?:(?:grand )?totals?|sum|average|mean|итого):?\s*"
+_SAYS_SAMPLE_KIND = re.compile(
+    r"qaqc|^qc|^control|^(?:samp(?:le)?)?(?:type|category)$|^tipo(?:de)?(?:muestra|amostra)?$"
+)
+_STAGE = r"\s*(?:(?:coarse|pulp|field|lab|[cpfl])[ _-]?)?"
+_CONTROLS = _STAGE + "(?:blank|blk|blanco|branco|std|standard|crm|oreas).{0,12}"
+_DUPLICATES = _STAGE + "(?:dup|rep|rpt|check).{0,12}"
+
+# A table's own column must not pass for one that plays a role.
+_RESERVED = {name: f"{name}.1" for name in (*PLACE, *ALIASES)}
+
+
+def stated_unit(found: Sequence[Recognised], roles: Sequence[str]) -> Unit | None:
+    """The unit in the headers of these roles. Interval tables speak first."""
+    units = [
+        length_unit(one.roles[role])
+        for one in sorted(found, key=lambda one: one.kind != "intervals")
+        for role in roles
+        if role in one.roles
+    ]
+    unit = next(filter(None, units), None)
+    return None if unit is None else "ft" if unit == "ft" else "m"
+
+
+def read_rows(one: Recognised, reader: RecordReader, depth_unit: str | None) -> pd.DataFrame:
+    """file, row, a column per role, and then the table's own columns."""
+    roles = {role: header for role, header in one.roles.items() if role != "rock"}
+    rows = reader.located(one.table, roles)
+    for role in roles.keys() & DEPTHS:
+        rows[role] = converted(rows[role], length_unit(roles[role]), depth_unit)
+    if one.kind == "intervals":
+        own: dict[str, object] = {}
+        for header in track(f"Reading {one.table.name}", one.content):
+            if header.removesuffix(CENSORED) not in set(one.content) - {header}:
+                own |= reader.content(one.table, header, rows, header == one.roles.get("rock"))
+        rows = pd.concat([rows, pd.DataFrame(own, rows.index).rename(columns=_RESERVED)], axis=1)
+        if "from" not in roles:
+            rows["from"], rows["to"] = _around_readings(rows)
+        rows = _without_controls(rows, reader.findings)
+    totals = rows["hole"].tail(5).str.fullmatch(_TOTALS, case=False)
+    totals = totals.reindex(rows.index, fill_value=False)
+    rows = drop(rows, totals, "hole", "'{hole}' is a summary, not a hole.", reader.findings, "note")
+    return drop(rows, rows["hole"].isna(), "hole", "The row has no hole id.", reader.findings)
+
+
+def converted(lengths: pd.Series, unit: str | None, wanted: str | None) -> pd.Series:
+    if unit and wanted and unit != wanted:
+        return lengths * METRES_PER_UNIT[unit] / METRES_PER_UNIT[wanted]
+    return lengths
+
+
+def _around_readings(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Intervals for readings at single depths: halfway to the next, or half a step at a gap."""
+    depths = rows[["hole", "depth"]].drop_duplicates().dropna().sort_values(["hole", "depth"])
+    above = depths.groupby("hole")["depth"].diff()
+    below = above.shift(-1)
+    usual = above.groupby(depths["hole"]).transform("median").fillna(above.median())
+    above, below = (step.where(step <= 1.5 * usual, usual) for step in (above, below))
+    depths["top"] = np.maximum(depths["depth"] - above / 2, depths["depth"].clip(upper=0))
+    depths["bottom"] = depths["depth"] + below / 2
+    # Both sides of a shared edge must be the very same number.
+    touching = (depths["top"].shift(-1) - depths["bottom"]).abs() < 1e-6
+    depths["bottom"] = depths["bottom"].mask(touching, depths["top"].shift(-1))
+    spans = rows[["hole", "depth"]].merge(depths, "left").set_axis(rows.index)
+    return spans["top"], spans["bottom"]
+
+
+def _without_controls(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    """Standards and blanks are not ground, and a duplicate gives way to its original."""
+    for name in rows.select_dtypes("str"):
+        if _SAYS_SAMPLE_KIND.search(key(name)):
+            control = rows[name].str.fullmatch(_CONTROLS, case=False)
+            # Where most samples are "standard", the word means routine.
+            control &= control.mean() <= 0.5
+            duplicate = rows[name].str.fullmatch(_DUPLICATES, case=False)
+            if duplicate.any():
+                places = [rows[column] for column in INTERVAL]
+                duplicate &= (~duplicate & ~control).groupby(places, dropna=False).transform("any")
+            reason = "The row is a standard, a blank or a duplicate."
+            rows = drop(rows, control | duplicate, "control", reason, findings, "note")
+    return rows
