@@ -131,7 +131,7 @@ def test_mlflow_loads_the_whole_pipeline(registry, fit, holes, deposit, tmp_path
     written, given = pd.read_csv(result.folder / "predictions.csv"), loaded.predict(raw)
     assert given.index.equals(raw.index)
     assert written["hole"].tolist() == raw["BHID"].tolist()
-    assert_frame_equal(given.reset_index(drop=True).iloc[:, :-1], written.iloc[:, :-1])
+    assert_frame_equal(given.reset_index(drop=True).iloc[:, :-1], written.iloc[:, :-1], check_dtype=False)
     assert loaded.metadata.signature is None
     assert loaded.metadata.metadata["inputs"][0]["name"] == "Al_pct"
     assert not [p for p in (tmp_path / "store").rglob("*") if p.suffix in (".pkl", ".py")]

@@ -1,0 +1,1 @@
+"""Block models: where the blocks are, and what is worked out from their grades."""
