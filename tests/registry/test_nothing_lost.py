@@ -26,7 +26,7 @@ def exported(fit, tmp_path):
     def export(name):
         model = fit(classes=3)
         kind = gossan.registry.kinds.kind_of(model)
-        Bundle.of(model, "m", kind.examine(model, None), {}, {}, {}).to_file(tmp_path / name)
+        Bundle.of(model, "m", kind.own_evidence(model, None), {}, {}, {}).to_file(tmp_path / name)
         return tmp_path / name
 
     return export

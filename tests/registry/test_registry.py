@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -131,7 +132,9 @@ def test_mlflow_loads_the_whole_pipeline(registry, fit, holes, deposit, tmp_path
     written, given = pd.read_csv(result.folder / "predictions.csv"), loaded.predict(raw)
     assert given.index.equals(raw.index)
     assert written["hole"].tolist() == raw["BHID"].tolist()
-    assert_frame_equal(given.reset_index(drop=True).iloc[:, :-1], written.iloc[:, :-1], check_dtype=False)
+    assert_frame_equal(
+        given.reset_index(drop=True).iloc[:, :-3], written.iloc[:, :-3], check_dtype=False
+    )
     assert loaded.metadata.signature is None
     assert loaded.metadata.metadata["inputs"][0]["name"] == "Al_pct"
     assert not [p for p in (tmp_path / "store").rglob("*") if p.suffix in (".pkl", ".py")]
@@ -151,3 +154,17 @@ def test_the_store_of_format_1_still_opens(tmp_path):
             registry.predict(model, tmp_path / "holes.csv")[expected.columns], expected
         )
         assert registry.show(model).evidence.held_out["fold"].nunique() == 5
+
+
+def test_other_holes_cannot_pass_for_the_fitted_ones(registry, fit):
+    with pytest.raises(gossan.RegistryError, match="not the holes"):
+        registry.register(fit(), "m", gossan.read_holes(gossan.layered_intrusion(2, 1).tables))
+
+
+def test_an_export_repairs_its_damaged_version(registry, fit, tmp_path):
+    file = registry.export(registry.register(fit(), "m"), tmp_path)
+    shutil.rmtree(tmp_path / "store/artifacts")
+    with pytest.raises(gossan.RegistryError, match="m/1 is damaged"):
+        registry.load("m")
+    assert str(registry.import_(file)) == "m/1"
+    assert registry.load("m").classes_

@@ -196,3 +196,40 @@ def test_jobs_without_models_never_import_mlflow(project, tmp_path):
         [sys.executable, "-c", script, project / "holes0", tmp_path / "o"]
     )
     assert said.strip() == b"False"
+
+
+def test_an_oxide_is_converted_under_an_alias_or_in_a_second_file(registry, new):
+    expected = registry.predict("m/1", new)["prediction"].tolist()
+    oxide = new.drop(columns="Mg_pct").assign(MgO_pct=new["Mg_pct"] * 1.658260)
+    assert registry.predict("m/1", oxide, {"Mg": "MgO_pct"})["prediction"].tolist() == expected
+    early = new["hole"] < "GD1-007"
+    split = {"early": new[early], "late": oxide[~early]}
+    assert registry.predict("m/1", split)["prediction"].tolist() == expected
+    assert registry.predict("m/1", split)["not_assayed"].isna().all()
+    assert set(registry.predict("m/1", new.assign(K_pct=None))["not_assayed"]) == {"K_pct"}
+
+
+def test_new_holes_are_scored_by_what_the_classes_meant_in_the_fit(registry):
+    tables = gossan.layered_intrusion(6, 2).tables
+    swap = {"Gabbronorite": "Dunite", "Dunite": "Gabbronorite"}
+    swapped = tables | {"lithology": tables["lithology"].replace(swap)}
+    true, false = (registry.compare("m/1", "m/2", on=t).metrics["m/1"] for t in (tables, swapped))
+    assert true["agreement"] > 0.9 > 0.6 > false["agreement"]
+
+
+def test_the_way_that_a_fit_read_its_files_carries_over(new, tmp_path):
+    new.loc[5, "Mg_pct"] = 77
+    new.rename(columns={"hole": "Pozo_X1"}).to_csv(tmp_path / "a.csv", index=False)
+    options = {"column": "hole=Pozo_X1", "missing": "77", "store": tmp_path / "s"}
+    fit = gossan.pseudolog(tmp_path / "a.csv", out=tmp_path / "fit", **options)
+    assert fit.summary["rows"]["dropped"] == 0
+    predictions = gossan.Registry(tmp_path / "s").predict("a-mosaic", tmp_path / "a.csv")
+    assert not predictions["out_of_range"].any()
+
+
+def test_a_copied_project_repeats_on_its_own_data_and_store(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy")
+    (copy / "holes0/lithology.csv").unlink()
+    again = gossan.run(copy / "fit2", out=tmp_path / "again")
+    assert again.summary["inputs_changed"] == ["lithology.csv"]
+    assert [len(gossan.Registry(home / "store").list()) for home in (project, copy)] == [3, 4]

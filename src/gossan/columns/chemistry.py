@@ -43,12 +43,13 @@ ATOMIC_WEIGHTS = {
     "Yb": 173.05, "Zn": 65.38, "Zr": 91.224,
 }  # fmt: skip
 
-PPM_PER_UNIT = {"%": 1e4, "ppm": 1.0, "ppb": 1e-3, "oz/t": 34.285714}
+PPM_PER_UNIT = {"%": 1e4, "ppm": 1.0, "ppb": 1e-3, "g/kg": 1e3, "oz/t": 34.285714}
 
 _UNIT_SPELLINGS = {
     "%": r"wt\.? ?%|%|(?:wt)?pct|percent|perc|per|pc",
     "ppm": r"ppm|g[/_ ]?t|gpt|mg[/_ ]?kg|[uµμ]g[/_ ]g|г/т",
     "ppb": r"ppb|[uµμ]g[/_ ]?kg|ng[/_ ]g|mg/t",
+    "g/kg": r"g/kg",
     "oz/t": r"oz[/_ ]?(?:ton|st|t)|opt",
 }
 _ANY_UNIT = "|".join(_UNIT_SPELLINGS.values())
@@ -117,6 +118,20 @@ def analyte(header: str) -> Analyte | None:
         return None
     element = re.findall("[A-Z][a-z]?", found[0])[0]
     return Analyte(found[0], element, unit)
+
+
+def conversion(source: str, target: str) -> float | None:
+    """The factor from one assay's unit and chemical form to another's; None if a unit is unknown.
+
+    An oxide with no unit is in per cent, as laboratories report them.
+    """
+    old, new = analyte(source), analyte(target)
+    if old is None or new is None:
+        return None
+    units = [one.unit or ("%" if one.species != one.element else "") for one in (old, new)]
+    if not all(units):
+        return None
+    return PPM_PER_UNIT[units[0]] / PPM_PER_UNIT[units[1]] * (old.element_share / new.element_share)
 
 
 def qualifiers(header: str) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Drill-hole exports to a checked `Holes`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -42,6 +42,7 @@ def read_holes(
     decimal: Literal["point", "comma"] | None = None,
     missing: Collection[str] = (),
     located: bool = True,
+    like: Mapping[str, Any] | None = None,
 ) -> Holes:
     """Read and check collar, survey and interval tables, which are recognised by their columns.
 
@@ -65,10 +66,20 @@ def read_holes(
         More words or numbers that mean no result.
     located
         False ignores coordinates and surveys, for work that is down-hole only.
+    like
+        The settings of an earlier job, whose columns, missing codes and depth unit apply here too
+        wherever nothing else is said.
     """
-    findings, chosen = Findings(), dict(columns or {})
+    findings, chosen, like = Findings(), dict(columns or {}), like or {}
+    missing, depth_unit = (
+        [*map(str, missing), *like.get("missing", ())],
+        depth_unit or like.get("depth_unit"),
+    )
     reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
-    found = recognise(read_tables(source, chosen), chosen, findings)
+    read = read_tables(source, like.get("column", {}) | chosen)
+    headers = {header.casefold() for one in read for header in one.cells}
+    chosen = {r: h for r, h in like.get("column", {}).items() if h.casefold() in headers} | chosen
+    found = recognise(read, chosen, findings)
     depth_unit = stated_unit(found, DEPTHS) or depth_unit
     rows = [read_rows(one, reader, depth_unit) for one in found]
     rows = _with_unified_holes(found, rows, findings)

@@ -59,7 +59,7 @@ def _continues(first: pd.DataFrame, second: pd.DataFrame) -> bool:
 
 
 def _subject(header: str) -> object:
-    return (found.species, is_partial(header)) if (found := analyte(header)) else key(header)
+    return (found.element, is_partial(header)) if (found := analyte(header)) else key(header)
 
 
 def _covered(rows: pd.DataFrame, other: pd.DataFrame) -> float:

@@ -41,7 +41,9 @@ class RecordReader:
             if role == "hole":
                 rows[role] = self.text(table, header, blanks=("",))
                 continue
-            values = self._numbers(table, header).exact
+            # A code such as 999 is also an ordinary depth.
+            impossible = [code for code in self.missing if not code[:1].isdigit()]
+            values = self._numbers(table, header, impossible).exact
             # An elevation or a local easting of -999 may be real; an angle of -99 is not.
             codes = MISSING_CODES if role in ("azimuth", "dip", "inclination", "end") else ()
             rows[role] = np.where(np.isin(values, codes), np.nan, values)
@@ -59,7 +61,7 @@ class RecordReader:
         concentration = assays.is_concentration(header)
         if is_label or (holds_labels(header) and not concentration):
             return {header: self.text(table, header)}
-        raw = self._numbers(table, header)
+        raw = self._numbers(table, header, self.missing)
         unreadable = raw.state == UNREADABLE
         # Words such as `NS` say nothing of a column's kind, so only numbers count for it.
         readable = np.count_nonzero(~np.isnan(raw.values))
@@ -80,9 +82,9 @@ class RecordReader:
         self._note(table, header, raw, column)
         return assays.to_columns(column, header)
 
-    def _numbers(self, table: Table, header: str) -> Numbers:
+    def _numbers(self, table: Table, header: str, missing: Collection[str]) -> Numbers:
         try:
-            return numbers(table.cells[header], self.decimal or table.decimal, self.missing)
+            return numbers(table.cells[header], self.decimal or table.decimal, missing)
         except InputError as error:
             raise InputError(f"{table.name}: {error}") from None
 

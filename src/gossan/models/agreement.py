@@ -17,25 +17,29 @@ FEWEST_SAMPLES = 25
 
 
 def held_out_rocks(
-    logs: pd.DataFrame, logged: pd.DataFrame, column: str = "rock_1"
+    logs: pd.DataFrame, logged: pd.DataFrame, fitted: pd.DataFrame | None = None
 ) -> pd.DataFrame:
     """The held-out table (see `validation`) of logs against logged rock, with each piece's `class`.
 
     The classes saw no label, so all holes share them. What is held out is the reading of a class
-    as a rock: the one that it mostly is in the other folds' holes.
+    as a rock: the one that it mostly is in the other folds' holes. For new holes logged in the same
+    codes, it is the one that it mostly is in `fitted`, the held-out table of the fit.
     """
-    pieces = side_by_side(logs[[*INTERVAL, column]], logged)
+    pieces = side_by_side(logs[[*INTERVAL, "rock_1"]], logged)
     pieces = pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
     pieces["group"], pieces["fold"] = pieces["hole"], folds_by_group(pieces["hole"])
-    pieces["prediction"] = commonest_elsewhere(pieces, pieces["class"])
-    pieces["baseline"] = commonest_elsewhere(pieces, pd.Series(0, pieces.index))
+    known = pieces
+    if fitted is not None and pieces["truth"].isin(fitted["truth"].unique()).mean() >= 0.5:
+        known = pd.concat([pieces.assign(fold=1), fitted.assign(fold=0)], ignore_index=True)
+    pieces["prediction"] = commonest_elsewhere(known, known["class"])[: len(pieces)]
+    pieces["baseline"] = commonest_elsewhere(known, pd.Series(0, known.index))[: len(pieces)]
     return pieces
 
 
 def class_agreement(held_out: pd.DataFrame) -> dict[str, float]:
     """Scores by length, from 0 to 1. `commonest_rock` is the baseline for `agreement`."""
     scores = {"mutual_information": mutual_information(held_out, "class", "truth")}
-    if held_out["fold"].nunique() > 1:
+    if held_out["baseline"].notna().any():
         scores["agreement"] = accuracy(held_out)
         scores["commonest_rock"] = accuracy(held_out, "baseline")
     return scores

@@ -6,6 +6,7 @@ import pandas as pd
 import scipy
 
 from gossan.columns.labels import hole_codes, spelling_key
+from gossan.columns.roles import METRES_PER_UNIT
 from gossan.models.storage import Evidence
 from gossan.models.validation import Difference, mutual_information, paired_bootstrap
 from gossan.spatial.holes import INTERVAL
@@ -43,8 +44,14 @@ class Contest:
     agreement: dict[str, float]
 
 
-def contest(first: str, ours: Evidence, second: str, theirs: Evidence) -> Contest:
-    difference, better, said = _scores(first, ours, second, theirs)
+def contest(
+    first: str, ours: Evidence, second: str, theirs: Evidence, on_new_data: bool
+) -> Contest:
+    if ours.depth_unit and theirs.depth_unit and ours.depth_unit != theirs.depth_unit:
+        theirs = _in_unit(
+            theirs, METRES_PER_UNIT[theirs.depth_unit] / METRES_PER_UNIT[ours.depth_unit]
+        )
+    difference, better, said = _scores(first, ours, second, theirs, on_new_data)
     both = _shared(ours.labelled, theirs.labelled, ["prediction"])
     both.columns = [*INTERVAL, "first", "second", "weight"]
     crossed = both.pivot_table("weight", "first", "second", "sum", 0)
@@ -79,6 +86,16 @@ def contest(first: str, ours: Evidence, second: str, theirs: Evidence) -> Contes
     return Contest(first, second, verdict, difference, better, crossed, disagreements, agreement)
 
 
+def _in_unit(evidence: Evidence, factor: float) -> Evidence:
+    labelled, held_out = (
+        None
+        if table is None
+        else table.assign(**{end: table[end] * factor for end in ("from", "to")})
+        for table in (evidence.labelled, evidence.held_out)
+    )
+    return Evidence(labelled, held_out)
+
+
 def _shared(ours: pd.DataFrame, theirs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """The two tables side by side, whatever the case or spacing of their hole ids."""
     spelt = {spelling_key(name): name for name in ours["hole"].unique()}
@@ -92,12 +109,15 @@ def _shared(ours: pd.DataFrame, theirs: pd.DataFrame, columns: list[str]) -> pd.
 
 
 def _scores(
-    first: str, ours: Evidence, second: str, theirs: Evidence
+    first: str, ours: Evidence, second: str, theirs: Evidence, on_new_data: bool
 ) -> tuple[Difference | None, str | None, str]:
     def not_comparable(reason: str) -> tuple[None, None, str]:
         said = f"The scores of {first} and {second} are not comparable: {reason}."
-        return None, None, f"{said} Use --on DATA to score both on the same new, logged holes."
+        advice = " Use --on DATA to score both on the same new, logged holes."
+        return None, None, said + advice * (not on_new_data)
 
+    if on_new_data and (ours.held_out is None or theirs.held_out is None):
+        return not_comparable("the data has too little logged rock")
     if ours.held_out is None or theirs.held_out is None:
         return not_comparable(
             f"{first if ours.held_out is None else second} has no held-out predictions"

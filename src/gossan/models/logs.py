@@ -1,7 +1,7 @@
 """A mosaic laid beside the holes that it came from: what every file and figure of it draws on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,10 @@ FAITHFUL = 0.9
 
 @dataclass(frozen=True)
 class Logs:
-    """`samples` are the assayed ones, in the order of `stretches` and `signals`."""
+    """`samples` are the assayed ones, in the order of `stretches` and `signals`.
+
+    `fitted` is the evidence from the model's own holes, where these are others.
+    """
 
     model: DataMosaic
     mosaic: Mosaic
@@ -31,6 +34,7 @@ class Logs:
     stretches: Stretches
     signals: Signals
     by_scale: dict[float, pd.DataFrame]
+    fitted: Evidence | None = None
 
     @classmethod
     def of(
@@ -47,29 +51,34 @@ class Logs:
         return cls(model, mosaic, holes, assayed, ordered.stretches, signals, by_scale)
 
     @classmethod
-    def applying(cls, model: DataMosaic, holes: Holes, scales: Sequence[float] = (0,)) -> "Logs":
+    def applying(
+        cls,
+        model: DataMosaic,
+        holes: Holes,
+        scales: Sequence[float] = (0,),
+        fitted: Evidence | None = None,
+    ) -> "Logs":
         """The logs that a fitted model gives to any holes."""
         samples = holes.desurvey()
-        return cls.of(model, model.apply(samples), holes, samples, scales)
+        return replace(cls.of(model, model.apply(samples), holes, samples, scales), fitted=fitted)
 
     def predictions(self) -> pd.DataFrame:
         """A row for each row of the assay table, blank where the ground has no class."""
         rows, classes = self.holes.listed, self.mosaic.classes
         sound = rows["to"] > rows["from"]
-        placed = rows.assign(hole=rows["hole"].where(sound))
+        placed = rows.assign(hole=rows["hole"].where(sound)).fillna({"from": 0, "to": 0})
         leaf = Overlay.of(placed, self.mosaic.leaves).longest()
         chances = np.vstack([self.mosaic.membership, np.full(len(classes), np.nan)]).round(9)[leaf]
 
-        outside = self.model.ranges_.outside(matched_columns(self.samples, self.model.ranges_))
+        values = matched_columns(self.samples, self.model.ranges_)
+        blank = pd.DataFrame({name: np.isnan(column.values) for name, column in values.items()})
         sample = Overlay.of(placed, self.samples).longest()
-        names = pd.Series("", outside.index, dtype="str")
-        for name in outside.columns[outside.any()]:
-            names[outside[name]] += f" {name}"
-        beyond = names.str.strip().replace("", None).array.take(sample, allow_fill=True)
+        beyond = _named(self.model.ranges_.outside(values)).take(sample, allow_fill=True)
         columns = {
             "prediction": self.mosaic.leaves["rock"].array.take(leaf, allow_fill=True),
             "confidence": chances.max(axis=1),
             **{f"p_{name}": chances[:, index] for index, name in enumerate(classes)},
+            "not_assayed": _named(blank).take(sample, allow_fill=True),
             "out_of_range": pd.notna(beyond),
             "out_of_range_in": beyond,
         }
@@ -78,7 +87,9 @@ class Logs:
     def evidence(self) -> Evidence:
         scores = self.class_scores.get(0, {})
         held_out = self.held_out[0] if "agreement" in scores else None
-        return Evidence(self.mosaic.labelled, held_out, scores | self.contact_scores)
+        return Evidence(
+            self.mosaic.labelled, held_out, scores | self.contact_scores, self.holes.depth_unit
+        )
 
     @property
     def class_title(self) -> str:
@@ -124,7 +135,12 @@ class Logs:
         if self.logged is None:
             return {}
         by_scale = {0.0: self.mosaic.pseudologs(0)} | self.by_scale
-        shared = {s: agreement.held_out_rocks(logs, self.logged) for s, logs in by_scale.items()}
+        shared = {
+            s: agreement.held_out_rocks(
+                logs, self.logged, self.fitted.held_out if self.fitted else None
+            )
+            for s, logs in by_scale.items()
+        }
         return {scale: lengths for scale, lengths in shared.items() if len(lengths)}
 
     @cached_property
@@ -137,3 +153,11 @@ class Logs:
             return {}
         contacts = agreement.logged_contacts(self.stretches, self.logged)
         return agreement.contact_hits(self.mosaic.boundaries, contacts)
+
+
+def _named(flags: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
+    """For each row, the names of its true columns; blank where there are none."""
+    names = pd.Series("", flags.index, dtype="str")
+    for name in flags.columns[flags.any()]:
+        names[flags[name]] += f"; {name}"
+    return names.str[2:].replace("", None).array

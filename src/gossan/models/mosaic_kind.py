@@ -96,9 +96,14 @@ class MosaicKind:
     def predict(self, model: DataMosaic, data: Holes) -> pd.DataFrame:
         return Logs.applying(model, data).predictions()
 
-    def examine(self, model: DataMosaic, data: Holes | None) -> Evidence:
-        if data is not None:
-            return Logs.applying(model, data).evidence()
+    def examine(self, model: DataMosaic, data: Holes, fitted: Evidence) -> Evidence:
+        return Logs.applying(model, data, fitted=fitted).evidence()
+
+    def own_evidence(self, model: DataMosaic, data: Holes | None) -> Evidence:
         if not hasattr(model, "mosaic_"):
             raise RegistryError("To copy a stored model to another store, export and import it.")
-        return Evidence(model.mosaic_.labelled)
+        own = Evidence(model.mosaic_.labelled, depth_unit=model.depth_unit_)
+        given = own if data is None else Logs.applying(model, data).evidence()
+        if not given.labelled.equals(own.labelled):
+            raise RegistryError("These are not the holes that the model was fitted to.")
+        return given

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gossan.columns.assays import find_variable, from_frame, matching_headers
 from gossan.columns.cells import Numbers, labels, numbers
-from gossan.columns.chemistry import PPM_PER_UNIT, analyte
+from gossan.columns.chemistry import analyte, conversion
 from gossan.columns.labels import hole_codes
 from gossan.columns.roles import find_roles, length_unit
 from gossan.errors import InputError
@@ -40,7 +40,7 @@ class Ordered:
             blank |= ~np.nan_to_num(values).any(axis=1)
         order = self.order[~blank[self.order]]
         if not len(order):
-            raise InputError(f"No sample has a value for {' or '.join(columns)}.")
+            raise InputError(f"No sample has values for {least} or more of {', '.join(columns)}.")
         return replace(self, order=order)
 
     def take(self, columns: Mapping[str, Numbers]) -> dict[str, Numbers]:
@@ -92,17 +92,10 @@ def matched_columns(samples: pd.DataFrame, ranges: Ranges) -> dict[str, Numbers]
 
 
 def _conversion(header: str, wanted: str) -> float:
-    """The factor from the unit and chemical form of `header` to those of `wanted`."""
-    ours, theirs = analyte(wanted), analyte(header)
-    if ours is None or theirs is None:
-        return 1.0
-    # An oxide with no unit is in per cent, as laboratories report them.
-    old, new = (one.unit or ("%" if one.species != one.element else None) for one in (theirs, ours))
-    if old and new:
-        return PPM_PER_UNIT[old] / PPM_PER_UNIT[new] * (theirs.element_share / ours.element_share)
-    if ours.species != theirs.species:
+    factor, ours, theirs = conversion(header, wanted), analyte(wanted), analyte(header)
+    if factor is None and ours and theirs and ours.species != theirs.species:
         raise InputError(
             f"The model needs {wanted}. {header} is another form of that element, and cannot be "
             "converted because one of the two headers states no unit."
         )
-    return 1.0
+    return factor or 1.0

@@ -28,6 +28,7 @@ class Evidence:
     labelled: pd.DataFrame
     held_out: pd.DataFrame | None = None
     metrics: dict[str, float] = field(default_factory=dict)
+    depth_unit: str | None = None
 
 
 class Kind(Protocol):
@@ -48,5 +49,8 @@ class Kind(Protocol):
     def predict(self, model: Any, data: Holes) -> pd.DataFrame:
         """One row for each row of the data."""
 
-    def examine(self, model: Any, data: Holes | None) -> Evidence:
-        """The evidence from `data`, or without it from the ground that the model was fitted to."""
+    def examine(self, model: Any, data: Holes, fitted: Evidence) -> Evidence:
+        """The evidence from new `data`, given that from the fit."""
+
+    def own_evidence(self, model: Any, data: Holes | None) -> Evidence:
+        """The evidence from the ground that the model was fitted to, with its labels if given."""

@@ -30,13 +30,16 @@ import pandas as pd
 from pydantic import ValidationError
 
 from gossan import __version__
+from gossan.columns.assays import matching_headers
 from gossan.errors import NotFoundError, RegistryError
 from gossan.io.folder import write_whole
+from gossan.models.aliases import aliased
 from gossan.models.storage import Evidence, Kind, State
 from gossan.models.validation import accuracy
 from gossan.registry.card import model_card
 from gossan.registry.kinds import kind_named, kind_of
 from gossan.registry.record import FORMAT, Record
+from gossan.spatial.holes import Holes
 
 CHECKSUMS = "checksums.json"
 MAX_BYTES = 2_000_000_000
@@ -80,6 +83,7 @@ class Bundle:
             variables=kind.schema(model),
             classes=list(model.classes_),
             groups=list(evidence.labelled["hole"].unique()),
+            depth_unit=evidence.depth_unit,
             metrics=evidence.metrics,
             folds=[list(part["group"].unique()) for _, part in folds],
             fold_metrics=[
@@ -162,6 +166,11 @@ class Bundle:
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
         write_whole(path, packed.getvalue())
 
+    def matching(self, holes: Holes, alias: Mapping[str, str]) -> Holes:
+        """The holes with `alias` applied, as far as it names this model's variables."""
+        names = [variable["name"] for variable in self.record.variables]
+        return aliased(holes, names, {k: v for k, v in alias.items() if matching_headers(k, names)})
+
     def is_in(self, path: Path) -> bool:
         """Whether `path` is an export of this very version."""
         try:
@@ -206,7 +215,7 @@ class Bundle:
             pd.read_parquet(io.BytesIO(self.files[name])) if name in self.files else None
             for name in ("labelled.parquet", "held_out.parquet")
         )
-        return Evidence(labelled, held_out, self.record.metrics)
+        return Evidence(labelled, held_out, self.record.metrics, self.record.depth_unit)
 
     def __repr__(self) -> str:
         return model_card(self.record, self.kind, self.label)

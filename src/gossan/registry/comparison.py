@@ -1,6 +1,6 @@
 """Two or more versions side by side: what differs, and whether one is better."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,15 +38,15 @@ class Comparison:
     @property
     def table(self) -> str:
         """The differences and the metrics, for a terminal."""
-        shown = self.differences.map(lambda text: text if len(text) <= 36 else f"{text[:35]}…")
-        table = pd.concat([shown, self.metrics.map("{:.3f}".format, na_action="ignore")]).fillna("")
+        metrics = self.metrics.map("{:.3f}".format, na_action="ignore")
+        table = pd.concat([self.differences, metrics]).fillna("")
         return str(table.to_string()) if len(table) else ""
 
     def __repr__(self) -> str:
         return "\n".join([self.table, *self.verdicts]).strip("\n")
 
 
-def compare(bundles: Sequence[Bundle], on: Holes | None) -> Comparison:
+def compare(bundles: Sequence[Bundle], on: Holes | None, alias: Mapping[str, str]) -> Comparison:
     labels = [bundle.label for bundle in bundles]
     if len(set(labels)) < max(len(labels), 2):
         raise SettingsError(f"Name two or more different versions, not {' and '.join(labels)}.")
@@ -55,7 +55,9 @@ def compare(bundles: Sequence[Bundle], on: Holes | None) -> Comparison:
         evidence = [bundle.evidence for bundle in bundles]
     else:
         on, left_out = _unseen(on, bundles)
-        evidence = [bundle.kind.examine(bundle.model, on) for bundle in bundles]
+        evidence = [
+            one.kind.examine(one.model, one.matching(on, alias), one.evidence) for one in bundles
+        ]
     named: dict[str, Evidence] = dict(zip(labels, evidence, strict=True))
     scores = {
         label: class_scores(one.held_out)
@@ -66,7 +68,10 @@ def compare(bundles: Sequence[Bundle], on: Holes | None) -> Comparison:
         differences=_differences(bundles),
         metrics=pd.DataFrame({label: one.metrics for label, one in named.items()}, dtype=float),
         class_scores=pd.concat(scores, axis=1) if scores else pd.DataFrame(),
-        contests=[contest(labels[0], evidence[0], label, named[label]) for label in labels[1:]],
+        contests=[
+            contest(labels[0], evidence[0], label, named[label], on is not None)
+            for label in labels[1:]
+        ],
         left_out=left_out,
     )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gossan.io.holes import read_holes
@@ -17,8 +18,14 @@ class Pipeline:
     def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         """Predictions for one table as it was exported: raw headers, `<0.5` and all."""
         table = pd.DataFrame(model_input)
-        holes = read_holes(table, located=False)
-        return self.bundle.kind.predict(self.bundle.model, holes).set_axis(table.index)
+        filled = np.flatnonzero(table.notna().any(axis=1))
+        holes = read_holes(
+            table.iloc[filled].reset_index(drop=True),
+            located=False,
+            like=self.bundle.record.settings,
+        )
+        predictions = self.bundle.kind.predict(self.bundle.model, holes).set_axis(filled)
+        return predictions.reindex(range(len(table))).set_axis(table.index)
 
 
 def _load_pyfunc(data_path: str) -> Pipeline:

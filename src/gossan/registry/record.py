@@ -25,6 +25,7 @@ class Record(BaseModel, frozen=True):
     variables: list[dict[str, Any]]
     classes: list[str]
     groups: list[str]
+    depth_unit: str | None
     metrics: dict[str, float]
     folds: list[list[str]]
     fold_metrics: list[dict[str, float]]

@@ -1,13 +1,14 @@
 """The registry as Python users see it."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from gossan.errors import OutputError
+from gossan.errors import OutputError, RegistryError
 from gossan.io.holes import read_holes
 from gossan.io.tables import Source
 from gossan.registry.bundle import Bundle
@@ -55,7 +56,9 @@ class Registry:
         kind = kind_of(model)
         settings = kind.dump(model).facts["parameters"]
         inputs = holes.assumptions["hashes"] if holes else {}
-        return self.add(Bundle.of(model, name, kind.examine(model, holes), settings, inputs, {}))
+        return self.add(
+            Bundle.of(model, name, kind.own_evidence(model, holes), settings, inputs, {})
+        )
 
     def add(self, bundle: Bundle, name: str | None = None) -> Version:
         return self._store.add(checked_name(name or bundle.record.name), bundle)
@@ -89,15 +92,22 @@ class Registry:
         """The fitted estimator. No code comes from the store."""
         return self.show(model).model
 
-    def predict(self, model: Model, data: Source | Holes) -> pd.DataFrame:
-        """The table that `gossan predict` writes."""
+    def predict(
+        self, model: Model, data: Source | Holes, alias: Mapping[str, str] | None = None
+    ) -> pd.DataFrame:
+        """The table that `gossan predict` writes. `alias` gives headers for variables."""
         bundle = self.show(model)
-        return bundle.kind.predict(bundle.model, _holes(data))
+        return bundle.kind.predict(bundle.model, bundle.matching(_holes(data, bundle), alias or {}))
 
-    def compare(self, *models: Model, on: Source | Holes | None = None) -> Comparison:
+    def compare(
+        self,
+        *models: Model,
+        on: Source | Holes | None = None,
+        alias: Mapping[str, str] | None = None,
+    ) -> Comparison:
         """Compare each version with the first: as each was scored, or else `on` the same data."""
         bundles = [self.show(model) for model in models]
-        return compare(bundles, None if on is None else _holes(on))
+        return compare(bundles, None if on is None else _holes(on, bundles[0]), alias or {})
 
     def promote(self, model: Model, alias: str = CHAMPION) -> Version | None:
         """Give `alias` to a version, and return the version that had it."""
@@ -107,7 +117,10 @@ class Registry:
 
     def undo_promotion(self, model: Model, alias: str = CHAMPION) -> Version | None:
         """Give `alias` back to its previous holder, and return that version."""
-        name = self.resolve(model).name
+        version = self.resolve(model)
+        name = version.name
+        if Reference.parse(model).version is not None and alias not in version.aliases:
+            raise RegistryError(f"{version} is not the {alias}, so there is nothing to undo.")
         return self._numbered(name, self._store.undo_promotion(name, checked_alias(alias)))
 
     def export(self, model: Model, file: str | os.PathLike[str] | None = None) -> Path:
@@ -122,10 +135,15 @@ class Registry:
         return path
 
     def import_(self, file: str | os.PathLike[str], name: str | None = None) -> Version:
-        """Register an exported file, under the name that it was fitted with unless one is given."""
+        """Register an exported file, under the name that it was fitted with unless one is given.
+
+        If that version is already here but damaged, this repairs it.
+        """
         bundle = Bundle.from_file(Path(file))
         bundle.check_usable()
-        return self.add(bundle, name)
+        version = self.add(bundle, name)
+        self._store.repair(version, bundle)
+        return version
 
     def _numbered(self, name: str, number: int | None) -> Version | None:
         return None if number is None else self.resolve(f"{name}/{number}")
@@ -134,5 +152,5 @@ class Registry:
         return f"<Registry at {self.location}>"
 
 
-def _holes(data: Source | Holes) -> Holes:
-    return data if isinstance(data, Holes) else read_holes(data)
+def _holes(data: Source | Holes, bundle: Bundle) -> Holes:
+    return data if isinstance(data, Holes) else read_holes(data, like=bundle.record.settings)

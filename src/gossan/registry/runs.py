@@ -33,7 +33,13 @@ def log_run(client: MlflowClient, name: str, bundle: Bundle, artifacts: str | No
     for fold, scores in enumerate(record.fold_metrics, 1):
         metrics += [Metric(f"fold_{metric}", value, now, fold) for metric, value in scores.items()]
     client.log_batch(run.info.run_id, metrics, [Param(k, v[:6000]) for k, v in params.items() if v])
+    log_files(client, run.info.run_id, bundle)
+    client.set_terminated(run.info.run_id)
+    return run
 
+
+def log_files(client: MlflowClient, run_id: str, bundle: Bundle) -> None:
+    record = bundle.record
     with tempfile.TemporaryDirectory() as work:
         bundle.to_folder(Path(work, "bundle"))
         # Always written afresh, so that nothing that MLflow would run ever comes from an import.
@@ -42,7 +48,7 @@ def log_run(client: MlflowClient, name: str, bundle: Bundle, artifacts: str | No
             str(Path(work, MODEL)),
             loader_module="gossan.registry.pyfunc",
             data_path=str(Path(work, "bundle")),
-            mlflow_model=Model(run_id=run.info.run_id, artifact_path=MODEL),
+            mlflow_model=Model(run_id=run_id, artifact_path=MODEL),
             pip_requirements=["mlflow"],
             metadata={
                 "gossan_format": record.format,
@@ -50,9 +56,7 @@ def log_run(client: MlflowClient, name: str, bundle: Bundle, artifacts: str | No
                 "inputs": record.variables,
             },
         )
-        client.log_artifacts(run.info.run_id, str(Path(work, MODEL)), MODEL)
-    client.set_terminated(run.info.run_id)
-    return run
+        client.log_artifacts(run_id, str(Path(work, MODEL)), MODEL)
 
 
 def download_bundle(client: MlflowClient, run_id: str, label: str, seal: str) -> Bundle:

@@ -95,7 +95,19 @@ class Store:
                 with speaking_to(self.location):
                     return Bundle.from_folder(run / runs.BUNDLE, str(version), version.seal)
         with self._client() as client:
+            if not client.list_artifacts(version.run_id, runs.BUNDLE):
+                raise RegistryError(f"{version} is damaged: its files are gone.")
             return runs.download_bundle(client, version.run_id, str(version), version.seal)
+
+    def repair(self, version: Version, bundle: Bundle) -> None:
+        """Put back the files of a damaged version from a whole copy of it."""
+        try:
+            self.bundle(version)
+        except RegistryError:
+            if bundle.seal != version.seal:
+                raise
+            with self._client(exclusive=True) as client:
+                runs.log_files(client, version.run_id, bundle)
 
     def promote(self, version: Version, alias: str) -> int | None:
         """Give `alias` to a version, and return the number of the one that had it."""
@@ -113,7 +125,10 @@ class Store:
             _, history = _promotions(client, name, alias)
             if not history:
                 raise RegistryError(f"{name} has no promotion to {alias} to undo.")
+            present = [None, *(version.number for version in self.versions(name))]
             previous: int | None = history.pop()[0]
+            while previous not in present:
+                previous = history.pop()[0] if history else None
             if previous is None:
                 client.delete_registered_model_alias(name, alias)
             else:

@@ -20,9 +20,11 @@ def run(settings: CompareSettings, folder: Path) -> Outcome:
     versions = [registry.resolve(model) for model in settings.models]
     holes, outcome = None, Outcome("")
     if settings.on is not None:
-        holes, outcome = open_holes(settings.on, settings, "")
+        holes, outcome = open_holes(
+            settings.on, settings, "", registry.show(versions[0]).record.settings
+        )
     with step("Comparing"):
-        comparison = registry.compare(*versions, on=holes)
+        comparison = registry.compare(*versions, on=holes, alias=settings.alias)
 
     meant = [one.as_meant_by(model) for one, model in zip(versions, settings.models, strict=True)]
     outcome.title = f"Comparing {', '.join(map(str, versions))}"

@@ -1,19 +1,18 @@
 """gossan predict: a registered model, on new data."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from gossan.columns.assays import CENSORED, find_variable, matching_headers
-from gossan.columns.chemistry import analyte, concentration_unit
+from gossan.columns.assays import find_variable
+from gossan.columns.chemistry import conversion
 from gossan.io.spreadsheet import write_csv
+from gossan.models.aliases import aliased
 from gossan.models.logs import Logs
 from gossan.models.variables import candidate_columns
 from gossan.progress import step
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
-from gossan.spatial.holes import Holes, value_columns
 from gossan.views.report import Section, Table
 from gossan.workflows.mosaic_files import write_logs
 from gossan.workflows.reading import files_section, open_holes
@@ -28,36 +27,20 @@ def run(settings: PredictSettings, folder: Path) -> Outcome:
     with step("Loading the model"):
         version = registry.resolve(settings.model)
         bundle = registry.show(version)
-    holes, outcome = open_holes(settings.data, settings, "Predictions")
+    holes, outcome = open_holes(settings.data, settings, "Predictions", bundle.record.settings)
     outcome.notes.insert(0, f"Model {version.as_meant_by(settings.model)}.")
     outcome.summary |= {"model": str(version), "fit": bundle.record.fit_id}
     scales = settings.scales or bundle.record.settings.get("scales") or USUAL_SCALES
     outcome.chosen |= {"model": str(version), "store": stored_at(registry), "scales": scales}
 
-    logs = Logs.applying(bundle.model, _aliased(holes, bundle, settings.alias), scales)
+    matched = aliased(holes, [one["name"] for one in bundle.record.variables], settings.alias)
+    logs = Logs.applying(bundle.model, matched, scales, bundle.evidence)
     predictions = logs.predictions()
     write_csv(predictions, folder / "predictions.csv")
     _account(predictions, bundle, outcome)
     write_logs(logs, folder, outcome)
     outcome.sections += [_variables_section(logs, bundle, outcome), files_section(holes)]
     return outcome
-
-
-def _aliased(holes: Holes, bundle: Bundle, aliases: dict[str, str]) -> Holes:
-    """The holes with each aliased column renamed as its variable, keeping any unit of its own."""
-    variables = [variable["name"] for variable in bundle.record.variables]
-    headers = [name for table in holes.tables.values() for name in value_columns(table)]
-    names: dict[str, str] = {}
-    for variable, header in aliases.items():
-        variable, header = find_variable(variable, variables), find_variable(header, headers)
-        found, unit = analyte(variable), concentration_unit(header)
-        name = f"{found.species} ({unit})" if found and unit else variable
-        names |= {header: name, header + CENSORED: name + CENSORED}
-        rivals = [h for h in matching_headers(variable, headers) if h != header]
-        names |= {rival: f"{rival} (not used: flag)" for rival in rivals}
-    return replace(
-        holes, tables={n: table.rename(columns=names) for n, table in holes.tables.items()}
-    )
 
 
 def _account(predictions: pd.DataFrame, bundle: Bundle, outcome: Outcome) -> None:
@@ -79,6 +62,11 @@ def _account(predictions: pd.DataFrame, bundle: Bundle, outcome: Outcome) -> Non
             for _, flags in holes
         ]
         outcome.findings.add("range", reasons, "kept", "warning", holes.size().reset_index())
+    if len(lacking := predictions["not_assayed"].dropna().str.split("; ").explode().value_counts()):
+        listed = ", ".join(f"{name} in {count:,} rows" for name, count in lacking.items())
+        reason = f"Not assayed: {listed}. Those rows were classified from the other variables."
+        outcome.notes.append(reason)
+        outcome.findings.add("variable", reason, "kept", "warning")
     seen = set(bundle.record.groups).intersection(predictions["hole"].unique())
     if seen:
         outcome.notes.append(
@@ -92,9 +80,12 @@ def _variables_section(logs: Logs, bundle: Bundle, outcome: Outcome) -> Section:
     table.insert(1, "source", [find_variable(name, headers) for name in table["name"]])
     outcome.summary["variables"] = dict(zip(table["name"], table["source"], strict=True))
     renamed = [
-        f"{new} for {old}" for old, new in outcome.summary["variables"].items() if new != old
+        f"{new} for {old}"
+        + (f" (× {factor:.5g})" if (factor := conversion(new, old) or 1) != 1 else "")
+        for old, new in outcome.summary["variables"].items()
+        if new != old
     ]
     if renamed:
-        outcome.notes.append(f"Used {', '.join(renamed)}; stated units were converted.")
+        outcome.notes.append(f"Used {', '.join(renamed)}.")
     table.columns = ["Variable", "Read from", "Lowest fitted", "Highest fitted"]
     return Section("Variables", [Table(table)])

@@ -4,17 +4,16 @@ from pathlib import Path
 
 from gossan.models.logs import Logs
 from gossan.models.mosaic import DataMosaic
-from gossan.registry.names import checked_name, name_from
 from gossan.views import mosaic as views
 from gossan.workflows.mosaic_files import write_logs
 from gossan.workflows.reading import files_section, open_holes
-from gossan.workflows.registering import register
+from gossan.workflows.registering import model_name, register
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.pseudolog import PseudologSettings
 
 
 def run(settings: PseudologSettings, folder: Path) -> Outcome:
-    name = checked_name(settings.name or name_from(settings.holes.resolve().stem, "mosaic"))
+    name = model_name(settings, "mosaic", folder)
     holes, outcome = open_holes(settings.holes, settings, "Pseudo-logs")
     samples = holes.desurvey()
     model = DataMosaic(

@@ -1,6 +1,8 @@
 """The first step of every drill-hole job: read the holes, and say how they were understood."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +13,9 @@ from gossan.workflows.results import Outcome
 from gossan.workflows.settings.holes import ReadingSettings
 
 
-def open_holes(path: Path, settings: ReadingSettings, title: str) -> tuple[Holes, Outcome]:
+def open_holes(
+    path: Path, settings: ReadingSettings, title: str, like: Mapping[str, Any] | None = None
+) -> tuple[Holes, Outcome]:
     """The holes, and an outcome that already accounts for the reading of them."""
     holes = read_holes(
         path,
@@ -23,6 +27,7 @@ def open_holes(path: Path, settings: ReadingSettings, title: str) -> tuple[Holes
         table=settings.table,
         decimal=settings.decimal,
         missing=settings.missing,
+        like=like,
     )
     files, dip = holes.assumptions["files"], holes.assumptions["dip"]
     rows = {
@@ -34,13 +39,14 @@ def open_holes(path: Path, settings: ReadingSettings, title: str) -> tuple[Holes
     ]
     if dip is not None and settings.dip is None:
         notes.append(f"Dips were read as {dip}.")
-    if not len(holes.collars) and not len(holes.points):
+    placed = len(holes.collars) or len(holes.points)
+    if not placed:
         notes.append("No coordinates were found, so the results are down-hole only.")
     if holes.crs not in (None, settings.crs):
         notes.append(f"Coordinates are in {holes.crs}.")
     if holes.depth_scale != 1:
         notes.append(f"Depths are in {holes.depth_unit}, and coordinates in {holes.length_unit}.")
-    elif holes.depth_unit == "ft" and not holes.assumptions["coordinate_unit_known"]:
+    elif holes.depth_unit == "ft" and placed and not holes.assumptions["coordinate_unit_known"]:
         notes.append(
             "Coordinates were taken to be in feet, like the depths; see --coordinate-unit."
         )

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gossan.errors import RegistryError
+from gossan.errors import RegistryError, SettingsError
 from gossan.io.folder import final_path
 from gossan.models.storage import Evidence
 from gossan.progress import step
 from gossan.registry.bundle import Bundle
 from gossan.registry.location import Location
+from gossan.registry.names import checked_name, name_from
 from gossan.registry.registry import Registry
 from gossan.views.pictures import picture
 from gossan.views.report import Figure
@@ -17,6 +18,17 @@ from gossan.workflows.results import Outcome
 from gossan.workflows.settings.models import FitSettings
 
 UNREGISTERED = "model.gossan"
+
+
+def model_name(settings: FitSettings, kind: str, folder: Path) -> str:
+    """The name to register under. Called before the fit, so that a bad name or store stops it."""
+    database = Registry(settings.store).location.database
+    if database and final_path(database).is_relative_to(final_path(folder)):
+        raise SettingsError(
+            "The store cannot be inside the result folder. Choose another --out or --store."
+        )
+    data = next(iter(settings.inputs.values())).resolve().stem
+    return checked_name(settings.name or name_from(data, kind))
 
 
 def register(

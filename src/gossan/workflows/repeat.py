@@ -2,12 +2,13 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gossan.errors import NotFoundError, SettingsError
 from gossan.workflows.jobs import JOBS
-from gossan.workflows.settings.base import HASHES, Input
+from gossan.workflows.settings.base import HASHES, HOME, Input
 
 if TYPE_CHECKING:
     from gossan.workflows.results import Result
@@ -28,10 +29,20 @@ def run(file: str | os.PathLike[str], **overrides: Any) -> "Result":
     job = JOBS.get(str(recorded.pop("job", "")))
     if job is None:
         raise SettingsError(f'{path} needs a line job = "…", with one of {", ".join(JOBS)}.')
-    hashes = recorded.pop(HASHES, None)
+    hashes, home = recorded.pop(HASHES, None), recorded.pop(HOME, None)
     for name in (*job.settings.marked(Input), "out", "store"):
         if isinstance(recorded.get(name), str) and "://" not in recorded[name]:
-            recorded[name] = path.parent / Path(recorded[name]).expanduser()
+            recorded[name] = _found(Path(recorded[name]).expanduser(), home, path.resolve().parent)
     return job.run(
         job.settings.parse(recorded | overrides), hashes if isinstance(hashes, dict) else None
     )
+
+
+def _found(path: Path, old_home: object, home: Path) -> Path:
+    """A recorded path; or, in a project that was moved or copied whole, its new counterpart."""
+    if path.is_absolute() and isinstance(old_home, str):
+        # Paths on two drives have no relation.
+        with suppress(ValueError):
+            if (moved := (home / os.path.relpath(path, old_home)).resolve()).exists():
+                return moved
+    return home / path

@@ -16,7 +16,7 @@ from gossan.io.folder import SUMMARY, final_path, listing, staged
 from gossan.io.spreadsheet import write_csv
 from gossan.progress import step
 from gossan.views.report import Section, findings_section, write_report
-from gossan.workflows.settings.base import HASHES, Settings
+from gossan.workflows.settings.base import HASHES, HOME, Settings
 
 
 @dataclass
@@ -76,7 +76,7 @@ def produce(
         with step("Writing the report"):
             findings = outcome.findings.to_frame()
             write_csv(findings, folder / "findings.csv")
-            recorded = _recorded(job, settings, outcome)
+            recorded = _recorded(job, settings, outcome, final_path(folder))
             (folder / "settings.toml").write_text(recorded, encoding="utf-8")
             counts = {
                 f"{kind}s": outcome.findings.count(kind) for kind in ("error", "warning", "note")
@@ -121,8 +121,10 @@ def _note_changes(earlier: Mapping[str, str], outcome: Outcome) -> None:
     outcome.summary["inputs_changed"] = list(changed)
 
 
-def _recorded(job: str, settings: Settings, outcome: Outcome) -> str:
+def _recorded(job: str, settings: Settings, outcome: Outcome, home: Path) -> str:
     inputs = {name: final_path(path) for name, path in settings.inputs.items()}
     complete = settings.model_copy(update=outcome.chosen | inputs)
     fields = complete.model_dump(mode="json", exclude_none=True, exclude={"out"})
-    return tomli_w.dumps({"job": job} | fields | ({HASHES: outcome.hashes} if inputs else {}))
+    return tomli_w.dumps(
+        {"job": job, HOME: str(home)} | fields | ({HASHES: outcome.hashes} if inputs else {})
+    )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from gossan.columns.assays import CENSORED, from_frame, to_columns
 from gossan.columns.cells import ABOVE, Numbers
-from gossan.columns.chemistry import PPM_PER_UNIT, analyte, is_partial
+from gossan.columns.chemistry import analyte, conversion, is_partial
 from gossan.findings import Findings
 from gossan.spatial.checks.rows import PLACE
 from gossan.spatial.holes import value_columns
@@ -15,11 +15,11 @@ SAME_UNIT = 30
 
 
 def reconcile(rows: pd.DataFrame, table: str, findings: Findings) -> pd.DataFrame:
-    """Complete each species' fullest column from its others, which go if they then add nothing."""
+    """Complete each element's fullest column from its others, which go if they then add nothing."""
     groups: dict[str, list[str]] = {}
     for header in value_columns(rows.drop(columns=PLACE)):
         if (found := analyte(header)) and not is_partial(header):
-            groups.setdefault(found.species, []).append(header)
+            groups.setdefault(found.element, []).append(header)
     for headers in groups.values():
         main, *others = sorted(headers, key=lambda header: -rows[header].count())
         for other in others:
@@ -33,12 +33,14 @@ def _complete(
     ours, theirs = from_frame(rows, main), from_frame(rows, other)
     offered = ~np.isnan(theirs.values)
     wanted = offered & (np.isnan(ours.values) | (ours.state == ABOVE))
-    if not wanted.any():
+    # Two forms of an element in one sample, such as FeO and Fe2O3, are different things.
+    forms = {found.species for header in (main, other) if (found := analyte(header))}
+    if not wanted.any() or (len(forms) > 1 and (offered & ~wanted).any()):
         return rows
-    factor = _factor(other, theirs, main, ours)
+    factor = conversion(other, main) or (1.0 if len(forms) == 1 and _alike(theirs, ours) else None)
     if factor is None:
         reason = (
-            f"{other} has {wanted.sum():,} results that {main} lacks, but seems to be in another "
+            f"{other} has {wanted.sum():,} results that {main} lacks, but may be in another "
             "unit, so they are kept apart. State both units in the headers to join them."
         )
         findings.add("unit", reason, "kept", "error", file=table)
@@ -58,14 +60,11 @@ def _complete(
     return rows.assign(**to_columns(joined, main))
 
 
-def _factor(other: str, theirs: Numbers, main: str, ours: Numbers) -> float | None:
-    units = [found.unit for header in (other, main) if (found := analyte(header))]
-    if units[0] and units[1]:
-        return PPM_PER_UNIT[units[0]] / PPM_PER_UNIT[units[1]]
+def _alike(theirs: Numbers, ours: Numbers) -> bool:
     # Re-assays of results above range are rich by nature, so they are set against those results.
     above = (ours.state == ABOVE) & ~np.isnan(theirs.values)
     like = above if above.any() else slice(None)
     medians = [
         pd.Series(column.values[like]).where(lambda v: v > 0).median() for column in (theirs, ours)
     ]
-    return 1.0 if 1 / SAME_UNIT < medians[0] / medians[1] < SAME_UNIT else None
+    return bool(1 / SAME_UNIT < medians[0] / medians[1] < SAME_UNIT)

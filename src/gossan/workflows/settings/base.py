@@ -8,6 +8,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from gossan.errors import SettingsError
 
+HOME = "recorded_in"
+"""The key of settings.toml that says where it was written, so that a project can move."""
+
 HASHES = "input_sha256"
 """The table of settings.toml that records the input files."""
 

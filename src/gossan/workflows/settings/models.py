@@ -25,7 +25,12 @@ class FitSettings(StoreSettings):
     """The model that this fit becomes the next version of. By default, named after the data."""
 
 
-class PredictSettings(StoreSettings, ReadingSettings):
+class ApplyingSettings(StoreSettings, ReadingSettings):
+    alias: Annotated[dict[str, str], Pairs, Shown("VARIABLE=HEADER")] = Field(default_factory=dict)
+    """The header for one of the model's variables, where it is not recognised."""
+
+
+class PredictSettings(ApplyingSettings):
     """Apply a registered model to new data."""
 
     model: Annotated[Text, Argument()]
@@ -34,14 +39,11 @@ class PredictSettings(StoreSettings, ReadingSettings):
     data: Annotated[Path, Argument(), Input()]
     """A folder, zip, workbook or single table."""
 
-    alias: Annotated[dict[str, str], Pairs, Shown("VARIABLE=HEADER")] = Field(default_factory=dict)
-    """The header for one of the model's variables, where it is not recognised."""
-
     scales: Annotated[Scales | None, CommaList] = None
     """For a mosaic, the scales at which logs are written. By default, those of its fit."""
 
 
-class CompareSettings(StoreSettings, ReadingSettings):
+class CompareSettings(ApplyingSettings):
     """Set versions side by side, and say whether one is better."""
 
     models: Annotated[list[Text], CommaList, Argument(), Field(min_length=2)]
