@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from gossan.spatial.blocks.grid import Blocks
+
 EXAGGERATIONS = (1, 2, 5, 10, 20, 50)
 
 
@@ -19,7 +21,7 @@ class Framing:
         Whole numbers near the middle. float32 resolves only 0.5 m at a northing of 7,000,000, so
         whatever draws in float32 works from here.
     low, high
-        Corners of a box around the holes, in real coordinates.
+        Corners of a box around the holes and blocks, in real coordinates.
     azimuth, plunge
         The direction of view in degrees: clockwise from north, and below the horizontal.
     exaggeration
@@ -37,9 +39,14 @@ class Framing:
     radius: float
 
     @classmethod
-    def around(cls, xyz: NDArray[np.float64], starts: NDArray[np.intp]) -> Self:
-        """Frame the traces whose points begin at the rows `starts`."""
+    def around(
+        cls, xyz: NDArray[np.float64], starts: NDArray[np.intp], blocks: Blocks | None = None
+    ) -> Self:
+        """Frame the traces whose points begin at the rows `starts`, and any blocks."""
         low, high = xyz.min(axis=0), xyz.max(axis=0)
+        if blocks is not None and len(blocks.numbers):
+            first, last = _extent(blocks)
+            low, high = np.minimum(low, first), np.maximum(high, last)
         size = max(float(np.linalg.norm(high - low)), 1.0)
         collars, toes = xyz[starts[:-1]], xyz[starts[1:] - 1]
         length = float(np.percentile(np.linalg.norm(toes - collars, axis=1), 90))
@@ -57,6 +64,14 @@ class Framing:
             exaggeration=next(legible, EXAGGERATIONS[-1]),
             radius=float(f"{radius:.2g}"),
         )
+
+
+def _extent(blocks: Blocks) -> NDArray[np.float64]:
+    """The lowest and highest corners of the blocks that were made."""
+    grid = blocks.grid
+    steps = np.unravel_index(blocks.numbers, grid.shape, "F")
+    limits = np.array([(along.min(), along.max() + 1) for along in steps]).T
+    return np.asarray(grid.origin + limits * grid.size)
 
 
 def _across(xy: NDArray[np.float64]) -> float:

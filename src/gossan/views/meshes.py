@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.spatial.polylines import Polylines
+from gossan.views.block_subject import block_subject
 from gossan.views.framing import Framing
 from gossan.views.gltf import Gltf
 from gossan.views.scene import Scene
@@ -34,6 +35,16 @@ def write_meshes(scene: Scene, folder: Path, radius: float | None = None) -> lis
         from gossan.views.multiblock import write_multiblock
 
         write_multiblock(scene, traces, radius, folder / "scene.vtm")
+        return snapshot.finish()
+
+
+def write_picture(scene: Scene, folder: Path) -> list[str]:
+    """Write scene.png for a scene with blocks. Returns a note if no picture could be made."""
+    if scene.blocks is None:
+        raise ValueError("The scene has no blocks; write_meshes draws pseudo-logs.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with Snapshot(folder / "scene.png") as snapshot:
+        snapshot.begin(block_subject(scene, scene.blocks))
         return snapshot.finish()
 
 

@@ -1,4 +1,4 @@
-"""The program that `snapshot` runs: pyvista draws the tubes, and Pillow the axes and legend."""
+"""The program that `snapshot` runs: pyvista draws the solids, and Pillow the axes and legend."""
 
 import pickle
 import sys
@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyvista as pv
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from gossan.views.colour_scale import ColourScale, shades
 from gossan.views.framing import Framing
 from gossan.views.snapshot import Subject
 
@@ -78,6 +79,12 @@ def _render(plotter: pv.Plotter, subject: Subject, camera: Camera) -> Image.Imag
             mesh.point_data.active_normals = part.normals
             actor = plotter.add_mesh(mesh, color=part.colour, ambient=0.45, diffuse=0.6)
             actor.prop.interpolation = "gouraud"
+    if subject.blocks is not None and len(subject.blocks.corners):
+        points = subject.blocks.corners.reshape(-1, 3)
+        quads: NDArray[Any] = np.arange(len(points)).reshape(-1, 4)
+        mesh = pv.PolyData.from_regular_faces(points, quads)
+        mesh.cell_data["RGB"] = subject.blocks.colours
+        plotter.add_mesh(mesh, scalars="RGB", rgb=True, lighting=False)
     lines = pv.PolyData()
     lines.points = subject.traces.points
     lines.SetLines(pv.CellArray.from_regular_cells(subject.traces.cells, deep=True))
@@ -151,6 +158,8 @@ def _draw_legend(pen: ImageDraw.ImageDraw, subject: Subject) -> None:
     pitch = min(58, 1260 // (len(listed) + 2))
     size = min(30, pitch - 8)
     y = TOP + 90
+    if subject.colour_bar is not None:
+        y = _draw_colour_bar(pen, subject.colour_bar, y) + 80
     for part in listed:
         pen.rounded_rectangle((LEGEND, y - size / 2, LEGEND + 44, y + size / 2), 6, part.colour)
         lines = _wrapped(part.name, size, room - 62, most=3 if len(listed) <= 8 else 1)
@@ -163,6 +172,22 @@ def _draw_legend(pen: ImageDraw.ImageDraw, subject: Subject) -> None:
         y += pitch
     pen.line((LEGEND, y, LEGEND + 44, y), subject.traces.colour, 3)
     pen.text((LEGEND + 62, y), subject.traces.name, MUTED, _font(size), "lm")
+
+
+def _draw_colour_bar(pen: ImageDraw.ImageDraw, scale: ColourScale, top: int) -> int:
+    """Returns where it ends."""
+    height = 600
+    for row, shade in enumerate(shades(np.linspace(1, 0, height + 1)).tolist()):
+        pen.line((LEGEND, top + row, LEGEND + 44, top + row), tuple(shade))
+    signs = {0.0: "≤ ", 0.25: "", 0.5: "", 0.75: "", 1.0: "≥ "}
+    for place, sign in signs.items() if scale.low < scale.high else [(0.5, "")]:
+        y = top + height * (1 - place)
+        label = f"{sign}{float(f'{scale.value_at(place):.3g}'):,.10g}"
+        pen.line((LEGEND + 44, y, LEGEND + 54, y), MUTED, 2)
+        pen.text((LEGEND + 62, y), label, INK, _font(30), "lm")
+    if scale.log:
+        pen.text((LEGEND, top + height + 50), "Logarithmic scale", MUTED, _font(28), "lm")
+    return top + height + 50 * scale.log
 
 
 def _draw_bearings(pen: ImageDraw.ImageDraw, subject: Subject, camera: Camera) -> None:

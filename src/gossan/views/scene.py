@@ -5,10 +5,16 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from gossan.spatial.blocks.grid import Blocks
 
-@dataclass(frozen=True)
+
+def _no_intervals(*columns: str) -> pd.DataFrame:
+    return pd.DataFrame(columns=["hole", "from", "to", *columns])
+
+
+@dataclass(frozen=True, kw_only=True)
 class Scene:
-    """Drill holes with their pseudo-logs. Every frame is sorted by hole, then depth.
+    """Drill holes with pseudo-logs, a block model or both. Frames are sorted by hole, then depth.
 
     Attributes
     ----------
@@ -34,20 +40,27 @@ class Scene:
         hole, from, to, then one column of numbers per variable; NaN where not assayed.
     logged, logged_colours
         hole, from, to, rock: the geologist's log, if there is one, and its colours.
+    blocks
+        The block model. Its column names are its labels, and the first column is shown first. A
+        column shares its colour scale with the variable of `samples` that has the same name.
+    cutoffs
+        For a column of `blocks`, the cut-off to begin with. The scene opens at the first of them.
     length_unit, crs
         Empty when unknown.
     """
 
     title: str
     traces: pd.DataFrame
-    leaves: pd.DataFrame
-    pseudologs: pd.DataFrame
-    scale: float
-    colours: Mapping[str, str]
     samples: pd.DataFrame
+    leaves: pd.DataFrame = field(default_factory=lambda: _no_intervals("rock", "strength"))
+    pseudologs: pd.DataFrame = field(default_factory=lambda: _no_intervals("scale", "rock_1"))
+    scale: float = 0.0
+    colours: Mapping[str, str] = field(default_factory=dict)
     class_title: str = "Rock class"
     subtitle: str = ""
     logged: pd.DataFrame | None = None
     logged_colours: Mapping[str, str] = field(default_factory=dict)
+    blocks: Blocks | None = None
+    cutoffs: Mapping[str, float] = field(default_factory=dict)
     length_unit: str = ""
     crs: str = ""

@@ -15,6 +15,7 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
+from gossan.views.colour_scale import ColourScale
 from gossan.views.framing import Framing
 
 PATIENCE_SECONDS = 180
@@ -32,6 +33,14 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Faces:
+    """Rectangles, each with four `corners` placed as a part's points are, and a shaded colour."""
+
+    corners: NDArray[Any]
+    colours: NDArray[Any]
+
+
+@dataclass(frozen=True)
 class Subject:
     title: str
     subtitle: str
@@ -40,6 +49,8 @@ class Subject:
     framing: Framing
     classes: list[Part]
     traces: Part
+    blocks: Faces | None = None
+    colour_bar: ColourScale | None = None
 
 
 class Snapshot:

@@ -1,5 +1,6 @@
 """A scene as one page that works offline: scene.html."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -10,12 +11,26 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from gossan.spatial.blocks.grid import Blocks
 from gossan.spatial.intervals import Floats
 from gossan.spatial.polylines import Polylines
+from gossan.views.block_display import (
+    categories,
+    coarsened,
+    column_colours,
+    column_scale,
+    grades,
+    is_numeric,
+)
+from gossan.views.colour_scale import ColourScale
 from gossan.views.embedding import packed, render
 from gossan.views.framing import Framing
 from gossan.views.palette import NO_DATA, RAMP, class_colours
 from gossan.views.scene import Scene
+
+MOST_BLOCKS = 400_000
+# What deck.gl leaves of a page of 30 MB, and the share that blocks keep however many samples come.
+DATA_BYTES, LEAST_BLOCK_BYTES = 24_000_000, 4_000_000
 
 
 def write_viewer(scene: Scene, path: Path) -> None:
@@ -36,9 +51,9 @@ def deck_script() -> Markup:
 def payload(scene: Scene) -> dict[str, Any]:
     """What `GossanViewer.mount` takes, ready for JSON."""
     traces = Polylines.from_frame(scene.traces)
-    framing = Framing.around(traces.xyz, traces.starts)
+    framing = Framing.around(traces.xyz, traces.starts, scene.blocks)
     variables = scene.samples.columns.drop(["hole", "from", "to"])
-    return {
+    holes = {
         "title": scene.title,
         "subtitle": scene.subtitle,
         "classTitle": scene.class_title,
@@ -65,6 +80,81 @@ def payload(scene: Scene) -> dict[str, Any]:
             for name in variables
         ],
         "logged": _logged(scene, traces),
+    }
+    if scene.blocks is None or scene.blocks.values.empty:
+        return holes | {"blocks": None}
+    room = max(DATA_BYTES - len(json.dumps(holes)), LEAST_BLOCK_BYTES)
+    return holes | {"blocks": _blocks(scene, scene.blocks, framing, room)}
+
+
+def _blocks(scene: Scene, blocks: Blocks, framing: Framing, room: int) -> dict[str, Any]:
+    """The model in about `room` characters."""
+    columns = [_column(scene, column) for _, column in blocks.values.items()]
+    # Base 64 takes four characters for three bytes.
+    per_block = (8 + 4 * len(columns)) * 4 / 3
+    if len(blocks.numbers) > min(MOST_BLOCKS, room / per_block):
+        for facts, (_, column) in zip(columns, blocks.values.items(), strict=True):
+            if is_numeric(column):
+                facts["curve"] = _curve(grades(column), facts["cutoff"])
+        room = max(room - len(json.dumps(columns)), LEAST_BLOCK_BYTES)
+    shown = coarsened(blocks, min(MOST_BLOCKS, int(room / per_block)))
+    for facts, (_, column) in zip(columns, shown.values.items(), strict=True):
+        stored = (
+            grades(column).astype(np.float32)
+            if is_numeric(column)
+            else _narrow(categories(column)[0])
+        )
+        facts["values"] = packed(stored)
+    return {
+        "corner": np.subtract(shown.grid.origin, framing.origin).tolist(),
+        "size": [*map(float, shown.grid.size)],
+        "shape": [*map(int, shown.grid.shape)],
+        "numbers": packed(shown.numbers),
+        "columns": columns,
+        "firstCutoff": next((name for name in scene.cutoffs if name in blocks.values), None),
+        "averaged": shown is not blocks,
+        "model": {"count": len(blocks.numbers), "size": [*map(float, blocks.grid.size)]},
+    }
+
+
+def _column(scene: Scene, column: pd.Series) -> dict[str, Any]:
+    name = str(column.name)
+    if not is_numeric(column):
+        colours = column_colours(column, scene.logged_colours)
+        codes, _ = categories(column)
+        counts = np.bincount(codes[codes >= 0], minlength=len(colours))
+        return {
+            "name": name,
+            "classes": [{"name": label, "colour": colour} for label, colour in colours.items()],
+            "shares": (counts / max(counts.sum(), 1)).tolist(),
+        }
+    cutoff = float(scene.cutoffs.get(name, np.nan))
+    return {
+        "name": name,
+        "cutoff": cutoff if np.isfinite(cutoff) else None,
+        **asdict(column_scale(column, scene.samples)),
+    }
+
+
+def _curve(values: Floats, first: float | None) -> dict[str, Any]:
+    """The count and mean at or above each cut-off of three significant digits.
+
+    Averaging blocks changes both, so the page can't work them out from the blocks that it draws.
+    """
+    ordered = np.sort(values[~np.isnan(values)])
+    top = int(np.log10(np.abs(ordered).max(initial=0) or 1))
+    rungs = np.array(
+        [f"{digits}e{power}" for power in range(top - 8, top) for digits in range(100, 1000)], float
+    )
+    cutoffs = np.unique([*-rungs, 0, *rungs, first or 0])
+    counts = len(ordered) - np.searchsorted(ordered, cutoffs)
+    # The page takes the next cut-off up, so only the highest of those that tie is needed.
+    kept = np.diff(counts, append=0) != 0
+    means = np.cumsum(ordered[::-1])[counts[kept] - 1] / counts[kept]
+    return {
+        "cutoffs": packed(cutoffs[kept]),
+        "counts": packed(counts[kept]),
+        "means": packed(means.astype(np.float32)),
     }
 
 
@@ -107,18 +197,4 @@ def _variable(name: str, values: Floats) -> dict[str, Any]:
         stored = {"values": packed(levels), "codes": packed(codes)}
     else:
         stored = {"values": packed(single)}
-    return {"name": name, **stored, **_colour_range(values[np.isfinite(values)])}
-
-
-def _colour_range(values: Floats) -> dict[str, Any]:
-    """The 2nd to 98th percentile, on a log scale when the values bunch at its low end."""
-    if not len(values):
-        return {"low": 0, "high": 0, "log": False}
-    low, median, high = np.percentile(values, [2, 50, 98])
-    if low == high:
-        low, high = values.min(), values.max()
-    if low >= 0 and median - low < 0.15 * (high - low):
-        floor = np.percentile(values[values > 0], 2)
-        if high >= 10 * floor:
-            return {"low": float(floor), "high": float(high), "log": True}
-    return {"low": float(low), "high": float(high), "log": False}
+    return {"name": name, **stored, **asdict(ColourScale.spanning(values))}

@@ -3,6 +3,7 @@
 /** Each hole in sight, with the pixel of its collar or of where it enters the section. */
 function holeTops({ camera, section, drilling }) {
   const { traces } = drilling;
+  if (!drilling.visible) return [];
   const tops = new Map();
   if (section.active) {
     for (const { hole, point } of drilling.within(section)) {
@@ -24,8 +25,9 @@ function drawCollars(pen, { section, drilling }, tops) {
 }
 
 /** A label that would crowd another is left out; zooming in makes room for it. */
-function drawLabels(pen, { camera, drilling, labels, foundHole }, tops) {
-  const lift = 8 + drilling.pixelRadius(camera);
+function drawLabels(pen, view, tops) {
+  const { drilling, labels, foundHole } = view;
+  const lift = 8 + drilling.pixelRadius(view);
   const air = tops.length > 60 ? 12 : 2;
   const placed = [];
   const wanted = tops.filter(([hole]) => hole === foundHole);

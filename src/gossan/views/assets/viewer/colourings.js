@@ -1,9 +1,10 @@
-// Ways to colour intervals. Each has a `title`, its `intervals`, and `colourOf(row)`.
+// Ways to colour intervals and blocks. Each has a `title`, its `intervals`, and `colourOf(row)`.
 
 const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 
 class ClassColouring {
   hidden = new Set();
+  measure = "length";
 
   constructor(title, classes, intervals, noData) {
     Object.assign(this, { title, classes, intervals });
@@ -29,9 +30,24 @@ class ClassColouring {
   }
 }
 
+class BlockClassColouring extends ClassColouring {
+  measure = "volume";
+
+  constructor(column, noData) {
+    super(column.name, column.classes, { rock: column.values }, noData);
+    this.column = column;
+  }
+
+  shares() {
+    return this.column.shares;
+  }
+}
+
+/** `intervals` is null for a column of blocks. */
 class ValueColouring {
   constructor(variable, intervals, ramp) {
-    Object.assign(this, { title: variable.name, variable, intervals, ramp });
+    Object.assign(this, { title: variable.name, variable, column: variable, intervals, ramp });
+    this.note = intervals ? "Thin lines have no value." : "";
     const stops = ramp.map(rgb);
     this.shades = Array.from({ length: 256 }, (_, shade) => {
       const place = (shade / 255) * (stops.length - 1);
@@ -54,8 +70,8 @@ class ValueColouring {
     return log ? Math.log(held / low) / Math.log(high / low) : (held - low) / (high - low);
   }
 
-  middle() {
+  valueAt(place) {
     const { low, high, log } = this.variable;
-    return log ? Math.sqrt(low * high) : (low + high) / 2;
+    return log ? low * (high / low) ** place : low + place * (high - low);
   }
 }

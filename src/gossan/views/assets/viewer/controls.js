@@ -5,6 +5,7 @@ function bindControls(viewer) {
   const on = (name, type, act) =>
     parts[name].addEventListener(type, () => {
       act(parts[name]);
+      viewer.hover(null);
       viewer.redraw();
     });
   // A half-typed or out-of-range number leaves the scene as it is.
@@ -18,6 +19,7 @@ function bindControls(viewer) {
   bindColours(viewer, on, onNumber);
   bindSection(viewer, on, onNumber);
   bindViews(viewer, on);
+  if (viewer.blocks) bindBlocks(viewer, on, onNumber);
 
   parts.exaggeration.value = camera.exaggeration;
   parts.labels.checked = viewer.labels;
@@ -35,6 +37,7 @@ function bindColours(viewer, on, onNumber) {
       viewer.redraw();
     });
 
+  parts["scale-group"].hidden = drilling.colouring !== drilling.byClass;
   parts.colouring.append(...drilling.colourings.map(({ title }) => new Option(title)));
   on("colouring", "change", ({ selectedIndex }) => {
     drilling.colourBy(drilling.colourings[selectedIndex]);
@@ -107,11 +110,15 @@ function bindSection(viewer, on, onNumber) {
   onNumber("position", moveTo);
   on("section-back", "click", () => moveTo(section.position - section.thickness));
   on("section-ahead", "click", () => moveTo(section.position + section.thickness));
-  on("face", "click", () => {
-    camera.look(section.facing, 0);
-    const cut = viewer.drilling.within(section).map(({ point }) => point);
-    camera.fit(cut.length ? cut : section.outline());
-  });
+  on("face", "click", () => faceSection(viewer, section.facing, 0));
+}
+
+/** Look in a direction, and fill the view with what the section or slice holds. */
+function faceSection({ camera, section, drilling, blocks }, azimuth, plunge) {
+  camera.look(azimuth, plunge);
+  const holes = drilling.within(section).map(({ point }) => point);
+  const cut = holes.concat(blocks?.within(section) ?? []);
+  camera.fit(cut.length ? cut : section.outline());
 }
 
 function bindViews(viewer, on) {

@@ -6,6 +6,7 @@ const TRACE_RADIUS = 0.6;
 class Drilling {
   /** Multiplies the tubes' width. */
   width = 1;
+  visible = true;
 
   constructor(scene) {
     this.traces = new Traces(scene.traces);
@@ -18,13 +19,18 @@ class Drilling {
     const { leaves, logged, samples } = this;
     this.byClass = new ClassColouring(scene.classTitle, leaves.classes, null, scene.noData);
     this.colourings = [
-      this.byClass,
+      ...(leaves.hole.length ? [this.byClass] : []),
       ...(logged ? [new ClassColouring("Logged rock", logged.classes, logged, scene.noData)] : []),
       ...this.variables.map((variable) => new ValueColouring(variable, samples, scene.ramp)),
     ];
-    this.colouring = this.byClass;
-    this.lines = this.drawn(this.traces.wholeHoles(), () => TRACE_COLOUR);
+    const holes = this.traces.wholeHoles();
+    if (!this.colourings.length) {
+      const [classes, rock] = [[{ name: "Hole", colour: scene.noData }], holes.hole.map(() => 0)];
+      this.colourings.push(new ClassColouring("Holes", classes, { ...holes, rock }, scene.noData));
+    }
+    this.lines = this.drawn(holes, () => TRACE_COLOUR);
     this.setScale(scene.scale);
+    this.colourBy(this.colourings[0]);
   }
 
   get domains() {
@@ -48,23 +54,31 @@ class Drilling {
   }
 
   /** Tubes widen on zooming in, but stay visible from afar and slim from close by. */
-  pixelRadius(camera) {
-    return Math.max(clamp(this.radius * camera.zoom, 1.8, 7) * this.width, 1);
+  pixelRadius(view) {
+    const [least, most] = overBlocks(view) ? [3, 4.5] : [1.8, 7];
+    return Math.max(clamp(this.radius * view.camera.zoom, least, most) * this.width, 1);
   }
 
-  layers({ camera, section }) {
-    const shared = { modelMatrix: camera.stretch(), slab: section.slab() };
-    const radius = this.pixelRadius(camera);
+  layers(view) {
+    if (!this.visible) return [];
+    const { camera, section } = view;
+    const shared = { modelMatrix: camera.stretch(), plane: section.plane(), reach: section.reach() };
+    const radius = this.pixelRadius(view);
+    // Without an outline, a hole that agrees with its blocks would vanish into them.
+    const parameters = { depthWriteEnabled: false };
+    const outline = { id: "outlines", data: this.tubes.data, radius: radius + 1, ink: 1, parameters };
     return [
+      ...(overBlocks(view) ? [outline] : []),
       // Recessed, so that a trace's end never flickers through the end of a tube.
       { id: "traces", data: this.lines.data, radius: TRACE_RADIUS, recess: 1 },
-      { id: "tubes", data: this.tubes.data, radius, recess: 0 },
+      { id: "tubes", data: this.tubes.data, radius },
     ].map((props) => new TubeLayer({ ...shared, ...props }));
   }
 
   /** What lies under a pixel: its `hole`, `downhole` depth, `point` and screen `depth`; or null. */
   pick(view, x, y) {
-    const radius = Math.max(this.pixelRadius(view.camera), 3);
+    if (!this.visible) return null;
+    const radius = Math.max(this.pixelRadius(view), 3);
     return pickSegment(this.tubes, view, radius, x, y) ?? pickSegment(this.lines, view, 3, x, y);
   }
 
@@ -81,6 +95,11 @@ class Drilling {
   describe(hit, scene) {
     return describeHole(this, hit, scene);
   }
+}
+
+/** In a section or slice, holes are drawn over the blocks that they pass through. */
+function overBlocks({ section, blocks }) {
+  return section.active && Boolean(blocks?.visible);
 }
 
 function pickSegment({ intervals, segments }, { camera, section }, radius, x, y) {

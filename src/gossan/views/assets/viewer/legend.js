@@ -31,20 +31,21 @@ function classList(colouring, changed) {
     return button;
   });
   mark();
-  const hint = "Shares are of length. Click to hide a class; Shift-click to show it alone.";
+  const hint = `Shares are of ${colouring.measure}. Click to hide a class; Shift-click to show it alone.`;
   return [element("div", "classes", ...buttons), element("p", "", hint)];
 }
 
 function colourBar(colouring) {
   const { low, high, log, values } = colouring.variable;
-  if (values.every(Number.isNaN)) return [element("p", "", "No sample has a value.")];
+  const holder = colouring.intervals ? "sample" : "block";
+  if (values.every(Number.isNaN)) return [element("p", "", `No ${holder} has a value.`)];
   const bar = element("div", "ramp");
   bar.style.background = `linear-gradient(to right, ${colouring.ramp})`;
-  const [least, middle, most] = [low, colouring.middle(), high].map(formatRoughly);
+  const [least, middle, most] = [low, colouring.valueAt(0.5), high].map(formatRoughly);
   const labels = [`≤ ${least}`, middle, `≥ ${most}`].map((label) => element("span", "", label));
   return [
     bar,
     element("div", "ramp-labels", ...labels),
-    element("p", "", `${log ? "Logarithmic" : "Linear"} scale. Thin lines have no value.`),
+    element("p", "", `${log ? "Logarithmic" : "Linear"} scale. ${colouring.note}`),
   ];
 }

@@ -21,6 +21,10 @@ class Section {
     return [Math.sin(this.facing * RADIANS), Math.cos(this.facing * RADIANS), 0];
   }
 
+  get blockThickness() {
+    return this.thickness;
+  }
+
   isFacedBy({ azimuth, plunge }) {
     return this.active && plunge === 0 && Math.abs(Math.sin((azimuth - this.facing) * RADIANS)) < 1e-6;
   }
@@ -76,9 +80,13 @@ class Section {
     return [corner(first, low), corner(last, low), corner(last, high), corner(first, high)];
   }
 
-  /** For shaders: the normal's x and y, the position and half the thickness. */
-  slab() {
-    const [x, y] = this.normal;
-    return this.active ? [x, y, this.position, this.thickness / 2] : [0, 0, 0, 1];
+  /** For shaders: the normal and the position. */
+  plane() {
+    return this.active ? [...this.normal, this.position] : [0, 0, 0, 0];
+  }
+
+  /** From the plane to either face of the slab. */
+  reach() {
+    return this.thickness / 2;
   }
 }

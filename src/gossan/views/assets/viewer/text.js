@@ -14,12 +14,18 @@ function swatch(colour) {
   return made;
 }
 
+function figureLine(name, figure, ...lead) {
+  return element("div", "row", ...lead, element("span", "name", name), element("span", "figure", figure));
+}
+
 const numberFormat = (options) => new Intl.NumberFormat("en", options).format;
 const twoDecimals = numberFormat({ maximumFractionDigits: 2 });
 const formatLength = (value) => twoDecimals(value + 0);
 const formatCoordinate = numberFormat({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const formatValue = numberFormat({ maximumSignificantDigits: 5 });
 const formatRoughly = numberFormat({ maximumSignificantDigits: 3 });
+const formatMean = numberFormat({ maximumSignificantDigits: 4 });
+const formatVolume = numberFormat({ maximumSignificantDigits: 6 });
 const formatShare = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 const counted = (count, noun) => `${formatLength(count)} ${noun}${count === 1 ? "" : "s"}`;
 

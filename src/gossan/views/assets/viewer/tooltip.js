@@ -12,19 +12,35 @@ function showTooltip(tooltip, contents, x, y) {
   tooltip.style.top = `${Math.max(Math.min(y + 16, clientHeight - tooltip.offsetHeight - 8), 0)}px`;
 }
 
+function describePoint(point, scene) {
+  const [east, north, up] = point.map((at, axis) => formatCoordinate(at + scene.framing.origin[axis]));
+  return element("p", "", `E ${east} · N ${north} · Z ${up}`);
+}
+
+function describeBlock(blocks, { row }, scene) {
+  const lines = blocks.columns.map(({ name, values, classes }) => {
+    const value = values[row];
+    if (classes) return figureLine(name, classes[value]?.name ?? "none");
+    return figureLine(name, Number.isNaN(value) ? "no estimate" : formatValue(value));
+  });
+  return [
+    element("strong", "", blocks.averaged ? "Averaged block" : "Block"),
+    element("span", "figure", ` ${formatSize(blocks.size, scene.unit)}`),
+    describePoint(blocks.centre(row), scene),
+    ...lines,
+  ];
+}
+
 function describeHole(drilling, { hole, downhole, point }, scene) {
   const { domains, leaves, logged, samples } = drilling;
   const length = (words) => `${words} ${scene.unit}`.trim();
-  const line = (name, figure, ...lead) =>
-    element("div", "row", ...lead, element("span", "name", name), element("span", "figure", figure));
   const heading = (title, { from, to }, row) =>
-    element("h3", "", line(title, length(`${formatLength(from[row])}–${formatLength(to[row])}`)));
+    element("h3", "", figureLine(title, length(`${formatLength(from[row])}–${formatLength(to[row])}`)));
 
-  const [east, north, up] = point.map((at, axis) => formatCoordinate(at + scene.framing.origin[axis]));
   const contents = [
     element("strong", "", drilling.traces.names[hole]),
     element("span", "figure", ` at ${length(formatCoordinate(downhole))}`),
-    element("p", "", `E ${east} · N ${north} · Z ${up}`),
+    describePoint(point, scene),
   ];
 
   const domain = rowAt(domains, hole, downhole);
@@ -33,13 +49,13 @@ function describeHole(drilling, { hole, downhole, point }, scene) {
     const rocks = rocksIn(leaves, domains.firstLeaf[domain], domains.firstLeaf[domain + 1]);
     for (const { rock, share } of rocks.slice(0, 3)) {
       const { name, colour } = leaves.classes[rock];
-      contents.push(line(name, formatShare(share), swatch(colour)));
+      contents.push(figureLine(name, formatShare(share), swatch(colour)));
     }
   }
 
   const entry = logged ? rowAt(logged, hole, downhole) : -1;
   const rock = logged?.classes[logged.rock[entry]];
-  if (rock) contents.push(heading("Logged rock", logged, entry), line(rock.name, "", swatch(rock.colour)));
+  if (rock) contents.push(heading("Logged rock", logged, entry), figureLine(rock.name, "", swatch(rock.colour)));
 
   const sample = rowAt(samples, hole, downhole);
   const shown = drilling.colouring.variable;
@@ -50,7 +66,7 @@ function describeHole(drilling, { hole, downhole, point }, scene) {
 
   const values = assayed
     .slice(0, MOST_VALUES)
-    .map((variable) => line(variable.name, formatValue(valueAt(variable, sample))));
+    .map((variable) => figureLine(variable.name, formatValue(valueAt(variable, sample))));
   contents.push(heading("Sample", samples, sample), element("div", "values", ...values));
   const unlisted = assayed.length - MOST_VALUES;
   return unlisted > 0 ? [...contents, element("p", "", `and ${unlisted} more`)] : contents;

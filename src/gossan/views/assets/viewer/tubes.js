@@ -5,9 +5,11 @@
 
 const TUBE_UNIFORMS = `
 layout(std140) uniform tubeUniforms {
-  vec4 slab;
+  vec4 plane;
+  float reach;
   float radius;
   float recess;
+  float ink;
 } tube;
 `;
 
@@ -29,11 +31,11 @@ flat out vec2 depth;  // Of the nearer end, and of one pixel.
 flat out vec3 colour;
 
 void main() {
-  float start = dot(instanceSourcePositions.xy, tube.slab.xy) - tube.slab.z;
-  float rate = dot(instanceTargetPositions.xy, tube.slab.xy) - tube.slab.z - start;
-  vec2 kept = vec2(0.0, step(abs(start), tube.slab.w));
+  float start = dot(instanceSourcePositions, tube.plane.xyz) - tube.plane.w;
+  float rate = dot(instanceTargetPositions, tube.plane.xyz) - tube.plane.w - start;
+  vec2 kept = vec2(0.0, step(abs(start), tube.reach));
   if (abs(rate) >= 1e-6) {
-    vec2 cuts = (vec2(-1.0, 1.0) * tube.slab.w - start) / rate;
+    vec2 cuts = (vec2(-1.0, 1.0) * tube.reach - start) / rate;
     kept = vec2(max(min(cuts.x, cuts.y), 0.0), min(max(cuts.x, cuts.y), 1.0));
   }
   if (kept.x >= kept.y) {
@@ -57,7 +59,7 @@ void main() {
 
   axis = vec3(seen / size, span.z / size, size);
   depth = vec2(nearer.z, pixel.z);
-  colour = instanceColors.rgb;
+  colour = mix(instanceColors.rgb, vec3(0.05), tube.ink);
   float bulge = tube.radius * axis.y + OVERLAP;
   place = vec2(mix(-bulge, seen + bulge, positions.x), positions.y * tube.radius);
   vec2 offset = place.x * along + place.y * vec2(along.y, -along.x);
@@ -91,12 +93,16 @@ void main() {
   } else {
     sunk = (place.x - bulge) / max(sine, 1e-6) * cosine - chord * sine;
   }
-  gl_FragDepth = 0.5 + 0.5 * (depth.x + (sunk + tube.recess) * depth.y);
+  // The farther half of the depth buffer is left for blocks in a section.
+  gl_FragDepth = 0.25 + 0.25 * (depth.x + (sunk + tube.recess) * depth.y);
   fragColor = vec4(colour * mix(0.62, 1.0, light), 1.0);
 }
 `;
 
-/** Takes `segments` from `Traces.segments`, with `radius` and `recess` in pixels, and `slab`. */
+/**
+ * Takes `segments` from `Traces.segments`, `radius` and `recess` in pixels, and a section's `plane`
+ * and `reach`. An `ink` of 1 draws them black.
+ */
 class TubeLayer extends deck.LineLayer {
   static layerName = "TubeLayer";
 
@@ -111,15 +117,15 @@ class TubeLayer extends deck.LineLayer {
   }
 
   getShaders() {
-    const uniformTypes = { slab: "vec4<f32>", radius: "f32", recess: "f32" };
+    const uniformTypes = { plane: "vec4<f32>", reach: "f32", radius: "f32", recess: "f32", ink: "f32" };
     const tube = { name: "tube", vs: TUBE_UNIFORMS, fs: TUBE_UNIFORMS, uniformTypes };
     const shaders = { vs: TUBE_VERTEX, fs: TUBE_FRAGMENT, modules: [deck.project32, tube] };
     return deck.Layer.prototype.getShaders.call(this, shaders);
   }
 
   draw() {
-    const { slab, radius, recess } = this.props;
-    this.state.model.shaderInputs.setProps({ tube: { slab, radius, recess } });
+    const { plane, reach, radius, recess = 0, ink = 0 } = this.props;
+    this.state.model.shaderInputs.setProps({ tube: { plane, reach, radius, recess, ink } });
     this.state.model.draw(this.context.renderPass);
   }
 }

@@ -23,10 +23,13 @@ class Viewer {
     const local = (point) => point.map((value, axis) => value - origin[axis]);
     const box = { low: local(low), high: local(high) };
     this.camera = new Camera(box, scene.framing);
-    this.section = new Section(box);
+    this.upright = new Section(box);
+    /** What the contents are cut by: the upright section, or a slice in its place. */
+    this.section = this.upright;
+    this.blocks = scene.blocks && new BlockModel(scene);
     this.drilling = new Drilling(scene);
     /** Each has `layers(viewer)`, `pick(viewer, x, y)` and `describe(hit, scene)`. */
-    this.contents = [this.drilling];
+    this.contents = [this.blocks, this.drilling].filter(Boolean);
     this.labels = this.drilling.traces.names.length <= 40;
 
     this.measure();

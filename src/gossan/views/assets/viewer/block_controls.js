@@ -1,0 +1,136 @@
+// The panel's controls for a block model.
+
+const formatSize = (size, unit) => `${size.map(formatLength).join(" × ")} ${unit}`.trim();
+
+function bindBlocks(viewer, on, onNumber) {
+  const { parts, scene, blocks, drilling } = viewer;
+  for (const part of viewer.root.querySelectorAll("[data-for-blocks]")) part.hidden = false;
+  parts["colouring-title"].textContent = "Colour holes by";
+  const { count, size } = blocks.model;
+  parts["block-facts"].textContent = `${counted(count, "block")} of ${formatSize(size, scene.unit)}`;
+  parts.averaged.hidden = !blocks.averaged;
+  parts.averaged.textContent =
+    `Averaged to ${formatSize(blocks.size, scene.unit)} for display, which smooths the grades. ` +
+    "The totals are those of the original blocks.";
+
+  on("show-blocks", "change", ({ checked }) => (blocks.visible = checked));
+  on("show-holes", "change", ({ checked }) => (drilling.visible = checked));
+  bindBlockColours(viewer, on);
+  bindCutoff(viewer, on, onNumber);
+  bindSlice(viewer, on, onNumber);
+}
+
+function bindBlockColours(viewer, on) {
+  const { parts, blocks, drilling } = viewer;
+  const twinOf = ({ variable, classes, title }) =>
+    drilling.colourings.findIndex((other) =>
+      variable
+        ? other.variable?.name === title
+        : other.classes?.some(({ name }) => classes.some((one) => one.name === name)),
+    );
+  for (const colouring of blocks.colourings) {
+    const twin = drilling.colourings[twinOf(colouring)];
+    if (!twin?.variable) continue;
+    const { low, high, log } = colouring.variable;
+    Object.assign(twin.variable, { low, high, log });
+    twin.note = "The same scale as the blocks' column of this name.";
+  }
+
+  const colourBy = (index) => {
+    blocks.colouring = blocks.colourings[index];
+    blocks.changed();
+    showLegend(parts["block-legend"], blocks.colouring, () => {
+      blocks.changed();
+      viewer.redraw();
+    });
+    const twin = twinOf(blocks.colouring);
+    if (twin < 0) return;
+    parts.colouring.selectedIndex = twin;
+    parts.colouring.dispatchEvent(new Event("change"));
+  };
+  parts["block-colouring"].append(...blocks.colourings.map(({ title }) => new Option(title)));
+  on("block-colouring", "change", ({ selectedIndex }) => colourBy(selectedIndex));
+  colourBy(0);
+}
+
+function bindCutoff(viewer, on, onNumber) {
+  const { parts, scene, blocks } = viewer;
+  // The slider runs along the colour bar, and its left end is no cut-off.
+  const scale = () => blocks.colourings[blocks.columns.indexOf(blocks.cutBy)];
+  const show = (source) => {
+    blocks.changed();
+    parts["cutoff-group"].hidden = !blocks.cutBy;
+    if (!blocks.cutBy) return;
+    const { name, cutoff } = blocks.cutBy;
+    if (source !== "slider") parts.cutoff.value = cutoff === null ? 0 : scale().placeOf(cutoff);
+    if (source !== "number") parts["cutoff-value"].value = cutoff ?? "";
+    const { count, volume, mean } = blocks.totals();
+    const rule = cutoff === null ? "estimated" : `at ${blocks.cutoff} or above`;
+    parts.totals.replaceChildren(
+      figureLine(`Blocks ${rule}`, formatLength(count)),
+      figureLine("Volume", `${formatVolume(volume)} ${scene.unit && `${scene.unit}³`}`.trim()),
+      figureLine(`Mean ${name}`, count ? formatMean(mean) : "–"),
+    );
+  };
+
+  parts["cutoff-column"].append(...blocks.grades.map(({ name }) => new Option(name)), new Option("None"));
+  parts["cutoff-column"].selectedIndex = blocks.cutBy ? blocks.grades.indexOf(blocks.cutBy) : blocks.grades.length;
+  on("cutoff-column", "change", ({ selectedIndex }) => {
+    blocks.cutBy = blocks.grades[selectedIndex];
+    show();
+  });
+  onNumber("cutoff", (place) => {
+    blocks.cutBy.cutoff = place ? Number(scale().valueAt(place).toPrecision(3)) : null;
+    show("slider");
+  });
+  on("cutoff-value", "input", ({ value, valueAsNumber, validity }) => {
+    if (!validity.valid) return;
+    blocks.cutBy.cutoff = value ? valueAsNumber : null;
+    show("number");
+  });
+  show();
+}
+
+function bindSlice(viewer, on, onNumber) {
+  const { parts, scene, camera, blocks, upright } = viewer;
+  const show = () => {
+    const slice = viewer.section;
+    parts["slice-group"].hidden = slice === upright;
+    if (slice === upright) return;
+    const { axis, layers, index, position } = slice;
+    Object.assign(parts["slice-layer"], { max: layers.length - 1, value: index });
+    const middle = position + scene.framing.origin[axis];
+    const [from, to] = [-0.5, 0.5].map((side) => formatLength(middle + side * blocks.size[axis]));
+    parts["slice-place"].textContent = `${AXIS_NAMES[axis]} ${from} to ${to} ${scene.unit}`.trim();
+  };
+  const moveTo = (index) => {
+    viewer.section.moveTo(index);
+    show();
+  };
+
+  parts["corridor-unit"].textContent = scene.unit && `(${scene.unit})`;
+  on("slice", "change", ({ selectedIndex }) => {
+    parts.section.checked = upright.active = false;
+    parts["section-group"].hidden = true;
+    viewer.section = selectedIndex ? new Slice(upright.box, blocks, selectedIndex - 1) : upright;
+    show();
+    if (!selectedIndex) return;
+    parts.corridor.value = viewer.section.thickness / 2;
+    faceSection(viewer, ...viewer.section.view);
+  });
+  on("section", "change", () => {
+    viewer.section = upright;
+    parts.slice.selectedIndex = 0;
+    show();
+  });
+  on("find", "change", () => {
+    if (viewer.section === upright || viewer.foundHole < 0) return;
+    viewer.section.moveNear(camera.target);
+    show();
+  });
+  onNumber("slice-layer", moveTo);
+  on("slice-back", "click", () => moveTo(viewer.section.index - 1));
+  on("slice-ahead", "click", () => moveTo(viewer.section.index + 1));
+  on("slice-face", "click", () => faceSection(viewer, ...viewer.section.view));
+  onNumber("corridor", (reach) => (viewer.section.thickness = 2 * reach || viewer.section.thickness));
+}

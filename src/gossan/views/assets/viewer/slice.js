@@ -1,0 +1,54 @@
+// One layer of blocks. It is a section whose `thickness` is that of the corridor of holes.
+
+class Slice extends Section {
+  constructor(box, blocks, axis) {
+    super(box);
+    Object.assign(this, { blocks, axis, active: true, thickness: blocks.size[axis] });
+    this.azimuth = axis === 0 ? 180 : 90;
+    /** Only layers that hold a block, so that stepping skips the gap to an outlying hole. */
+    this.layers = [...new Set(blocks.steps[axis])].sort((one, other) => one - other);
+
+    // It opens through the median block on show, so that it is never empty.
+    const kept = blocks.chosen(new Section(box));
+    const shown = blocks.steps[axis].filter((_, row) => kept[row]).sort();
+    this.moveTo(shown.length ? this.layers.indexOf(shown[shown.length >> 1]) : this.layers.length >> 1);
+  }
+
+  get normal() {
+    return AXES.map((axis) => Number(axis === this.axis));
+  }
+
+  get blockThickness() {
+    return 0;
+  }
+
+  /** The azimuth and plunge from which the slice is seen square-on. */
+  get view() {
+    return this.axis === 2 ? [0, 90] : [this.facing, 0];
+  }
+
+  positionOf(layer) {
+    return this.blocks.corner[this.axis] + (layer + 0.5) * this.blocks.size[this.axis];
+  }
+
+  moveTo(index) {
+    this.index = clamp(index, 0, this.layers.length - 1);
+    this.position = this.positionOf(this.layers[this.index]);
+  }
+
+  moveNear(point) {
+    const gaps = this.layers.map((layer) => Math.abs(this.positionOf(layer) - point[this.axis]));
+    this.moveTo(gaps.reduce((best, gap, index) => (gap < gaps[best] ? index : best), 0));
+  }
+
+  isFacedBy(camera) {
+    return Math.abs(camera.forward[this.axis]) > 1 - 1e-9;
+  }
+
+  outline(offset = 0) {
+    if (this.axis < 2) return super.outline(offset);
+    const { low, high } = this.box;
+    const corners = [[low, low], [high, low], [high, high], [low, high]];
+    return corners.map(([east, north]) => [east[0], north[1], this.position + offset]);
+  }
+}
