@@ -1,5 +1,5 @@
-from benchmarks import contacts, desurvey, mosaic, registry
+from benchmarks import contacts, desurvey, geostatistics, kriging, mosaic, registry, variograms
 
-for benchmark in (desurvey, mosaic, contacts, registry):
+for benchmark in (desurvey, mosaic, contacts, registry, kriging, variograms, geostatistics):
     print(f"\n{benchmark.__doc__}\n")
     benchmark.main()

@@ -15,16 +15,35 @@ if TYPE_CHECKING:
     from gossan.spatial.compositions import clr as clr
     from gossan.spatial.compositions import ilr as ilr
     from gossan.spatial.domains import Mosaic as Mosaic
+    from gossan.spatial.estimation.inverse_distance import InverseDistance as InverseDistance
+    from gossan.spatial.estimation.inverse_distance import NearestNeighbour as NearestNeighbour
+    from gossan.spatial.estimation.kriging import Kriging as Kriging
+    from gossan.spatial.estimation.search import Search as Search
+    from gossan.spatial.estimation.simulation import Simulation as Simulation
     from gossan.spatial.holes import Holes as Holes
+    from gossan.spatial.variograms.directions import Direction as Direction
+    from gossan.spatial.variograms.experimental import downhole_variogram as downhole_variogram
+    from gossan.spatial.variograms.experimental import (
+        experimental_variogram as experimental_variogram,
+    )
+    from gossan.spatial.variograms.experimental import variogram_map as variogram_map
+    from gossan.spatial.variograms.fitting import Template as Template
+    from gossan.spatial.variograms.fitting import fit_variogram as fit_variogram
+    from gossan.spatial.variograms.model import Structure as Structure
+    from gossan.spatial.variograms.model import Variogram as Variogram
     from gossan.synthetic.deposit import layered_intrusion as layered_intrusion
     from gossan.workflows.jobs import check as check
     from gossan.workflows.jobs import compare_models as compare_models
     from gossan.workflows.jobs import composite as composite
     from gossan.workflows.jobs import demo as demo
     from gossan.workflows.jobs import desurvey as desurvey
+    from gossan.workflows.jobs import intercepts as intercepts
+    from gossan.workflows.jobs import krige as krige
     from gossan.workflows.jobs import predict as predict
     from gossan.workflows.jobs import pseudolog as pseudolog
+    from gossan.workflows.jobs import simulate as simulate
     from gossan.workflows.jobs import synth_deposit as synth_deposit
+    from gossan.workflows.jobs import variogram as variogram
     from gossan.workflows.repeat import run as run
 
 __version__ = "0.1.0"
@@ -53,6 +72,23 @@ _HOMES = {
     "run": "workflows.repeat",
     "Registry": "registry.registry",
     "RegistryError": "errors",
+    "Kriging": "spatial.estimation.kriging",
+    "Search": "spatial.estimation.search",
+    "InverseDistance": "spatial.estimation.inverse_distance",
+    "NearestNeighbour": "spatial.estimation.inverse_distance",
+    "Variogram": "spatial.variograms.model",
+    "Structure": "spatial.variograms.model",
+    "Direction": "spatial.variograms.directions",
+    "experimental_variogram": "spatial.variograms.experimental",
+    "downhole_variogram": "spatial.variograms.experimental",
+    "variogram_map": "spatial.variograms.experimental",
+    "fit_variogram": "spatial.variograms.fitting",
+    "Template": "spatial.variograms.fitting",
+    "intercepts": "workflows.jobs",
+    "variogram": "workflows.jobs",
+    "krige": "workflows.jobs",
+    "simulate": "workflows.jobs",
+    "Simulation": "spatial.estimation.simulation",
 }
 
 __all__ = sorted(_HOMES)

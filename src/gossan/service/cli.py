@@ -108,7 +108,7 @@ def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) 
     group.add_argument(
         _flag(name),
         action="append" if get_origin(field.annotation) is dict else "store",
-        metavar="|".join(_choices(field.annotation)) or shown,
+        metavar=shown or "|".join(_choices(field.annotation)) or None,
         required=field.is_required(),
         default=argparse.SUPPRESS,
         help=_help(field),

@@ -15,3 +15,8 @@ def compiled(loop: Loop) -> Loop:
 def inlined(loop: Loop) -> Loop:
     """For a small function that compiled loops call, to be copied into them."""
     return cast(Loop, numba.njit(inline="always", error_model="numpy")(loop))
+
+
+def unmanaged(loop: Loop) -> Loop:
+    """For a loop that makes no array, and so need not count references, which threads share."""
+    return cast(Loop, numba.njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(loop))

@@ -31,6 +31,21 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
         "The model on new holes": jobs.predict(
             "intrusion/1", infill.folder, crs=CRS, **store, out=folder / "predict"
         ),
+        "Nickel block model": jobs.krige(
+            **holes, variables="Ni", density=3.1, cutoff=2500, block="20,20,5", out=folder / "krige"
+        ),
+        "Nickel simulation": jobs.simulate(
+            **holes,
+            variables="Ni",
+            density=3.1,
+            cutoff=2500,
+            block="20,20,5",
+            out=folder / "simulate",
+        ),
+        "Variograms": jobs.variogram(**holes, variables="Ni,Cu", out=folder / "variogram"),
+        "Copper intercepts": jobs.intercepts(
+            **holes, variables="Cu,Ni", cutoff=1000, out=folder / "intercepts"
+        ),
         "The made-up deposit": deposit,
         "Check": jobs.check(**holes, out=folder / "check"),
         "Desurvey": jobs.desurvey(**holes, out=folder / "desurvey"),

@@ -7,6 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from gossan.errors import SettingsError
 from gossan.workflows.settings.base import Argument, Settings
+from gossan.workflows.settings.grades import (
+    InterceptSettings,
+    KrigeSettings,
+    SimulateSettings,
+    VariogramSettings,
+)
 from gossan.workflows.settings.holes import CheckSettings, CompositeSettings, DesurveySettings
 from gossan.workflows.settings.models import CompareSettings, PredictSettings
 from gossan.workflows.settings.pseudolog import PseudologSettings
@@ -52,11 +58,12 @@ check = Job("check", CheckSettings)
 desurvey = Job("desurvey", DesurveySettings)
 composite = Job("composite", CompositeSettings)
 pseudolog = Job("pseudolog", PseudologSettings)
+intercepts = Job("intercepts", InterceptSettings)
+variogram = Job("variogram", VariogramSettings)
+krige = Job("krige", KrigeSettings)
+simulate = Job("simulate", SimulateSettings)
 predict = Job("predict", PredictSettings)
 compare_models = Job("models compare", CompareSettings)
 synth_deposit = Job("synth deposit", DepositSettings)
 
-JOBS = {
-    job.name: job
-    for job in (demo, check, desurvey, composite, pseudolog, predict, compare_models, synth_deposit)
-}
+JOBS = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}

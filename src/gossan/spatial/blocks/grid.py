@@ -10,7 +10,8 @@ from gossan.spatial.intervals import Floats, Indices
 
 @dataclass(frozen=True)
 class Grid:
-    """`origin` is the lowest corner of the first block. Blocks are numbered x first, then y, then z."""
+    """`origin` is the lowest corner of the first block. Blocks are numbered x first, then y, then
+    z."""
 
     origin: tuple[float, float, float]
     size: tuple[float, float, float]
@@ -34,7 +35,8 @@ class Grid:
 
 @dataclass(frozen=True)
 class Blocks:
-    """The blocks that were made: their `numbers` in the grid, ascending, and a row of `values` each.
+    """The blocks that were made: their `numbers` in the grid, ascending, and a row of `values`
+    each.
 
     A column holds numbers, NaN where there is no estimate, or is categorical.
     """

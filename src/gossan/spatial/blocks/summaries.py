@@ -1,0 +1,54 @@
+"""What a block model adds up to: grade-tonnage curves and swaths."""
+
+import numpy as np
+import pandas as pd
+
+from gossan.spatial.intervals import Floats
+
+SWATHS = 25
+
+
+def round_cutoffs(grades: Floats, count: int = 14) -> Floats:
+    """Round cut-offs from zero, or the lowest grade, to that of the richest one block in 500."""
+    low, high = min(float(np.nanmin(grades)), 0), float(np.nanquantile(grades, 0.998))
+    if not high > low:
+        return np.array([low])
+    power = 10 ** np.floor(np.log10((high - low) / count))
+    step = power * next(size for size in (1, 2, 2.5, 5, 10) if size * power >= (high - low) / count)
+    return np.asarray((np.arange(np.floor(low / step), high / step) * step).round(10))
+
+
+def grade_volume(grades: Floats, volume: float, cutoffs: Floats) -> pd.DataFrame:
+    """cutoff, and the volume and mean grade of the blocks at or above it."""
+    grades = grades[~np.isnan(grades)]
+    band = np.searchsorted(cutoffs, grades, "right")
+    counts, sums = (
+        np.bincount(band, weights, len(cutoffs) + 1)[::-1].cumsum()[::-1][1:]
+        for weights in (None, grades)
+    )
+    return pd.DataFrame(
+        {
+            "cutoff": cutoffs,
+            "volume": counts * volume,
+            "grade": sums / np.where(counts > 0, counts, np.nan),
+        }
+    )
+
+
+def swath_edges(centres: Floats, side: float) -> Floats:
+    """The edges of slices a whole number of blocks thick, along one axis."""
+    low, high = centres.min() - side / 2, centres.max() + side / 2
+    width = side * np.ceil((high - low) / side / SWATHS)
+    return np.asarray(np.arange(low, high + width - side / 2, width))
+
+
+def swath_means(
+    places: Floats, values: Floats, edges: Floats, weights: Floats | None = None
+) -> Floats:
+    known = ~np.isnan(values)
+    shares = np.ones(known.sum()) if weights is None else weights[known]
+    total = np.histogram(places[known], edges, weights=shares)[0]
+    return np.asarray(
+        np.histogram(places[known], edges, weights=shares * values[known])[0]
+        / np.where(total > 0, total, np.nan)
+    )

@@ -1,0 +1,1 @@
+"""Kriging and its simpler relatives: one neighbour search, and one solver."""

@@ -1,0 +1,271 @@
+"""What every estimator shares: domains, search passes, leaving out, and work in pieces."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from gossan import parallel
+from gossan.columns.cells import labels
+from gossan.columns.labels import hole_codes
+from gossan.errors import InputError, SettingsError
+from gossan.findings import Findings
+from gossan.spatial.estimation.neighbours import Rules, find_neighbours
+from gossan.spatial.estimation.samples import Samples, moved, weighted
+from gossan.spatial.estimation.search import MOST_SAMPLES, Search
+from gossan.spatial.intervals import Floats, Indices
+from gossan.spatial.points import as_points, as_values, dimensions_of
+from gossan.spatial.tree import nearby_first
+from gossan.spatial.variograms.model import Variogram
+
+REASONS = ("no sample in reach", "too few samples", "no samples in its domain", "ill-conditioned")
+OUT_OF_REACH, TOO_FEW, NO_DOMAIN, ILL_CONDITIONED = range(4)
+SOLVED = -1
+
+SLAB = 1 << 20
+"""Targets are sorted this many at a time, which bounds the memory that they need."""
+
+PIECE = 2048
+
+EVERY_ROW = slice(None)
+
+Counts = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    """Some targets, measured from the samples' origin, and the samples that each has found."""
+
+    samples: Samples
+    rows: Indices
+    targets: Floats
+    found: Counts
+    counts: Counts
+
+
+Weigh = Callable[[Neighbourhoods], tuple[Floats, Floats]]
+"""Gives the weights, and a row of measures for each target that begins with NaN if it failed."""
+
+
+class Estimator:
+    """An estimate is a weighted sum of nearby samples. A subclass says how they are weighed."""
+
+    search: Search | Sequence[Search] | None
+    top_cut: float | None
+    measures: tuple[str, ...] = ()
+
+    def fit(
+        self,
+        coordinates: ArrayLike,
+        values: ArrayLike,
+        holes: ArrayLike | None = None,
+        domains: ArrayLike | None = None,
+    ) -> Self:
+        """Take the samples: two or three columns of coordinates, and values, NaN where not sampled.
+
+        Samples at one place are merged to their mean. Those of one of `domains` estimate only
+        targets in the same one.
+        """
+        self.points_, self.dimensions_ = as_points(coordinates), dimensions_of(coordinates)
+        given = as_values(values, len(self.points_))
+        if np.isnan(given).all():
+            raise InputError("There is no sample with a value.")
+        if holes is None and any(search.max_per_hole for search in self.passes):
+            raise SettingsError("A search with max_per_hole needs fit(..., holes=).")
+        self.values_ = given if self.top_cut is None else np.minimum(given, self.top_cut)
+        self.hole_, self.holes_ = np.arange(len(given)), None
+        if holes is not None:
+            self.hole_, self.holes_ = _codes(holes, len(given), "hole")
+        self.domain_, self.domains_ = np.zeros(len(given), np.intp), None
+        if domains is not None:
+            self.domain_, self.domains_ = _codes(domains, len(given), "domain")
+
+        self.samples_: dict[int, Samples] = {}
+        self.place_ = np.full(len(given), -1)
+        for domain in np.flatnonzero(np.bincount(self.domain_, ~np.isnan(given))).tolist():
+            rows = slice(None) if domains is None else self.domain_ == domain
+            self.samples_[domain] = Samples.of(
+                self.points_[rows], self.values_[rows], self.hole_[rows]
+            )
+            self.place_[rows] = self.samples_[domain].place
+        self.merged_ = int((~np.isnan(given)).sum()) - sum(
+            len(s.values) for s in self.samples_.values()
+        )
+        self.findings_ = Findings()
+        if self.merged_:
+            reason = (
+                f"{self.merged_:,} sample(s) lay at the place of another, and were averaged with "
+                "it."
+            )
+            self.findings_.add("coincident", reason, "changed", "warning")
+        return self
+
+    def predict(self, targets: ArrayLike, domains: ArrayLike | None = None) -> pd.DataFrame:
+        """A row for each target: its estimate, or else the `reason` that there is none."""
+        return self._estimate(self._weigher(), *self._targets(targets, domains))
+
+    def leave_one_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
+        """The estimate at every fitted point, sampled or not, without the sample at that place."""
+        return self._estimate(
+            self._weigher(), self.points_[rows], self.domain_[rows], self.place_[rows]
+        )
+
+    def leave_one_hole_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
+        """The estimate at every fitted point, from the other holes only."""
+        if self.holes_ is None:
+            raise SettingsError("Leaving out holes needs fit(..., holes=).")
+        return self._estimate(
+            self._weigher(), self.points_[rows], self.domain_[rows], self.hole_[rows], by_hole=True
+        )
+
+    def _weigher(self) -> Weigh:
+        raise NotImplementedError
+
+    def _finish(
+        self, around: Neighbourhoods, weights: Floats, measures: Floats, sums: Floats
+    ) -> Floats:
+        """The estimates, from the weighted sums."""
+        return sums
+
+    @property
+    def _anisotropy(self) -> Variogram | None:
+        return None
+
+    @property
+    def passes(self) -> Sequence[Search]:
+        search = self.search or Search()
+        return [search] if isinstance(search, Search) else search
+
+    def _targets(self, targets: ArrayLike, domains: ArrayLike | None) -> tuple[Floats, Indices]:
+        if not hasattr(self, "samples_"):
+            raise SettingsError("Call fit before asking for estimates.")
+        if dimensions_of(targets) != self.dimensions_:
+            raise InputError(
+                f"The samples have {self.dimensions_} coordinates, so targets need the same."
+            )
+        points = as_points(targets)
+        if (domains is None) != (self.domains_ is None):
+            raise SettingsError("Give domains to both fit and predict, or to neither.")
+        if domains is None:
+            return points, np.broadcast_to(np.intp(0), len(points))
+        return points, _codes(domains, len(points), "domain", self.domains_)[0]
+
+    def _estimate(
+        self,
+        weigh: Weigh,
+        targets: Floats,
+        domain: Indices,
+        barred: Indices | None = None,
+        by_hole: bool = False,
+    ) -> pd.DataFrame:
+        count = len(targets)
+        names = ["estimate", *self.measures, "mean_distance"]
+        columns: dict[str, Any] = {name: np.full(count, np.nan) for name in names}
+        columns |= {name: np.zeros(count, np.int16) for name in ("samples", "holes", "pass")}
+        reason = np.full(count, NO_DOMAIN, np.int8)
+
+        def record(around: Neighbourhoods, number: int) -> None:
+            samples, rows = around.samples, around.rows
+            weights, measures = weigh(around)
+            sums, distance, holes = weighted(
+                samples.points,
+                samples.values,
+                samples.hole,
+                len(self.hole_ if self.holes_ is None else self.holes_),
+                around.targets,
+                around.found,
+                around.counts,
+                weights,
+            ).T
+            estimates = self._finish(around, weights, measures, sums)
+            failed = np.isnan(estimates)
+            measures[failed] = np.nan
+            for name, values in zip(
+                names, [estimates, *measures.T[: len(self.measures)], distance], strict=True
+            ):
+                columns[name][rows] = values
+            columns["samples"][rows], columns["holes"][rows] = around.counts, holes
+            columns["pass"][rows], reason[rows] = number, np.where(failed, ILL_CONDITIONED, SOLVED)
+
+        for rows, counts in self._search(record, targets, domain, barred, by_hole):
+            columns["samples"][rows], reason[rows] = counts, np.where(counts, TOO_FEW, OUT_OF_REACH)
+        columns["reason"] = pd.Categorical.from_codes(reason, REASONS, validate=False)
+        return pd.DataFrame(columns, copy=False)
+
+    def _search(
+        self,
+        use: Callable[[Neighbourhoods, int], None],
+        targets: Floats,
+        domain: Indices,
+        barred: Indices | None = None,
+        by_hole: bool = False,
+    ) -> Iterator[tuple[Indices, Counts]]:
+        """Pass each piece of targets that find enough samples to `use`, with the number of the
+        search that found them. Yields the rows that no search satisfied, and how many samples they
+        had."""
+        for slab in parallel.slices(len(targets), SLAB):
+            for code, samples in self.samples_.items():
+                rows = slab.start + np.flatnonzero(domain[slab] == code)
+                counts = np.zeros(len(rows), np.int32)
+                for number, search in enumerate(self.passes, 1):
+                    if len(rows):
+                        given = (
+                            samples,
+                            search,
+                            targets[rows] - samples.origin,
+                            rows,
+                            barred,
+                            by_hole,
+                        )
+                        counts = self._pass(lambda around, n=number: use(around, n), *given)
+                        rows, counts = (one[counts < search.min_samples] for one in (rows, counts))
+                yield rows, counts
+
+    def _pass(
+        self,
+        use: Callable[..., None],
+        samples: Samples,
+        search: Search,
+        targets: Floats,
+        rows: Indices,
+        barred: Indices | None,
+        by_hole: bool,
+    ) -> Counts:
+        matrix, radius = search.ellipsoid(self._anisotropy, self.dimensions_)
+        most = min(search.max_samples, len(samples.values))
+        if most > MOST_SAMPLES:
+            raise SettingsError(f"A search can use at most {MOST_SAMPLES:,} samples.")
+        label = (samples.hole if by_hole else np.arange(len(samples.hole))).astype(float)
+        quotas = int(search.max_per_hole or 0), int(search.max_per_octant or 0)
+        holes = len(self.holes_) if self.holes_ is not None else 0
+        rules = Rules(radius, int(most), *quotas, samples.hole, holes, label)
+        tree, turned = samples.tree(matrix), moved(targets, matrix)
+        order, tally = nearby_first(turned), np.empty(len(rows), np.int32)
+
+        def work(piece: slice) -> None:
+            own = order[piece]
+            bars = np.full(len(own), -1.0) if barred is None else barred[rows[own]].astype(float)
+            found, counts = find_neighbours(tree, rules, turned.take(own, 0), bars)
+            tally[own] = counts
+            if not (enough := counts >= search.min_samples).all():
+                own, found, counts = own[enough], found[enough], counts[enough]
+            use(Neighbourhoods(samples, rows[own], targets.take(own, 0), found, counts))
+
+        parallel.each("Estimating", work, parallel.slices(len(order), PIECE))
+        return tally
+
+
+def _codes(
+    given: ArrayLike, count: int, what: str, names: pd.Index | None = None
+) -> tuple[Indices, pd.Index]:
+    column = pd.Series(given)
+    if len(column) != count:
+        raise InputError(f"There are {count:,} points, but {len(column):,} {what} labels.")
+    code, distinct = pd.factorize(column)
+    if names is None and (code < 0).any():
+        raise InputError(f"The sample in row {code.argmin()} has no {what}.")
+    renumbered, names = hole_codes(labels(pd.Series(distinct)), names)
+    return np.append(renumbered, -1)[code], names

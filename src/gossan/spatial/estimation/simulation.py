@@ -1,0 +1,140 @@
+"""Conditional Gaussian simulation: random fields, bent through the data by kriging."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from gossan import parallel
+from gossan.errors import InputError, SettingsError
+from gossan.spatial.declustering import NormalScores, cell_weights
+from gossan.spatial.estimation.fields import Fields
+from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
+from gossan.spatial.estimation.kriging import Kriging, block_points
+from gossan.spatial.estimation.search import Search
+from gossan.spatial.intervals import Floats
+from gossan.spatial.points import as_points, dimensions_of
+from gossan.spatial.variograms.fitting import fit_variogram
+from gossan.spatial.variograms.model import Variogram
+from gossan.spatial.variograms.survey import spacings
+
+MOST_VALUES = 400_000_000
+POINTS_AT_ONCE = 32_768
+
+
+def normal_scores(points: Floats, values: Floats, weights: Floats) -> tuple[NormalScores, Floats]:
+    """The table, and each sample's score.
+
+    Equal values, as at a detection limit, are ranked by the mean around them, and then by how near
+    the nearest other value is. Ranking them by chance would add a nugget that the ground does not
+    have.
+    """
+    around = InverseDistance(Search(max_samples=12), power=1).fit(points, values).leave_one_out()
+    keys = [around["estimate"].fillna(0).to_numpy(np.float32)]
+    common = values == pd.Series(values).mode()[0]
+    if not common.all():
+        others = NearestNeighbour().fit(points[~common], values[~common]).predict(points)
+        keys.insert(0, np.sign(values - others["estimate"]) * others["mean_distance"])
+    return NormalScores.of(values, weights, keys)
+
+
+@dataclass
+class Simulation:
+    """Equally likely versions of the ground, each of which honours the samples.
+
+    `model` is the variogram of the normal scores, and is scaled to a sill of 1. By default it is
+    fitted, and `variogram_fit_` has the details.
+    """
+
+    model: Variogram | None = None
+    search: Search | Sequence[Search] | None = None
+    realisations: int = 20
+    seed: int = 0
+
+    def fit(
+        self, coordinates: ArrayLike, values: ArrayLike, holes: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+    ) -> Self:  # fmt: skip
+        """`weights` decluster the samples. By default, cells twice the spacing of the holes do."""
+        if self.realisations < 1:
+            raise SettingsError("There must be at least one realisation.")
+        self.dimensions_ = dimensions_of(coordinates)
+        nearby = InverseDistance().fit(as_points(coordinates), values, holes)
+        samples = nearby.samples_[0]
+        self.origin_, points = samples.origin, samples.points
+        hole = None if holes is None else samples.hole
+        if weights is None:
+            shares = (
+                cell_weights(points, 2 * spacings(points, hole)[1])
+                if len(points) > 1
+                else np.ones(1)
+            )
+        else:
+            given = np.asarray(weights, float)
+            if given.shape != nearby.place_.shape or not (given > 0).all():
+                raise InputError("Each sample needs a weight above zero.")
+            shares = np.bincount(nearby.place_ + 1, given)[1:].astype(float)
+        self.table_, self.scores_ = normal_scores(points, samples.values, shares)
+
+        self.variogram_fit_ = None if self.model else fit_variogram(points, self.scores_, hole)
+        model = self.variogram_fit_.model if self.variogram_fit_ else self.model
+        assert model is not None
+        self.model_ = model.scaled(1 / model.sill)
+        self.kriging_ = Kriging(self.model_, self.search, mean=0.0).fit(points, self.scores_, hole)
+        self.fields_ = Fields.draw(self.model_, self.realisations, self.seed)
+        kept = self.kriging_.samples_[0]
+        places = kept.points + kept.origin
+        smooth = parallel.each(
+            "Simulating",
+            lambda rows: self.fields_.smooth(places[rows]),
+            parallel.slices(len(places), 4096),
+        )
+        self.misfit_ = kept.values[:, None] - np.vstack(smooth) - self.fields_.noise(places)
+        return self
+
+    def simulate(
+        self,
+        targets: ArrayLike,
+        block: Sequence[float] | None = None,
+        discretisation: int | Sequence[int] = 2,
+    ) -> np.ndarray:
+        """A row per target and a column per realisation; NaN where kriging is ill-conditioned.
+
+        For a `block`, points are simulated, turned back into values, and then averaged. A block
+        holds so many points that their nuggets average out, so that is done exactly and not by
+        drawing.
+        """
+        centres = as_points(targets, self.dimensions_) - self.origin_
+        if len(centres) * self.realisations > MOST_VALUES:
+            raise SettingsError(f"Targets times realisations may not exceed {MOST_VALUES:,}.")
+        offsets = (
+            np.zeros((1, 3))
+            if block is None
+            else block_points(block, discretisation, self.dimensions_)
+        )
+        results = np.empty(
+            (len(centres), self.realisations), np.float64 if block is None else np.float32
+        )
+
+        def work(rows: slice) -> None:
+            points = (centres[rows, None] + offsets).reshape(-1, 3)
+            values = self._at(points, whole=block is None)
+            results[rows] = values.reshape(-1, len(offsets), self.realisations).mean(axis=1)
+
+        parallel.each(
+            "Simulating",
+            work,
+            parallel.slices(len(centres), max(POINTS_AT_ONCE // len(offsets), 1)),
+        )
+        return results
+
+    def _at(self, points: Floats, whole: bool) -> Floats:
+        scores = (
+            self.fields_.smooth(points) + self.kriging_.weights(points, not whole) @ self.misfit_
+        )
+        if whole:
+            return self.table_.back(scores + self.fields_.noise(points))
+        return self.table_.back(scores, self.model_.nugget)

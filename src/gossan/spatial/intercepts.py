@@ -1,0 +1,48 @@
+"""Significant intercepts: runs of samples that average a cut-off."""
+
+import numpy as np
+import pandas as pd
+
+from gossan.spatial.intervals import TOLERANCE
+
+
+def find_intercepts(
+    samples: pd.DataFrame, variable: str, cutoff: float, min_width: float, dilution: float
+) -> pd.DataFrame:
+    """hole, from, to of each intercept. `samples` are sorted down each hole, without overlap.
+
+    An intercept begins and ends in samples at or above the cut-off. It takes in each stretch of
+    waste up to `dilution` long, provided that it still averages the cut-off. Ground with no assay
+    is barren.
+    """
+    metal = (
+        (samples[variable].fillna(0) * (samples["to"] - samples["from"]))
+        .groupby(samples["hole"])
+        .cumsum()
+    )
+    above = metal.groupby(samples["hole"]).shift(fill_value=0)
+    ore = samples[["hole", "from", "to"]].assign(above=above, below=metal)[
+        samples[variable] >= cutoff
+    ]
+    # Samples that touch are one run from the outset, so that a run is judged whole.
+    begins = (
+        (ore["hole"] != ore["hole"].shift()) | (ore["from"] > ore["to"].shift() + TOLERANCE)
+    ).to_numpy()
+    ends = np.roll(begins, -1)
+    runs = zip(
+        *(ore[n][begins] for n in ("hole", "from", "above")),
+        *(ore[n][ends] for n in ("to", "below")),
+        strict=True,
+    )
+
+    found: list[tuple[str, float, float, float]] = []
+    for hole, top, metal_above, bottom, metal_below in runs:
+        while found and found[-1][0] == hole and top - found[-1][2] <= dilution + TOLERANCE:
+            _, upper, _, metal_upper = found[-1]
+            if metal_below - metal_upper < cutoff * (bottom - upper) * (1 - 1e-9):
+                break
+            top, metal_above = upper, found.pop()[3]
+        found.append((hole, top, bottom, metal_above))
+    table = pd.DataFrame([one[:3] for one in found], columns=["hole", "from", "to"])
+    table = table.astype({"hole": "str", "from": float, "to": float})
+    return table[table["to"] - table["from"] >= min_width - TOLERANCE].reset_index(drop=True)

@@ -1,0 +1,1 @@
+"""Variograms: measured from pairs of samples, written as models, and fitted."""

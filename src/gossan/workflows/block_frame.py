@@ -1,0 +1,199 @@
+"""The empty block model, and the writing of a filled one: what krige and simulate share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gossan import parallel
+from gossan.columns.roles import METRES_PER_UNIT
+from gossan.errors import SettingsError
+from gossan.io.blocks import write_block_table
+from gossan.io.surfaces import read_topography
+from gossan.models.grades import EVERYWHERE, Grades, usual_searches
+from gossan.progress import step
+from gossan.spatial.blocks.grid import Blocks, Grid
+from gossan.spatial.blocks.ground import Surface, collar_envelope
+from gossan.spatial.blocks.layout import Reach, blocks_in_reach
+from gossan.spatial.estimation.search import Search
+from gossan.spatial.holes import INTERVAL
+from gossan.spatial.intervals import Floats, Indices
+from gossan.spatial.variograms.model import Variogram
+from gossan.views.block_files import write_vtk
+from gossan.views.meshes import write_picture
+from gossan.views.scene import Scene
+from gossan.views.viewer import write_viewer
+from gossan.workflows.grade_study import Study, record_hash
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.grades import BlockSettings
+
+BLOCKS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The blocks that are below ground and in reach of the drilling. `tonnes` is one block's, if
+    known."""
+
+    grid: Grid
+    numbers: Indices
+    domain: pd.Categorical
+    reach: float
+    traces: pd.DataFrame
+    tonnes: float | None
+
+    def served_by(self, grades: Grades, kin: Sequence[Grades]) -> Iterator[tuple[Indices, Floats]]:
+        """In pieces, the rows and centres of the blocks in the domain of `grades` that lie in reach
+        of that variable's composites: an element that few holes have is not spread over the
+        rest."""
+        near = _reach(
+            [one for one in kin if one.variable == grades.variable], self.reach, self.grid.size
+        )
+        own = np.flatnonzero(self.domain == grades.domain)
+        for piece in parallel.slices(len(own), BLOCKS_AT_ONCE):
+            centres = self.grid.centres(self.numbers[own[piece]])
+            close = near.covers(centres)
+            yield own[piece][close], centres[close]
+
+
+def _reach(grades: Sequence[Grades], distance: float, size: Sequence[float]) -> Reach:
+    composites = pd.concat([one.composites for one in grades])
+    beyond = (size[2] + (composites["to"] - composites["from"]).median()) / 2
+    return Reach(composites, distance, beyond)
+
+
+def lay_out(study: Study, settings: BlockSettings, outcome: Outcome) -> Frame:
+    size = settings.block or list(study.spacing.block(study.length))
+    # However large the blocks, one that holds a sample is in reach of it.
+    reach = max(
+        settings.reach or float(f"{study.spacing.wide:.2g}"),
+        round(0.51 * float(np.linalg.norm(size)), 1),
+    )
+    if settings.extent and (np.diff(np.reshape(settings.extent, (3, 2))) <= 0).any():
+        raise SettingsError(
+            "--extent is X0,X1,Y0,Y1,Z0,Z1, with each low bound before its high one."
+        )
+    near = _reach([*study.grades, *study.other_way], reach, size)
+    points = near.points
+    traces = study.holes.traces().polylines(study.holes.ends)
+    if settings.topography:
+        ground = Surface(
+            read_topography(settings.topography, points.min(0) - reach, points.max(0) + reach)
+        )
+        record_hash(settings.topography, outcome)
+        if above := int((points[:, 2] > ground.heights(points) + size[2]).mean() * 100):
+            outcome.notes.append(
+                f"{above}% of the composites are above the topography. They are used, but make no "
+                "block."
+            )
+        drilled = pd.Index([])
+    else:
+        envelope = collar_envelope(traces, points)
+        ground, drilled = envelope.surface, pd.Index(_cells(points, size, settings.extent)).unique()
+        reason = "The collar seems to be underground, so it does not shape the ground surface."
+        outcome.findings.add(
+            "topography", reason, "kept", "note", pd.DataFrame({"hole": envelope.underground})
+        )
+
+    def below_ground(centres: Floats) -> np.ndarray:
+        below = centres[:, 2] <= ground.heights(centres)
+        below[~below] = drilled.get_indexer(_cells(centres[~below], size, settings.extent)) >= 0
+        return np.asarray(below)
+
+    grid, numbers = blocks_in_reach(near, size, settings.extent, below_ground)
+    pieces = [
+        study.domain_at(grid.centres(numbers[rows]))
+        for rows in parallel.slices(len(numbers), BLOCKS_AT_ONCE)
+    ]
+    unit, tonnes = study.holes.length_unit, None
+    if settings.density and unit:
+        tonnes = grid.volume * METRES_PER_UNIT[unit] ** 3 * settings.density
+    elif settings.density:
+        outcome.notes.append(
+            "The unit of length is unknown, so volume is reported; see --coordinate-unit."
+        )
+    outcome.chosen |= {"block": size, "reach": reach}
+    return Frame(grid, numbers, pd.api.types.union_categoricals(pieces), reach, traces, tonnes)
+
+
+def _cells(points: Floats, size: Sequence[float], extent: Sequence[float] | None) -> np.ndarray:
+    """A key for the block that holds each point, before there is a grid to number it."""
+    steps = np.floor((points - (extent[::2] if extent else 0)) / size).astype(np.int64)
+    return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(steps), index=False))
+
+
+def searches(model: Variogram, frame: Frame, settings: BlockSettings) -> list[Search]:
+    limits = settings.model_dump(include={"max_samples", "max_per_hole", "max_per_octant"})
+    limits |= {
+        "min_samples": min(settings.min_samples, settings.max_samples),
+        "ranges": settings.search,
+    }
+    return usual_searches(model, frame.reach, limits)
+
+
+def cutoffs(study: Study, settings: BlockSettings, estimates: pd.DataFrame) -> dict[str, float]:
+    given = settings.cutoff or []
+    if len(given) > len(study.variables):
+        raise SettingsError("--cutoff has more grades than there are variables.")
+    usual = {n: float(f"{np.nan_to_num(estimates[n].quantile(0.9)):.2g}") for n in study.variables}
+    return usual | dict(zip(study.variables, given, strict=False))
+
+
+def write_blocks(
+    study: Study,
+    frame: Frame,
+    values: pd.DataFrame,
+    shown: list[str],
+    cutoff: dict[str, float],
+    folder: Path,
+    outcome: Outcome,
+) -> None:
+    """Write the blocks that have any estimate, or any reason for having none."""
+    if list(frame.domain.categories) != [EVERYWHERE]:
+        values.insert(len(study.variables), "domain", frame.domain)
+        shown = [*shown, "domain"]
+    made = (
+        values[study.variables + [n for n in values if n.endswith("_reason")]]
+        .notna()
+        .any(axis=1)
+        .to_numpy()
+    )
+    blocks = (
+        Blocks(frame.grid, frame.numbers, values)
+        if made.all()
+        else Blocks(frame.grid, frame.numbers[made], values[made].reset_index(drop=True))
+    )
+    with step("Writing blocks"):
+        name = write_block_table(blocks, folder)
+        blocks = Blocks(blocks.grid, blocks.numbers, blocks.values[shown])
+        notes = write_vtk(blocks, folder, outcome.title)
+    sides = " × ".join(f"{side:g}" for side in frame.grid.size)
+    outcome.notes += [
+        f"{len(blocks.numbers):,} blocks of {sides}, within {frame.reach:g} of the drilling; see "
+        f"{name}.",
+        *notes,
+    ]
+    outcome.summary |= {
+        "block": frame.grid.size,
+        "origin": frame.grid.origin,
+        "shape": frame.grid.shape,
+    }
+    outcome.metrics["blocks"] = len(blocks.numbers)
+    outcome.chosen["cutoff"] = [cutoff[name] for name in study.variables]
+
+    holes = study.holes
+    samples = holes.desurvey().dropna(subset="x").dropna(subset=study.variables, how="all")
+    scene = Scene(
+        title=outcome.title,
+        traces=frame.traces,
+        samples=samples[[*INTERVAL, *study.variables]],
+        blocks=blocks,
+        cutoffs=cutoff,
+        length_unit=holes.length_unit or "",
+        crs=holes.crs or "",
+    )
+    with step("Drawing the scenes"):
+        write_viewer(scene, folder / "scene.html")
+        outcome.notes += write_picture(scene, folder)

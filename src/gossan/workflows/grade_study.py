@@ -1,0 +1,212 @@
+"""From holes to composites by domain: the first steps of variogram, krige and simulate."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns.assays import find_variable, is_concentration
+from gossan.columns.labels import names_no_rock, natural_order
+from gossan.errors import InputError
+from gossan.io.folder import final_path
+from gossan.io.surfaces import mesh_files, read_solids
+from gossan.models.grades import EVERYWHERE, Grades, split_grades
+from gossan.progress import step
+from gossan.spatial.blocks.layout import Spacing
+from gossan.spatial.estimation.inverse_distance import NearestNeighbour
+from gossan.spatial.holes import Holes, value_columns
+from gossan.spatial.intervals import Floats
+from gossan.spatial.traces import XYZ
+from gossan.spatial.unsampled import background_grade, never_assayed, with_only
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.grades import VariogramSettings
+
+OUTSIDE = "outside"
+
+SHORTEST = 0.25
+"""A composite sampled over less than this share of the usual length is too slight to use."""
+
+Value = TypeVar("Value")
+Locator = Callable[[Floats], pd.Categorical]
+
+
+@dataclass(frozen=True)
+class Study:
+    """`composites` has every variable and the `domain`; `grades` has them split by both.
+
+    `other_way` is the same with unassayed core treated the other way, where that makes a
+    difference. `domain_at` gives the domain of any point.
+    """
+
+    holes: Holes
+    variables: list[str]
+    length: float
+    spacing: Spacing
+    composites: pd.DataFrame
+    grades: list[Grades]
+    other_way: list[Grades]
+    domain_at: Locator
+
+
+def by_variable(given: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
+    return {find_variable(name, variables): value for name, value in given.items()}
+
+
+def record_hash(path: Path, outcome: Outcome) -> None:
+    with path.open("rb") as file:
+        outcome.hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Study:
+    samples = holes.desurvey()
+    variables = list(
+        dict.fromkeys(find_variable(n, value_columns(samples)) for n in settings.variables)
+    )
+    assayed = samples.dropna(subset=variables, how="all").dropna(subset=XYZ)
+    if assayed.empty:
+        raise InputError(
+            f"No sample of {' or '.join(variables)} has a position. Add a collar table."
+        )
+    spacing = Spacing.of(assayed[XYZ].to_numpy(), assayed["hole"])
+    length = settings.length or float(f"{2 * (assayed['to'] - assayed['from']).median():.2g}")
+    background = {
+        n: background_grade(samples[n])
+        for n in variables
+        if is_concentration(n) and samples[n].count()
+    }
+    background |= by_variable(settings.background, variables)
+    meshes = mesh_files(settings.domains) if settings.domains else None
+    column = None if meshes else settings.domains
+
+    def composited(grades: Mapping[str, float]) -> pd.DataFrame:
+        table = (
+            with_only(holes, variables, grades)
+            .composite(length, "equal", column)
+            .dropna(subset=XYZ)
+        )
+        for name in variables:
+            enough = min(SHORTEST * length, table[f"{name}_length"].median())
+            table[name] = table[name].where(table[f"{name}_length"] >= enough)
+        return table.dropna(subset=variables, how="all").reset_index(drop=True)
+
+    with step("Compositing"):
+        unassayed = never_assayed(holes)
+        share = float((unassayed["to"] - unassayed["from"]).sum() / holes.ends.sum())
+        ways = (
+            [composited(background), composited({})] if share and background else [composited({})]
+        )
+        domain_at = _domains(ways[0], holes, column, meshes, outcome)
+        ways = [_with_domains(table, domain_at, holes, column) for table in ways]
+        ways = ways[::-1] if settings.unsampled == "ignore" else ways
+        cuts = by_variable(settings.top_cut, variables)
+        grades, *others = (
+            [
+                _cut(one, cuts, background)
+                for one in split_grades(table, variables, 2 * spacing.usual)
+            ]
+            for table in ways
+        )
+
+    outcome.notes.append(
+        f"{len(ways[0]):,} composites of {length:g}; the holes are about {spacing.usual:.0f} apart."
+    )
+    if others:
+        grades_said = ", ".join(f"{name} {grade:g}" for name, grade in background.items())
+        fate = (
+            "is ignored"
+            if settings.unsampled == "ignore"
+            else f"counts as background ({grades_said})"
+        )
+        outcome.notes.append(
+            f"{share:.1%} of the drilling was never assayed, and {fate}; see --unsampled."
+        )
+    for one in grades:
+        if one.top_cut:
+            outcome.notes.append(
+                f"{one.title} is cut at {one.top_cut:g}, which removes {one.metal_cut:.1%} of its "
+                "metal."
+            )
+    outcome.chosen |= {"variables": variables, "length": length, "background": background}
+    if meshes:
+        outcome.chosen["domains"] = ",".join(str(final_path(path)) for path in meshes)
+    outcome.summary |= {
+        "variables": variables,
+        "hole_spacing": spacing.usual,
+        "never_assayed": share,
+    }
+    outcome.summary["composites"] = [one.statistics() for one in grades]
+    return Study(
+        holes, variables, length, spacing, ways[0], grades, others[0] if others else [], domain_at
+    )
+
+
+def _cut(
+    grades: Grades, cuts: Mapping[str, float | str], background: Mapping[str, float]
+) -> Grades:
+    cut = cuts.get(grades.variable)
+    if cut is None:
+        return grades.cut_if_erratic(background.get(grades.variable, -np.inf))
+    return replace(grades, top_cut=None if isinstance(cut, str) else cut)
+
+
+def _logged(table: pd.DataFrame, holes: Holes, column: str) -> pd.Series:
+    codes = table[holes.labelled(column).columns[-1]]
+    return codes.mask(codes.isin([code for code in codes.dropna().unique() if names_no_rock(code)]))
+
+
+def _domains(
+    composites: pd.DataFrame,
+    holes: Holes,
+    column: str | None,
+    meshes: list[Path] | None,
+    outcome: Outcome,
+) -> Locator:
+    """Inside the first mesh that holds a point; or else in the domain of the nearest logged
+    composite."""
+    if meshes:
+        solids = read_solids(meshes)
+        for path in meshes:
+            record_hash(path, outcome)
+
+        def inside(points: Floats) -> pd.Categorical:
+            codes = np.full(len(points), len(solids))
+            for code, contains in reversed(list(enumerate(solids.values()))):
+                codes[contains(points)] = code
+            return pd.Categorical.from_codes(
+                codes, [*solids, OUTSIDE + " them" * (OUTSIDE in solids)]
+            )
+
+        if (inside(composites[XYZ].to_numpy()).codes == len(solids)).all():
+            raise InputError(
+                "No composite lies inside a mesh of --domains. Are they in the holes' coordinates?"
+            )
+        return inside
+    if column is None:
+        return lambda points: pd.Categorical.from_codes(
+            np.zeros(len(points), np.int8), [EVERYWHERE]
+        )
+    logged = _logged(composites, holes, column)
+    names = natural_order(logged.dropna().unique())
+    if not names:
+        raise InputError(f"No composite has a label in {column}.")
+    codes = pd.Series(pd.Index(names).get_indexer(logged)).where(logged.notna())
+    places = composites.assign(code=codes).dropna(subset="code").round(dict.fromkeys(XYZ, 4))
+    places = places.sort_values("code").drop_duplicates(XYZ)
+    nearest = NearestNeighbour().fit(places, places["code"])
+    return lambda points: pd.Categorical.from_codes(
+        nearest.predict(points)["estimate"].astype(int), names
+    )
+
+
+def _with_domains(
+    table: pd.DataFrame, domain_at: Locator, holes: Holes, column: str | None
+) -> pd.DataFrame:
+    domains = pd.Series(domain_at(table[XYZ].to_numpy()))
+    if column is not None:
+        logged = _logged(table, holes, column)
+        domains = domains.mask(logged.isin(domains.cat.categories), logged)
+    return table.assign(domain=domains)
