@@ -110,7 +110,7 @@ def test_unassayed_core_is_barren_unless_ignored_and_the_metal_is_given_both_way
         for way in ("background", "ignore")
     )
     assert blocks(safe).query("z > 270")["Cu_pct"].max() < 0.05
-    assert blocks(bold).query("z > 270")["Cu_pct"].min() > 0.3
+    assert blocks(bold).query("z > 270")["Cu_pct"].mean(skipna=False) > 0.5
     metal = safe.summary["metrics"]["Cu_pct"]["metal"]
     assert metal == pytest.approx(bold.summary["metrics"]["Cu_pct"]["metal"])
     assert metal["ignore"] == pytest.approx(

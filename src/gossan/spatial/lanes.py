@@ -172,7 +172,7 @@ _SINE = tuple(
 
 @inlined
 def exp(x: Lanes) -> Lanes:
-    """e to the x, for x up to 0, to within 1e-15. Below -80 it stays at e to the -80."""
+    """e to the x, for x up to 0, to within 2e-14. Below -80 it stays at e to the -80."""
     x = greatest(x, -80.0)
     power = floor(x * (1 / math.log(2)) + 0.5)
     rest = x - power * math.log(2)

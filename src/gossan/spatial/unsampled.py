@@ -24,6 +24,16 @@ def never_assayed(holes: Holes) -> pd.DataFrame:
     samples = holes.desurvey()
     elements = [name for name in value_columns(samples) if is_concentration(name)]
     assayed = samples.dropna(subset=elements or value_columns(samples), how="all")[INTERVAL]
+    return _between(assayed, holes)
+
+
+def whole_holes(holes: Holes) -> pd.DataFrame:
+    """hole, from, to of the assay table's intervals and of all the ground between and beyond
+    them."""
+    return _in_order(pd.concat([holes.assays[INTERVAL], _between(holes.assays[INTERVAL], holes)]))
+
+
+def _between(assayed: pd.DataFrame, holes: Holes) -> pd.DataFrame:
     ends = holes.ends.rename_axis("hole").reset_index(name="from").assign(to=np.nan)
     rows = _in_order(pd.concat([assayed, ends], ignore_index=True))
     gaps = rows.assign(

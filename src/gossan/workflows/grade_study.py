@@ -1,7 +1,7 @@
 """From holes to composites by domain: the first steps of variogram, krige and simulate."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -10,28 +10,23 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.assays import find_variable, is_concentration
-from gossan.columns.labels import names_no_rock, natural_order
 from gossan.errors import InputError
 from gossan.io.folder import final_path
-from gossan.io.surfaces import mesh_files, read_solids
-from gossan.models.grades import EVERYWHERE, Grades, split_grades
+from gossan.io.surfaces import mesh_files
+from gossan.models.grades import Grades, split_grades
 from gossan.progress import step
 from gossan.spatial.blocks.layout import Spacing
-from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.holes import Holes, value_columns
-from gossan.spatial.intervals import Floats
 from gossan.spatial.traces import XYZ
 from gossan.spatial.unsampled import background_grade, never_assayed, with_only
+from gossan.workflows import domaining
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.grades import VariogramSettings
-
-OUTSIDE = "outside"
 
 SHORTEST = 0.25
 """A composite sampled over less than this share of the usual length is too slight to use."""
 
 Value = TypeVar("Value")
-Locator = Callable[[Floats], pd.Categorical]
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ class Study:
     composites: pd.DataFrame
     grades: list[Grades]
     other_way: list[Grades]
-    domain_at: Locator
+    domain_at: domaining.Locator
 
 
 def by_variable(given: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
@@ -80,7 +75,14 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
     }
     background |= by_variable(settings.background, variables)
     meshes = mesh_files(settings.domains) if settings.domains else None
-    column = None if meshes else settings.domains
+    column = (
+        holes.labelled(settings.domains).columns[-1] if settings.domains and not meshes else None
+    )
+    domain_at: domaining.Locator = domaining.everywhere
+    if meshes:
+        (holes, domain_at), column = domaining.by_meshes(holes, meshes, length), domaining.MESH
+        for path in meshes:
+            record_hash(path, outcome)
 
     def composited(grades: Mapping[str, float]) -> pd.DataFrame:
         table = (
@@ -99,8 +101,9 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
         ways = (
             [composited(background), composited({})] if share and background else [composited({})]
         )
-        domain_at = _domains(ways[0], holes, column, meshes, outcome)
-        ways = [_with_domains(table, domain_at, holes, column) for table in ways]
+        if column and not meshes:
+            domain_at = domaining.by_logging(ways[0], column)
+        ways = [domaining.with_domains(table, domain_at, column) for table in ways]
         ways = ways[::-1] if settings.unsampled == "ignore" else ways
         cuts = by_variable(settings.top_cut, variables)
         grades, *others = (
@@ -151,62 +154,3 @@ def _cut(
     if cut is None:
         return grades.cut_if_erratic(background.get(grades.variable, -np.inf))
     return replace(grades, top_cut=None if isinstance(cut, str) else cut)
-
-
-def _logged(table: pd.DataFrame, holes: Holes, column: str) -> pd.Series:
-    codes = table[holes.labelled(column).columns[-1]]
-    return codes.mask(codes.isin([code for code in codes.dropna().unique() if names_no_rock(code)]))
-
-
-def _domains(
-    composites: pd.DataFrame,
-    holes: Holes,
-    column: str | None,
-    meshes: list[Path] | None,
-    outcome: Outcome,
-) -> Locator:
-    """Inside the first mesh that holds a point; or else in the domain of the nearest logged
-    composite."""
-    if meshes:
-        solids = read_solids(meshes)
-        for path in meshes:
-            record_hash(path, outcome)
-
-        def inside(points: Floats) -> pd.Categorical:
-            codes = np.full(len(points), len(solids))
-            for code, contains in reversed(list(enumerate(solids.values()))):
-                codes[contains(points)] = code
-            return pd.Categorical.from_codes(
-                codes, [*solids, OUTSIDE + " them" * (OUTSIDE in solids)]
-            )
-
-        if (inside(composites[XYZ].to_numpy()).codes == len(solids)).all():
-            raise InputError(
-                "No composite lies inside a mesh of --domains. Are they in the holes' coordinates?"
-            )
-        return inside
-    if column is None:
-        return lambda points: pd.Categorical.from_codes(
-            np.zeros(len(points), np.int8), [EVERYWHERE]
-        )
-    logged = _logged(composites, holes, column)
-    names = natural_order(logged.dropna().unique())
-    if not names:
-        raise InputError(f"No composite has a label in {column}.")
-    codes = pd.Series(pd.Index(names).get_indexer(logged)).where(logged.notna())
-    places = composites.assign(code=codes).dropna(subset="code").round(dict.fromkeys(XYZ, 4))
-    places = places.sort_values("code").drop_duplicates(XYZ)
-    nearest = NearestNeighbour().fit(places, places["code"])
-    return lambda points: pd.Categorical.from_codes(
-        nearest.predict(points)["estimate"].astype(int), names
-    )
-
-
-def _with_domains(
-    table: pd.DataFrame, domain_at: Locator, holes: Holes, column: str | None
-) -> pd.DataFrame:
-    domains = pd.Series(domain_at(table[XYZ].to_numpy()))
-    if column is not None:
-        logged = _logged(table, holes, column)
-        domains = domains.mask(logged.isin(domains.cat.categories), logged)
-    return table.assign(domain=domains)

@@ -18,6 +18,7 @@ from gossan.views.composites import composite_sections, validation_section
 from gossan.views.variograms import variogram_section
 from gossan.workflows import block_frame, block_report
 from gossan.workflows.block_frame import Frame
+from gossan.workflows.domaining import MESH
 from gossan.workflows.grade_study import Study, by_variable, prepare
 from gossan.workflows.reading import files_section, open_holes
 from gossan.workflows.results import Outcome
@@ -60,7 +61,7 @@ def run(settings: KrigeSettings, folder: Path) -> Outcome:
         ),
     ]
     block_frame.write_blocks(study, frame, values, shown, cutoff, folder, outcome)
-    write_csv(study.composites, folder / "composites.csv")
+    write_csv(study.composites.drop(columns=MESH, errors="ignore"), folder / "composites.csv")
     outcome.sections = [
         block_report.tonnage_section(study, frame, ways, cutoff, folder, outcome),
         block_report.swath_section(study, frame, values, _nearest(study, frame, engines), outcome),

@@ -133,6 +133,7 @@ def _fit(grades: Grades, entry: Written | None, settings: VariogramSettings) -> 
             nugget=entry.nugget if entry else settings.nugget,
             structures=entry.templates if entry else settings.structures,
             angles=settings.angles,
+            smooth=False,
         )
     except InputError as error:
         raise InputError(f"{grades.title}: {error} Give one with --variogram FILE.") from None

@@ -66,6 +66,7 @@ def fit_variogram(
     nugget: float | None = None,
     structures: Sequence[Template | Kind] | None = None,
     angles: Partial = None,
+    smooth: bool = True,
 ) -> VariogramFit:
     """Choose lags, structures and orientation, and fit them.
 
@@ -76,6 +77,8 @@ def fit_variogram(
     nugget, structures, angles
         Fix the nugget; the structures, by kind or in part with a `Template`; or the orientation of
         all the structures that do not state their own.
+    smooth
+        Whether a Gaussian structure may be chosen. Its estimates swing where they extrapolate.
     """
     points = as_points(coordinates)
     column = as_values(values, len(points))
@@ -106,7 +109,9 @@ def fit_variogram(
         )
 
     lead = (
-        _stated(standardised, templates, angles) if templates else _automatic(standardised, angles)
+        _stated(standardised, templates, angles)
+        if templates
+        else _automatic(standardised, angles, smooth)
     )
     free = angles is None and all(one.ranges is None and one.angles is None for one in templates)
     entries = [
@@ -140,7 +145,7 @@ def _variants(objective: Objective, lead: Trial, free: bool, stated: bool) -> li
     return trials
 
 
-def _automatic(objective: Objective, angles: Partial) -> Trial:
+def _automatic(objective: Objective, angles: Partial, smooth: bool) -> Trial:
     best = _single(objective, angles)
     (first,) = best.shapes
     spherical, gaussian = (
@@ -148,8 +153,7 @@ def _automatic(objective: Objective, angles: Partial) -> Trial:
         for kind in ("spherical", "gaussian")
     )
     best = min(best, spherical, key=lambda trial: trial.misfit)
-    # A Gaussian structure makes estimates swing, so it must earn its place.
-    best = gaussian if gaussian.misfit < CLEARLY_BETTER * best.misfit else best
+    best = gaussian if smooth and gaussian.misfit < CLEARLY_BETTER * best.misfit else best
     pairs: list[tuple[Kind, Kind]] = [("spherical", "spherical"), ("exponential", "spherical")]
     nested = min(
         (objective.fit(_nest(first, kinds)) for kinds in pairs), key=lambda trial: trial.misfit
