@@ -8,6 +8,7 @@ import rasterio
 from numpy.testing import assert_allclose
 
 import gossan
+from gossan.spatial.estimation.simulation import with_unit_sill
 from gossan.spatial.intercepts import find_intercepts
 from tests.making import samples, write
 
@@ -289,7 +290,7 @@ def test_unassayed_ground_dilutes_an_intercept(tmp_path):
     holes = write(tmp_path / "holes", assay="hole,from,to,Cu,Au\nA,0,2,3,1\nA,3,4,2,\nB,0,1,0.1,\n")
     result = gossan.intercepts(holes, variables="Cu,Au", cutoff=1, out=tmp_path / "out")
     (row,) = pd.read_csv(result.folder / "intercepts.csv").to_dict("records")
-    assert [row[name] for name in ("length", "Cu", "Au", "unassayed_length")] == [4, 2, 1, 1]
+    assert [row[name] for name in ("length", "Cu", "Au_length", "unassayed_length")] == [4, 2, 2, 1]
 
 
 def test_babbitt_is_not_given_ore_that_was_never_assayed(real_data, tmp_path):
@@ -300,3 +301,61 @@ def test_babbitt_is_not_given_ore_that_was_never_assayed(real_data, tmp_path):
     assert result.summary["never_assayed"] == pytest.approx(0.61, abs=0.01)
     assert scores["metal"]["ignore"] > 1.5 * scores["metal"]["background"]
     assert scores["mean"] == pytest.approx(scores["nearest_neighbour_mean"], rel=0.12)
+
+
+def edited(folder, name, change):
+    change(pd.read_csv(folder / name)).to_csv(folder / name, index=False)
+    return folder
+
+
+def test_scout_holes_do_not_stretch_the_model(tmp_path):
+    scouts = [(f"S{n}", X0 + 2000 * (n + 1), Y0, 300, -90) for n in range(7)]
+    folder = drilling(tmp_path / "in", layer, more_collars=scouts)
+    made = blocks(gossan.krige(folder, variables="Cu", out=tmp_path / "out"))
+    collars = pd.read_csv(folder / "collar.csv")[["x", "y"]].to_numpy()
+    assert np.linalg.norm(made[["x", "y"]].to_numpy()[:, None] - collars, axis=2).min(1).max() < 101
+
+
+def test_gaps_do_not_spread_an_element_to_holes_without_it(tmp_path):
+    folder = drilling(tmp_path / "in", layer, blank=lambda z: z > 280)
+    made = blocks(gossan.krige(folder, variables="Cu,Au", out=tmp_path / "out"))
+    assert made.loc[made["Au_ppm"].notna(), "x"].max() <= X0 + 40 < made["x"].max()
+
+
+def test_core_that_nobody_looked_at_dilutes_no_domain(tmp_path):
+    folder = edited(drilling(tmp_path / "in", step), "assay.csv", lambda t: t[t["from"] >= 24])
+    made = blocks(gossan.krige(folder, variables="Cu", domains="rock", out=tmp_path / "out"))
+    means = made.groupby("domain")["Cu_pct"].mean()
+    assert means["upper"] == pytest.approx(2, rel=0.05)
+    assert means["neither logged nor assayed"] < 0.01
+
+
+def test_a_mountainside_has_no_blocks_in_the_air(tmp_path):
+    folder = drilling(tmp_path / "in", layer)
+    edited(folder, "collar.csv", lambda t: t.assign(z=300 + 1.1 * (t["x"] - X0)))
+    made = blocks(gossan.krige(folder, variables="Cu", out=tmp_path / "out"))
+    inside = made[made["x"].between(X0, X0 + 120) & made["y"].between(Y0, Y0 + 120)]
+    assert (inside["z"] - 300 - 1.1 * (inside["x"] - X0)).max() < inside["dz"].max()
+
+
+def test_a_thin_rich_domain_keeps_its_metal(tmp_path):
+    folder = drilling(tmp_path / "in", lambda x, z: 0.01 + 10 * (z == 251))
+    edited(folder, "assay.csv", lambda t: t.assign(rock=np.where(t["from"] == 48, "vein", "wall")))
+    given = {"variables": "Cu", "domains": "rock", "out": tmp_path / "out"}
+    assert blocks(gossan.krige(folder, **given))["Cu_pct"].mean() == pytest.approx(0.21, rel=0.1)
+    assert "vein is about 2 thick" in repr(gossan.krige(folder, block="20,20,10", **given))
+
+
+def test_one_assay_is_not_the_grade_of_an_intercept(tmp_path):
+    samples(Cu_pct=[1.0] * 10, Au_ppm=[30] + [None] * 9).to_csv(tmp_path / "a.csv", index=False)
+    result = gossan.intercepts(tmp_path / "a.csv", variables="Cu,Au", cutoff=1, out=tmp_path / "o")
+    found = pd.read_csv(result.folder / "intercepts.csv").iloc[0]
+    assert (found["length"], found["Au_ppm_length"]) == (10, 1)
+    assert np.isnan(found["Au_ppm"])
+
+
+def test_a_sill_above_one_is_cut_without_flattening_short_lags():
+    parts = [gossan.Structure("spherical", 0.3, 50), gossan.Structure("spherical", 1.6, 5000)]
+    fitted, lags = gossan.Variogram(0.1, parts), [[20, 0, 0], [100, 0, 0]]
+    assert with_unit_sill(fitted).sill == pytest.approx(1)
+    assert_allclose(with_unit_sill(fitted)(lags), fitted(lags), rtol=1e-3)

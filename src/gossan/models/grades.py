@@ -113,7 +113,7 @@ def split_grades(composites: pd.DataFrame, variables: Sequence[str], cell: float
 
 
 def usual_searches(model: Variogram, reach: float, limits: Mapping[str, Any]) -> list[Search]:
-    """Three widening passes with the model's anisotropy. The last is sure to find any sample in
+    """Three widening passes with the model's anisotropy. By default the last finds any sample in
     `reach`.
 
     `limits` are the other arguments of a `Search`; its `ranges`, if any, are those of the first
@@ -126,7 +126,7 @@ def usual_searches(model: Variogram, reach: float, limits: Mapping[str, Any]) ->
     passes = [
         Search(**{**limits, "ranges": tuple(shape * k), "angles": angles_of(rows)}) for k in (1, 2)
     ]
-    widest = max(4, 1.01 * reach / shape.min())
+    widest = 4 if limits.get("ranges") else max(4, 1.01 * reach / shape.min())
     return [*passes, replace(passes[0], ranges=tuple(shape * widest), min_samples=1)]
 
 

@@ -45,11 +45,17 @@ def _between(assayed: pd.DataFrame, holes: Holes) -> pd.DataFrame:
 def with_only(holes: Holes, variables: list[str], background: Mapping[str, float]) -> Holes:
     """The holes with just these variables, and `background` grades wherever nothing was assayed.
 
-    An element that was left out of an assayed sample stays missing.
+    An element that was left out of an assayed sample stays missing, and so does one that a hole
+    was never assayed for.
     """
     samples = holes.desurvey()[[*INTERVAL, *variables]].dropna(subset=variables, how="all")
     if background:
-        barren = never_assayed(holes).assign(**background)
+        barren, assayed = never_assayed(holes), _assayed_holes(holes)
+        for name, grade in background.items():
+            own = samples.loc[samples[name].notna(), "hole"].unique()
+            # A hole with no assays at all is barren of what most holes are assayed for.
+            skipped = ~barren["hole"].isin(assayed) & (2 * len(own) >= len(assayed))
+            barren[name] = np.where(barren["hole"].isin(own) | skipped, grade, np.nan)
         # A measurement that is no assay, such as density, may lie in that ground and is kept apart.
         assays = samples.dropna(subset=list(background), how="all")[[*INTERVAL, *background]]
         graded = _in_order(pd.concat([assays, barren], ignore_index=True))
@@ -61,6 +67,11 @@ def with_only(holes: Holes, variables: list[str], background: Mapping[str, float
         for name, table in holes.tables.items()
     }
     return replace(holes, tables=tables)
+
+
+def _assayed_holes(holes: Holes) -> np.ndarray:
+    assays = holes.assays
+    return np.asarray(assays.dropna(subset=value_columns(assays), how="all")["hole"].unique())
 
 
 def _in_order(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,14 +9,14 @@ import pandas as pd
 
 from gossan import parallel
 from gossan.columns.roles import METRES_PER_UNIT
-from gossan.errors import SettingsError
+from gossan.errors import InputError, SettingsError
 from gossan.io.blocks import write_block_table
 from gossan.io.surfaces import read_topography
 from gossan.models.grades import EVERYWHERE, Grades, usual_searches
 from gossan.progress import step
 from gossan.spatial.blocks.grid import Blocks, Grid
 from gossan.spatial.blocks.ground import Surface, collar_envelope
-from gossan.spatial.blocks.layout import Reach, blocks_in_reach
+from gossan.spatial.blocks.layout import Reach, blocks_in_reach, round_down
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.holes import INTERVAL
 from gossan.spatial.intervals import Floats, Indices
@@ -25,6 +25,7 @@ from gossan.views.block_files import write_vtk
 from gossan.views.meshes import write_picture
 from gossan.views.scene import Scene
 from gossan.views.viewer import write_viewer
+from gossan.workflows.domaining import thicknesses
 from gossan.workflows.grade_study import Study, record_hash
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.grades import BlockSettings
@@ -65,12 +66,16 @@ def _reach(grades: Sequence[Grades], distance: float, size: Sequence[float]) -> 
 
 
 def lay_out(study: Study, settings: BlockSettings, outcome: Outcome) -> Frame:
-    size = settings.block or list(study.spacing.block(study.length))
+    size = _block_size(study, settings, outcome)
     # However large the blocks, one that holds a sample is in reach of it.
     reach = max(
         settings.reach or float(f"{study.spacing.wide:.2g}"),
         round(0.51 * float(np.linalg.norm(size)), 1),
     )
+    if settings.reach and reach > settings.reach:
+        outcome.notes.append(
+            f"--reach was raised to {reach:g}, to hold the blocks that have samples."
+        )
     if settings.extent and (np.diff(np.reshape(settings.extent, (3, 2))) <= 0).any():
         raise SettingsError(
             "--extent is X0,X1,Y0,Y1,Z0,Z1, with each low bound before its high one."
@@ -96,6 +101,11 @@ def lay_out(study: Study, settings: BlockSettings, outcome: Outcome) -> Frame:
         outcome.findings.add(
             "topography", reason, "kept", "note", pd.DataFrame({"hole": envelope.underground})
         )
+        if envelope.underground:
+            outcome.notes.append(
+                f"{len(envelope.underground):,} collar(s) seem to be underground, and do not shape "
+                "the ground; see --topography."
+            )
 
     def below_ground(centres: Floats) -> np.ndarray:
         below = centres[:, 2] <= ground.heights(centres)
@@ -116,6 +126,24 @@ def lay_out(study: Study, settings: BlockSettings, outcome: Outcome) -> Frame:
         )
     outcome.chosen |= {"block": size, "reach": reach}
     return Frame(grid, numbers, pd.api.types.union_categoricals(pieces), reach, traces, tonnes)
+
+
+def _block_size(study: Study, settings: BlockSettings, outcome: Outcome) -> list[float]:
+    """By default no taller than the domains that matter are thick, since blocks are not split."""
+    size = list(settings.block or study.spacing.block(study.length))
+    if not settings.domains:
+        return size
+    thick = thicknesses(study.composites, study.variables[0]) * study.holes.depth_scale
+    if not settings.block and len(thick):
+        size[2] = min(size[2], round_down(max(thick.min(), size[2] / 5)))
+    for domain, usual in thick[thick < 0.95 * size[2]].items():
+        reason = (
+            f"The domain {domain} is about {usual:.2g} thick, and blocks are {size[2]:g} tall, so "
+            "its volume and metal may be far out. Use a smaller --block."
+        )
+        outcome.notes.append(reason)
+        outcome.findings.add("domain", reason, "kept", "warning")
+    return size
 
 
 def _cells(points: Floats, size: Sequence[float], extent: Sequence[float] | None) -> np.ndarray:
@@ -151,6 +179,11 @@ def write_blocks(
     outcome: Outcome,
 ) -> None:
     """Write the blocks that have any estimate, or any reason for having none."""
+    if not values[study.variables].count().any():
+        raise InputError(
+            "No block could be estimated. If the variogram is Gaussian, give it a nugget; "
+            "otherwise widen --search."
+        )
     if list(frame.domain.categories) != [EVERYWHERE]:
         values.insert(len(study.variables), "domain", frame.domain)
         shown = [*shown, "domain"]

@@ -1,6 +1,6 @@
 """What a block model adds up to, for its summary and its report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,8 @@ from gossan.columns.chemistry import PPM_PER_UNIT, concentration_unit
 from gossan.io.spreadsheet import write_csv
 from gossan.spatial.blocks.summaries import grade_volume, round_cutoffs, swath_edges, swath_means
 from gossan.spatial.declustering import cell_weights
+from gossan.spatial.estimation.inverse_distance import NearestNeighbour
+from gossan.spatial.estimation.search import Search
 from gossan.views import block_figures
 from gossan.views.report import Figure, Links, Picture, Section, Table
 from gossan.workflows.block_frame import Frame
@@ -132,8 +134,10 @@ def tonnage_section(
 
 
 def swath_section(
-    study: Study, frame: Frame, values: pd.DataFrame, nearest: pd.DataFrame | None, outcome: Outcome
+    study: Study, frame: Frame, values: pd.DataFrame, searches: Sequence[Search], outcome: Outcome
 ) -> Section:
+    """`searches` has the widest search of each of the study's grades."""
+    nearest = _nearest(study, frame, searches)
     rows = slice(None, None, len(frame.numbers) // 1_000_003 + 1)
     centres = frame.grid.centres(frame.numbers[rows])
     blocks: list[str | Table | Figure] = [
@@ -147,9 +151,7 @@ def swath_section(
             np.concatenate([one.values for one in own]),
         )
         weights = cell_weights(points, own[0].cell)
-        models = {"Blocks": values[name]} | (
-            {} if nearest is None else {"Nearest neighbour": nearest[name]}
-        )
+        models = {"Blocks": values[name], "Nearest neighbour": nearest[name]}
         panels = {}
         for axis, title in enumerate(("Easting", "Northing", "Elevation")):
             edges = swath_edges(centres[:, axis], frame.grid.size[axis])
@@ -166,11 +168,11 @@ def swath_section(
             | {"Declustered composites": weights @ grades}
         )
         checks = {"declustered_mean": float(weights @ grades)}
-        if nearest is not None and nearest[name].count():
+        if nearest[name].count():
             checks["nearest_neighbour_mean"] = float(nearest[name].mean())
             if abs(values[name].mean() - nearest[name].mean()) > BIAS * abs(nearest[name].mean()):
                 reason = (
-                    f"The mean of {name} is {values[name].mean():.3g} by kriging and "
+                    f"The mean of {name} is {values[name].mean():.3g} in the model and "
                     f"{nearest[name].mean():.3g} by nearest neighbour. Look at the swaths; "
                     "domains or a shorter --reach may be needed."
                 )
@@ -178,3 +180,14 @@ def swath_section(
                 outcome.findings.add("bias", reason, "kept", "warning")
         outcome.metrics.setdefault(name, {}).update(checks)
     return Section("Swaths", [*blocks, Table(pd.DataFrame(means))])
+
+
+def _nearest(study: Study, frame: Frame, searches: Sequence[Search]) -> pd.DataFrame:
+    values = pd.DataFrame(np.nan, range(len(frame.numbers)), study.variables, np.float32)
+    for grades, search in zip(study.grades, searches, strict=True):
+        nearest = NearestNeighbour(search).fit(grades.points, grades.values)
+        for rows, centres in frame.served_by(grades, study.grades):
+            values.loc[rows, grades.variable] = nearest.predict(centres)["estimate"].to_numpy(
+                np.float32
+            )
+    return values

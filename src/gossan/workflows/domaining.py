@@ -1,6 +1,6 @@
 """Estimation domains, from a logged column or from closed meshes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from gossan.io.surfaces import read_solids
 from gossan.models.grades import EVERYWHERE
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.holes import Holes
-from gossan.spatial.intervals import Floats, runs_of
+from gossan.spatial.intervals import Floats, join_touching, runs_of
 from gossan.spatial.traces import XYZ
 from gossan.spatial.unsampled import whole_holes
 
 MESH = "mesh domain"
 OUTSIDE = "outside"
+UNSEEN = "neither logged nor assayed"
 
 Locator = Callable[[Floats], pd.Categorical]
 """Gives the domain of any point."""
@@ -57,6 +58,27 @@ def by_meshes(holes: Holes, meshes: list[Path], length: float) -> tuple[Holes, L
         )
     logged = pieces.assign(**{MESH: pd.Series(domains).astype("str")})
     return replace(holes, tables={**holes.tables, MESH: logged}), inside
+
+
+def with_unseen(
+    composites: pd.DataFrame, column: str, background: Mapping[str, float]
+) -> pd.DataFrame:
+    """Unlogged core at background grade is labelled UNSEEN, so that it dilutes no logged domain."""
+    rocks = [code for code in composites[column].dropna().unique() if not names_no_rock(code)]
+    barren = ~(composites[list(background)] > pd.Series(background) * (1 + 1e-9)).any(axis=1)
+    unseen = barren & ~composites[column].isin(rocks) & bool(background and rocks)
+    return composites.assign(**{column: composites[column].mask(unseen, UNSEEN)})
+
+
+def thicknesses(composites: pd.DataFrame, variable: str) -> pd.Series:
+    """The usual length of a run down a hole, of each domain with a tenth of the metal or more."""
+    runs = join_touching(composites.astype({"domain": "str"}), "domain")
+    metal = (
+        (composites[variable] * (composites["to"] - composites["from"]))
+        .groupby(composites["domain"].astype("str"))
+        .sum()
+    )
+    return (runs["to"] - runs["from"]).groupby(runs["domain"]).median()[metal >= 0.1 * metal.sum()]
 
 
 def by_logging(composites: pd.DataFrame, column: str) -> Locator:

@@ -15,7 +15,7 @@ from gossan.io.folder import final_path
 from gossan.io.surfaces import mesh_files
 from gossan.models.grades import Grades, split_grades
 from gossan.progress import step
-from gossan.spatial.blocks.layout import Spacing
+from gossan.spatial.blocks.layout import FEWEST_FOR_A_PATTERN, Spacing
 from gossan.spatial.holes import Holes, value_columns
 from gossan.spatial.traces import XYZ
 from gossan.spatial.unsampled import background_grade, never_assayed, with_only
@@ -25,6 +25,9 @@ from gossan.workflows.settings.grades import VariogramSettings
 
 SHORTEST = 0.25
 """A composite sampled over less than this share of the usual length is too slight to use."""
+
+NEGLIGIBLE = 0.005
+"""With less of the drilling unassayed, only one way of treating it is worked out."""
 
 Value = TypeVar("Value")
 
@@ -98,26 +101,30 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
     with step("Compositing"):
         unassayed = never_assayed(holes)
         share = float((unassayed["to"] - unassayed["from"]).sum() / holes.ends.sum())
-        ways = (
-            [composited(background), composited({})] if share and background else [composited({})]
-        )
+        ways = {"ignore": composited({})}
+        if share >= NEGLIGIBLE and background:
+            ways["background"] = composited(background)
+        elif share and background and settings.unsampled == "background":
+            ways = {"background": composited(background)}
         if column and not meshes:
-            domain_at = domaining.by_logging(ways[0], column)
-        ways = [domaining.with_domains(table, domain_at, column) for table in ways]
-        ways = ways[::-1] if settings.unsampled == "ignore" else ways
+            if "background" in ways:
+                ways["background"] = domaining.with_unseen(ways["background"], column, background)
+            domain_at = domaining.by_logging(ways.get("background", ways.get("ignore")), column)
+        ways = {way: domaining.with_domains(one, domain_at, column) for way, one in ways.items()}
+        composites = ways.pop(settings.unsampled if settings.unsampled in ways else "ignore")
         cuts = by_variable(settings.top_cut, variables)
         grades, *others = (
             [
                 _cut(one, cuts, background)
                 for one in split_grades(table, variables, 2 * spacing.usual)
             ]
-            for table in ways
+            for table in (composites, *ways.values())
         )
 
-    outcome.notes.append(
-        f"{len(ways[0]):,} composites of {length:g}; the holes are about {spacing.usual:.0f} apart."
-    )
-    if others:
+    apart = f"; the holes are about {spacing.usual:.0f} apart"
+    patterned = assayed["hole"].nunique() >= FEWEST_FOR_A_PATTERN
+    outcome.notes.append(f"{len(composites):,} composites of {length:g}{apart * patterned}.")
+    if share and background:
         grades_said = ", ".join(f"{name} {grade:g}" for name, grade in background.items())
         fate = (
             "is ignored"
@@ -143,7 +150,14 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
     }
     outcome.summary["composites"] = [one.statistics() for one in grades]
     return Study(
-        holes, variables, length, spacing, ways[0], grades, others[0] if others else [], domain_at
+        holes,
+        variables,
+        length,
+        spacing,
+        composites,
+        grades,
+        others[0] if others else [],
+        domain_at,
     )
 
 

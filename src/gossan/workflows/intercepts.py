@@ -17,6 +17,9 @@ from gossan.workflows.settings.grades import InterceptSettings
 
 BEST_SHOWN = 200
 
+LEAST_ASSAYED = 0.8
+"""A second variable assayed over less of an intercept has no grade for it."""
+
 
 def run(settings: InterceptSettings, folder: Path) -> Outcome:
     holes, outcome = open_holes(settings.holes, settings, "Intercepts")
@@ -41,7 +44,10 @@ def run(settings: InterceptSettings, folder: Path) -> Outcome:
     # Only the variable that makes the intercept is diluted by unassayed ground. The others may just
     # not have been asked for, so they are averaged where they were.
     table[main] = means[main][0] * means[main][1] / length
-    table = table.assign(**{name: means[name][0] for name in variables[1:]})
+    for name in variables[1:]:
+        grade, assayed = means[name]
+        table[name] = np.where(assayed >= LEAST_ASSAYED * length, grade, np.nan)
+        table[f"{name}_length"] = assayed
     table["grade_length"], table["unassayed_length"] = (
         table[main] * length,
         (length - means[main][1]).round(6).clip(0),

@@ -12,7 +12,6 @@ from gossan.io.spreadsheet import write_csv
 from gossan.models.grades import cross_validate
 from gossan.progress import step
 from gossan.spatial.estimation.estimator import NO_DOMAIN, REASONS
-from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.views.composites import composite_sections, validation_section
 from gossan.views.variograms import variogram_section
@@ -64,7 +63,9 @@ def run(settings: KrigeSettings, folder: Path) -> Outcome:
     write_csv(study.composites.drop(columns=MESH, errors="ignore"), folder / "composites.csv")
     outcome.sections = [
         block_report.tonnage_section(study, frame, ways, cutoff, folder, outcome),
-        block_report.swath_section(study, frame, values, _nearest(study, frame, engines), outcome),
+        block_report.swath_section(
+            study, frame, values, [one.passes[-1] for one in engines], outcome
+        ),
         validation_section(validated),
         variogram_section(
             [(one.grades, one.model, one.fit) for one in modelled], study.length, holes.length_unit
@@ -155,17 +156,6 @@ def _other_way(study: Study, frame: Frame, settings: KrigeSettings) -> pd.DataFr
                 "estimate"
             ]
             values.loc[rows, name] = found.clip(0 if is_concentration(name) else None).to_numpy(
-                np.float32
-            )
-    return values
-
-
-def _nearest(study: Study, frame: Frame, engines: Sequence[Kriging]) -> pd.DataFrame:
-    values = pd.DataFrame(np.nan, range(len(frame.numbers)), study.variables, np.float32)
-    for grades, engine in zip(study.grades, engines, strict=True):
-        nearest = NearestNeighbour(engine.passes[-1]).fit(grades.points, grades.values)
-        for rows, centres in frame.served_by(grades, study.grades):
-            values.loc[rows, grades.variable] = nearest.predict(centres)["estimate"].to_numpy(
                 np.float32
             )
     return values

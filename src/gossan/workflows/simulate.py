@@ -11,7 +11,12 @@ from gossan.io.blocks import write_block_table
 from gossan.models.grades import Grades
 from gossan.spatial.blocks.grid import Blocks
 from gossan.spatial.blocks.summaries import round_cutoffs
-from gossan.spatial.estimation.simulation import MOST_VALUES, Simulation, normal_scores
+from gossan.spatial.estimation.simulation import (
+    MOST_VALUES,
+    Simulation,
+    normal_scores,
+    with_unit_sill,
+)
 from gossan.views import block_figures
 from gossan.views.composites import composite_sections
 from gossan.views.report import Section, Table
@@ -40,6 +45,10 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
     modelled = model_variograms(
         [_as_scores(one) for one in study.grades], settings, "normal scores"
     )
+    modelled = [
+        one if one.source == "given" else replace(one, model=with_unit_sill(one.model))
+        for one in modelled
+    ]
     record_variograms(modelled, settings, folder, outcome, "normal scores")
 
     drawn = {name: np.full(shape, np.nan, np.float32) for name in study.variables}
@@ -77,7 +86,13 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
     block_frame.write_blocks(study, frame, values, list(values), cutoff, folder, outcome)
     outcome.sections = [
         _risk_section(study, frame, drawn, cutoff, folder, outcome),
-        block_report.swath_section(study, frame, values, None, outcome),
+        block_report.swath_section(
+            study,
+            frame,
+            values,
+            [block_frame.searches(one.model, frame, settings)[-1] for one in modelled],
+            outcome,
+        ),
         variogram_section(
             [(one.grades, one.model, one.fit) for one in modelled],
             study.length,
@@ -124,6 +139,8 @@ def _risk_section(
             f"{titles['metal']} of {name} above {cutoff[name]:g}: {block_report.about(middle)}, "
             f"and between {block_report.about(low)} and {block_report.about(high)} in eight "
             "realisations out of ten."
+            + " So few realisations understate the spread."
+            * (table.shape[1] < 10)
         )
         outcome.metrics[name] = {
             "mean": float(np.nanmean(table, dtype=float)),

@@ -91,12 +91,12 @@ def record_variograms(
             outcome.findings.add("variogram", reason, "kept", "warning")
         if one.source == "borrowed":
             reason = (
-                f"{one.grades.title} has too few composites for a variogram, and borrows that of "
-                "all domains."
+                f"{one.grades.title} has too few distinct grades for a variogram, and borrows "
+                "that of all domains."
             )
             outcome.findings.add("variogram", reason, "changed", "warning")
         if (
-            one.source == "given"
+            (one.source == "given" or settings.nugget)
             and one.fit
             and not 0.2 < one.model.sill / one.grades.values.var() < 5
             and of == "grades"
@@ -118,7 +118,7 @@ def _entry(written: Sequence[Written], grades: Grades, of: Of, file: Path | None
             if entry.of != of:
                 raise InputError(
                     f"{file.name} has a variogram of {entry.of} for {grades.title}, and this job "
-                    f'needs one of {of}. Leave out --variogram, or set its "of" to "{of}".'
+                    f"needs one of {of}. Leave out --variogram to have one fitted."
                 )
             return entry
     raise InputError(f"{file.name} has no variogram for {grades.title}.")

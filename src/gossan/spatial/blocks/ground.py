@@ -70,12 +70,14 @@ def collar_envelope(traces: pd.DataFrame, samples: Floats) -> Envelope:
     # The highest mark of each patch of ground stands for the patch.
     patch = np.floor((marks[:, :2] - marks[:, :2].min(axis=0)) / LEEWAY) @ (1, 1j)
     marks = marks[pd.Series(marks[:, 2]).groupby(pd.factorize(patch)[0]).idxmax()]
-    buried = np.array(
-        [
-            (marks[:, 2] - z > LEEWAY + STEEPEST * np.hypot(*(marks[:, :2] - (x, y)).T)).any()
-            for x, y, z in tops
-        ]
-    )
+    # On a mountainside every collar is steeply below the next, so the general slope is allowed for.
+    centred = tops - tops.mean(axis=0)
+    tilt = np.append(np.linalg.lstsq(centred[:, :2], centred[:, 2], rcond=0.05)[0], -1)
+    buried = np.zeros(len(tops), bool)
+    for row, top in enumerate(tops):
+        offsets = marks - top
+        rise = np.minimum(offsets[:, 2], -offsets @ tilt)
+        buried[row] = (rise > LEEWAY + STEEPEST * np.hypot(*offsets[:, :2].T)).any()
     shallow = (collars["z"] - toes["z"] < 0.15 * toes["depth"]).to_numpy() & (
         toes["depth"] > 0
     ).to_numpy()

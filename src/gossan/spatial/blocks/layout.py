@@ -18,6 +18,11 @@ from gossan.spatial.traces import XYZ
 MOST_BLOCKS = 50_000_000
 BLOCKS_AT_ONCE = 1_000_000
 
+WIDEST = 2.5
+
+FEWEST_FOR_A_PATTERN = 5
+"""Fewer holes are not a grid, and say nothing of ground further off than they are long."""
+
 
 def round_down(length: float) -> float:
     """The greatest of 1, 2, 2.5, 5, 10, 20, 25, 50... that does not exceed `length` by much."""
@@ -31,7 +36,8 @@ def round_down(length: float) -> float:
 class Spacing:
     """The distance from a sample to the two nearest other holes: its median and upper quartile.
 
-    It is measured where the samples are, since holes fanned from one pad part with depth.
+    It is measured where the samples are, since holes fanned from one pad part with depth. Scout
+    holes far from the rest must not set it, so `wide` is at most a few times `usual`.
     """
 
     usual: float
@@ -50,7 +56,11 @@ class Spacing:
         if distances.empty:
             # One hole says nothing of its surroundings beyond a small part of its own length.
             distances = pd.Series([max(float(np.linalg.norm(np.ptp(points, axis=0))) / 10, 1.0)])
-        return cls(float(distances.median()), float(distances.quantile(0.75)))
+        if holes.nunique() < FEWEST_FOR_A_PATTERN:
+            longest = pd.DataFrame(points).groupby(holes.to_numpy()).agg(np.ptp).pow(2).sum(axis=1)
+            distances = distances.clip(upper=max(float(longest.max()) ** 0.5, 1.0))
+        usual = float(distances.median())
+        return cls(usual, min(float(distances.quantile(0.75)), WIDEST * usual))
 
     def block(self, composite: float) -> tuple[float, float, float]:
         """About half the spacing across; flatter, but about two composites thick."""

@@ -109,12 +109,14 @@ class Estimator:
 
     def leave_one_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
         """The estimate at every fitted point, sampled or not, without the sample at that place."""
+        self._require_fit()
         return self._estimate(
             self._weigher(), self.points_[rows], self.domain_[rows], self.place_[rows]
         )
 
     def leave_one_hole_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
         """The estimate at every fitted point, from the other holes only."""
+        self._require_fit()
         if self.holes_ is None:
             raise SettingsError("Leaving out holes needs fit(..., holes=).")
         return self._estimate(
@@ -139,9 +141,12 @@ class Estimator:
         search = self.search or Search()
         return [search] if isinstance(search, Search) else search
 
-    def _targets(self, targets: ArrayLike, domains: ArrayLike | None) -> tuple[Floats, Indices]:
+    def _require_fit(self) -> None:
         if not hasattr(self, "samples_"):
             raise SettingsError("Call fit before asking for estimates.")
+
+    def _targets(self, targets: ArrayLike, domains: ArrayLike | None) -> tuple[Floats, Indices]:
+        self._require_fit()
         if dimensions_of(targets) != self.dimensions_:
             raise InputError(
                 f"The samples have {self.dimensions_} coordinates, so targets need the same."
@@ -182,7 +187,7 @@ class Estimator:
             ).T
             estimates = self._finish(around, weights, measures, sums)
             failed = np.isnan(estimates)
-            measures[failed] = np.nan
+            measures[failed[:, None] | np.isinf(measures)] = np.nan
             for name, values in zip(
                 names, [estimates, *measures.T[: len(self.measures)], distance], strict=True
             ):

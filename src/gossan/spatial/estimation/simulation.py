@@ -18,7 +18,7 @@ from gossan.spatial.estimation.search import Search
 from gossan.spatial.intervals import Floats
 from gossan.spatial.points import as_points, dimensions_of
 from gossan.spatial.variograms.fitting import fit_variogram
-from gossan.spatial.variograms.model import Variogram
+from gossan.spatial.variograms.model import Structure, Variogram
 from gossan.spatial.variograms.survey import spacings
 
 MOST_VALUES = 400_000_000
@@ -39,6 +39,23 @@ def normal_scores(points: Floats, values: Floats, weights: Floats) -> tuple[Norm
         others = NearestNeighbour().fit(points[~common], values[~common]).predict(points)
         keys.insert(0, np.sign(values - others["estimate"]) * others["mean_distance"])
     return NormalScores.of(values, weights, keys)
+
+
+def with_unit_sill(model: Variogram) -> Variogram:
+    """A fitted model of normal scores with a sill of 1, and as near as can be the same short lags.
+
+    A fit overshoots when its longest structure is still rising at the last lag. That structure is
+    cut short, with its slope kept.
+    """
+    if model.structures:
+        *others, longest = sorted(model.structures, key=lambda one: max(one.ranges))
+        kept = 1 - (model.sill - 1) / longest.sill if longest.sill else 0
+        if 0.02 < kept < 1:
+            shrink = kept**0.5 if longest.kind == "gaussian" else kept
+            ranges = [shrink * one for one in longest.ranges]
+            cut = Structure(longest.kind, kept * longest.sill, ranges, longest.angles)
+            model = Variogram(model.nugget, [*others, cut])
+    return model.scaled(1 / model.sill)
 
 
 @dataclass
@@ -74,13 +91,13 @@ class Simulation:
             )
         else:
             given = np.asarray(weights, float)
-            if given.shape != nearby.place_.shape or not (given > 0).all():
+            if given.shape != nearby.place_.shape or not (given[nearby.place_ >= 0] > 0).all():
                 raise InputError("Each sample needs a weight above zero.")
             shares = np.bincount(nearby.place_ + 1, given)[1:].astype(float)
         self.table_, self.scores_ = normal_scores(points, samples.values, shares)
 
         self.variogram_fit_ = None if self.model else fit_variogram(points, self.scores_, hole)
-        model = self.variogram_fit_.model if self.variogram_fit_ else self.model
+        model = with_unit_sill(self.variogram_fit_.model) if self.variogram_fit_ else self.model
         assert model is not None
         self.model_ = model.scaled(1 / model.sill)
         self.kriging_ = Kriging(self.model_, self.search, mean=0.0).fit(points, self.scores_, hole)
@@ -107,6 +124,8 @@ class Simulation:
         holds so many points that their nuggets average out, so that is done exactly and not by
         drawing.
         """
+        if not hasattr(self, "misfit_"):
+            raise SettingsError("Call fit before simulating.")
         centres = as_points(targets, self.dimensions_) - self.origin_
         if len(centres) * self.realisations > MOST_VALUES:
             raise SettingsError(f"Targets times realisations may not exceed {MOST_VALUES:,}.")

@@ -33,7 +33,8 @@ def best_predictor(
         (HOLE_SHARE, kriging.leave_one_hole_out),
     )[: 1 + several]:
         squares = []
-        for kriging.model in models:
+        for model in models:
+            kriging.model = model
             estimates = leaving(rows)["estimate"].fillna(values.mean()).to_numpy()
             squares.append((estimates - values[rows]) ** 2)
         errors += share * np.array(squares) / max(np.mean(squares), 1e-300)

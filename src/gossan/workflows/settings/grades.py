@@ -61,8 +61,8 @@ class VariogramSettings(GradeSettings):
     top_cut: Annotated[dict[str, Length | Literal["none"]], Pairs, Shown("Cu=5,Au=none")] = Field(
         default_factory=dict
     )
-    """Top-cuts. By default, grades whose coefficient of variation is over 2 are cut at their 99.8th
-    percentile."""
+    """Top-cuts. By default, 200 or more grades above background whose coefficient of variation is
+    over 2 are cut at their 99.8th percentile."""
 
     variogram: Annotated[Path | None, Input(), Shown("FILE")] = None
     """A variograms.json to use. Any null in it is fitted."""
@@ -90,7 +90,7 @@ class BlockSettings(VariogramSettings):
     topography: Annotated[Path | None, Input(), Shown("FILE")] = None
     """The ground, as a raster, a mesh or a table of x, y, z. By default, the collars' envelope."""
 
-    density: Length | None = None
+    density: Annotated[float, Field(gt=0, le=23)] | None = None
     """In tonnes per cubic metre. With a known unit of length, tonnes are reported and not
     volume."""
 
