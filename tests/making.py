@@ -56,3 +56,26 @@ def beds(*layers, hole="H1", noise=0.0, seed=0):
 
 def mixture(first, second, share):
     return share * np.array(ROCKS[first]) + (1 - share) * np.array(ROCKS[second])
+
+
+def layered_holes(count=16, seed=0, prefix="H", shift=0):
+    """Vertical holes 40 m apart: felsic rock to 40 m, then mafic to 80 m. Cr is sparse."""
+    rng = np.random.default_rng(seed)
+    hole, top = np.arange(count).repeat(40), np.tile(np.arange(0, 80, 2.0), count)
+    mafic = top >= 40
+    grades = np.where(mafic[:, None], [22, 8, 900], [33, 1, 30])
+    grades = (grades * rng.lognormal(0, 0.15, grades.shape)).round(2)
+    return pd.DataFrame(
+        {
+            "hole": [f"{prefix}{n}" for n in hole],
+            "from": top,
+            "to": top + 2,
+            "x": 500_000.0 + shift + hole % 4 * 40,
+            "y": 7_000_000.0 + hole // 4 * 40,
+            "z": 299 - top,
+            "Si_pct": grades[:, 0],
+            "Mg_pct": grades[:, 1],
+            "Cr_ppm": np.where(rng.random(len(top)) < 0.5, grades[:, 2], np.nan),
+            "rock": np.where(mafic, "mafic", "felsic"),
+        }
+    )

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from gossan.errors import SettingsError as SettingsError
     from gossan.io.holes import read_holes as read_holes
     from gossan.models.mosaic import DataMosaic as DataMosaic
+    from gossan.models.rocks.classifier import RockClassifier as RockClassifier
+    from gossan.models.rocks.proxies import KrigedProxies as KrigedProxies
     from gossan.registry.registry import Registry as Registry
     from gossan.spatial.compositions import alr as alr
     from gossan.spatial.compositions import clr as clr
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from gossan.workflows.jobs import pseudolog as pseudolog
     from gossan.workflows.jobs import simulate as simulate
     from gossan.workflows.jobs import synth_deposit as synth_deposit
+    from gossan.workflows.jobs import train_rocks as train_rocks
     from gossan.workflows.jobs import variogram as variogram
     from gossan.workflows.repeat import run as run
 
@@ -88,6 +91,9 @@ _HOMES = {
     "variogram": "workflows.jobs",
     "krige": "workflows.jobs",
     "simulate": "workflows.jobs",
+    "RockClassifier": "models.rocks.classifier",
+    "KrigedProxies": "models.rocks.proxies",
+    "train_rocks": "workflows.jobs",
     "Simulation": "spatial.estimation.simulation",
 }
 

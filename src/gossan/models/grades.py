@@ -76,10 +76,7 @@ class Grades:
         """With a top-cut at the 99.8th percentile, if the assayed grades are erratic enough to need
         one."""
         assayed = self.composites["value"][self.composites["value"] > background * (1 + 1e-9)]
-        erratic = len(assayed) >= FEWEST_TO_CUT and assayed.std() > ERRATIC * assayed.mean()
-        if erratic and is_concentration(self.variable):
-            return replace(self, top_cut=float(f"{assayed.quantile(CUT_AT):.2g}"))
-        return self
+        return replace(self, top_cut=erratic_top_cut(self.variable, assayed))
 
     def statistics(self) -> dict[str, Any]:
         raw = self.composites["value"]
@@ -96,6 +93,13 @@ class Grades:
             "metal_cut": self.metal_cut,
             "declustered_mean": float(self.weights @ self.values),
         }
+
+
+def erratic_top_cut(variable: str, values: pd.Series) -> float | None:
+    erratic = len(values) >= FEWEST_TO_CUT and values.std() > ERRATIC * values.mean()
+    if erratic and is_concentration(variable):
+        return float(f"{values.quantile(CUT_AT):.2g}") or None
+    return None
 
 
 def split_grades(composites: pd.DataFrame, variables: Sequence[str], cell: float) -> list[Grades]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gossan.models import agreement
 from gossan.models.mosaic import DataMosaic
-from gossan.models.samples import matched_columns
+from gossan.models.predictions import prediction_table
 from gossan.models.signals import Signals
 from gossan.models.storage import Evidence
 from gossan.spatial.domains import Mosaic
@@ -24,7 +24,8 @@ FAITHFUL = 0.9
 class Logs:
     """`samples` are the assayed ones, in the order of `stretches` and `signals`.
 
-    `fitted` is the evidence from the model's own holes, where these are others.
+    `fitted` is the evidence from the model's own holes, where these are others. `taught` says
+    that the classes were learnt from logged rock, so that matching it here would prove nothing.
     """
 
     model: DataMosaic
@@ -35,6 +36,7 @@ class Logs:
     signals: Signals
     by_scale: dict[float, pd.DataFrame]
     fitted: Evidence | None = None
+    taught: bool = False
 
     @classmethod
     def of(
@@ -64,25 +66,9 @@ class Logs:
 
     def predictions(self) -> pd.DataFrame:
         """A row for each row of the assay table, blank where the ground has no class."""
-        rows, classes = self.holes.listed, self.mosaic.classes
-        sound = rows["to"] > rows["from"]
-        placed = rows.assign(hole=rows["hole"].where(sound)).fillna({"from": 0, "to": 0})
-        leaf = Overlay.of(placed, self.mosaic.leaves).longest()
-        chances = np.vstack([self.mosaic.membership, np.full(len(classes), np.nan)]).round(9)[leaf]
-
-        values = matched_columns(self.samples, self.model.ranges_)
-        blank = pd.DataFrame({name: np.isnan(column.values) for name, column in values.items()})
-        sample = Overlay.of(placed, self.samples).longest()
-        beyond = _named(self.model.ranges_.outside(values)).take(sample, allow_fill=True)
-        columns = {
-            "prediction": self.mosaic.leaves["rock"].array.take(leaf, allow_fill=True),
-            "confidence": chances.max(axis=1),
-            **{f"p_{name}": chances[:, index] for index, name in enumerate(classes)},
-            "not_assayed": _named(blank).take(sample, allow_fill=True),
-            "out_of_range": pd.notna(beyond),
-            "out_of_range_in": beyond,
-        }
-        return pd.concat([rows, pd.DataFrame(columns)], axis=1)
+        mosaic = self.mosaic
+        given = mosaic.labelled, mosaic.membership, mosaic.classes, self.samples, self.model.ranges_
+        return prediction_table(self.holes.listed, *given)
 
     def evidence(self) -> Evidence:
         scores = self.class_scores.get(0, {})
@@ -132,7 +118,7 @@ class Logs:
     @cached_property
     def held_out(self) -> dict[float, pd.DataFrame]:
         """At scale 0 and each other, the logs against the logged rock, if there is any."""
-        if self.logged is None:
+        if self.logged is None or self.taught:
             return {}
         by_scale = {0.0: self.mosaic.pseudologs(0)} | self.by_scale
         shared = {
@@ -153,11 +139,3 @@ class Logs:
             return {}
         contacts = agreement.logged_contacts(self.stretches, self.logged)
         return agreement.contact_hits(self.mosaic.boundaries, contacts)
-
-
-def _named(flags: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
-    """For each row, the names of its true columns; blank where there are none."""
-    names = pd.Series("", flags.index, dtype="str")
-    for name in flags.columns[flags.any()]:
-        names[flags[name]] += f"; {name}"
-    return names.str[2:].replace("", None).array

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.columns.chemistry import concentration_unit
 from gossan.errors import RegistryError
 from gossan.models.classes import Centres
 from gossan.models.logs import Logs
@@ -88,10 +87,7 @@ class MosaicKind:
         return model
 
     def schema(self, model: DataMosaic) -> list[dict[str, Any]]:
-        return [
-            {"name": name, "unit": concentration_unit(name), "lowest": low, "highest": high}
-            for name, (low, _, high) in model.ranges_.limits.items()
-        ]
+        return model.ranges_.schema
 
     def predict(self, model: DataMosaic, data: Holes) -> pd.DataFrame:
         return Logs.applying(model, data).predictions()

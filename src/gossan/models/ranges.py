@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,13 @@ class Ranges:
             # A result below detection may have been anything down to zero.
             limits[header] = (0.0 if (column.state == BELOW).any() else low, median, high)
         return cls(limits)
+
+    @property
+    def schema(self) -> list[dict[str, Any]]:
+        return [
+            {"name": name, "unit": concentration_unit(name), "lowest": low, "highest": high}
+            for name, (low, _, high) in self.limits.items()
+        ]
 
     def outside(self, columns: Mapping[str, Numbers]) -> pd.DataFrame:
         """A column per variable that is true where the value is certainly outside the range."""

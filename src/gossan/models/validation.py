@@ -39,14 +39,29 @@ def accuracy(table: pd.DataFrame, column: str = "prediction") -> float:
 
 
 def class_scores(table: pd.DataFrame, column: str = "prediction") -> pd.DataFrame:
-    """Each true label's weight, precision, recall and F1."""
+    """Each true label's weight, precision, recall, F1 and specificity."""
     weight = table["weight"]
     actual = weight.groupby(table["truth"]).sum().sort_values(ascending=False, kind="stable")
     called = weight.groupby(table[column]).sum().reindex(actual.index, fill_value=0)
     right = (weight * (table[column] == table["truth"])).groupby(table["truth"]).sum()
     scores = {"precision": right / called, "recall": right / actual}
     scores["f1"] = 2 * right / (called + actual)
+    scores["specificity"] = 1 - (called - right) / (actual.sum() - actual)
     return pd.DataFrame({"weight": actual} | scores, index=actual.index)
+
+
+def classification_scores(table: pd.DataFrame, column: str = "prediction") -> dict[str, float]:
+    """Means over classes are over those that are in the `truth`."""
+    scores, right = class_scores(table, column), accuracy(table, column)
+    called = table["weight"].groupby(table[column]).sum().reindex(scores.index, fill_value=0)
+    chance = float(called @ scores["weight"] / scores["weight"].sum() ** 2)
+    return {
+        "weighted_f1": float(np.average(scores["f1"], weights=scores["weight"])),
+        "macro_f1": float(scores["f1"].mean()),
+        "accuracy": right,
+        "balanced_accuracy": float(scores["recall"].mean()),
+        "kappa": (right - chance) / (1 - chance) if chance < 1 else 0.0,
+    }
 
 
 def mutual_information(table: pd.DataFrame, first: str, second: str) -> float:

@@ -44,7 +44,7 @@ from gossan.spatial.holes import Holes
 CHECKSUMS = "checksums.json"
 MAX_BYTES = 2_000_000_000
 
-LIBRARIES = ("mlflow", "numba", "numpy", "pandas", "scikit-learn", "scipy")
+LIBRARIES = ("lightgbm", "mlflow", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 
 _MEMBER = re.compile(r"(?:figures/)?[a-z0-9_-]+\.(?:json|md|npz|parquet|png)")
 

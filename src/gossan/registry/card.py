@@ -20,7 +20,7 @@ def model_card(record: Record, kind: Kind, label: str | None = None) -> str:
     folds = ", ".join(f"{fold['accuracy']:.3f}" for fold in record.fold_metrics)
     parts = [
         f"# {_code(label or record.name)}\n\n{kind.purpose}\n",
-        f"A {record.kind}, fitted to {len(record.groups):,} holes on "
+        f"A {record.kind} model, fitted to {len(record.groups):,} holes on "
         f"{record.created:%Y-%m-%d at %H:%M} UTC with seed {record.seed}. Fit {record.fit_id}.\n",
         _listing(
             "Scores",

@@ -7,7 +7,10 @@ from gossan.errors import RegistryError
 from gossan.models.storage import Kind
 
 # Each kind's name, its estimator's class, and where its `Kind` is.
-KINDS = {"mosaic": ("DataMosaic", "gossan.models.mosaic_kind:MosaicKind")}
+KINDS = {
+    "mosaic": ("DataMosaic", "gossan.models.mosaic_kind:MosaicKind"),
+    "rocks": ("RockClassifier", "gossan.models.rocks.kind:RocksKind"),
+}
 
 
 def kind_named(name: str) -> Kind:

@@ -117,9 +117,10 @@ class Holes:
             added |= {
                 name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)
             }
-        parts = [self._located(self.assays, method), own.drop(columns=flags), pd.DataFrame(added)]
+        parts = [self.located(self.assays, method), own.drop(columns=flags), pd.DataFrame(added)]
         samples = pd.concat([*parts, own[flags]], axis=1)
-        samples.attrs["depth_unit"] = self.depth_unit
+        stated = "depth_unit", "length_unit", "depth_scale", "crs"
+        samples.attrs |= {name: getattr(self, name) for name in stated}
         return samples
 
     def composite(
@@ -153,7 +154,7 @@ class Holes:
         columns = pd.DataFrame(values | categories, index=composites.index)
         measured = [name for table in self.tables.values() for name in value_columns(table)]
         sampled = columns[measured or list(categories)].notna().any(axis=1)
-        located = pd.concat([self._located(composites, method), columns], axis=1)
+        located = pd.concat([self.located(composites, method), columns], axis=1)
         return located[sampled].reset_index(drop=True)
 
     def labelled(self, column: str) -> pd.DataFrame:
@@ -175,7 +176,10 @@ class Holes:
         rocks = [code for code in units["rock"].unique() if not names_no_rock(code)]
         return units[units["rock"].isin(rocks)].reset_index(drop=True) if rocks else None
 
-    def _located(self, intervals: pd.DataFrame, method: Method) -> pd.DataFrame:
+    def located(
+        self, intervals: pd.DataFrame, method: Method = "minimum-curvature"
+    ) -> pd.DataFrame:
+        """hole, from, to, and x, y, z at each interval's middle."""
         middle = np.asarray((intervals["from"] + intervals["to"]) / 2)
         x, y, z = self.traces(method).locate(intervals["hole"], middle).T
         return intervals[INTERVAL].assign(x=x, y=y, z=z)

@@ -95,6 +95,20 @@ def join_touching(intervals: pd.DataFrame, label: str) -> pd.DataFrame:
     return joined
 
 
+def cut_up(intervals: pd.DataFrame, length: float) -> pd.DataFrame:
+    """Each interval in equal pieces that are no longer than `length`."""
+    whole = (intervals["to"] - intervals["from"]).to_numpy()
+    counts = np.ceil(whole / length - 1e-9).astype(np.intp)
+    row, place = runs_of(counts)
+    pieces = intervals.iloc[row].reset_index(drop=True)
+    top, step = pieces["from"].to_numpy(), whole[row] / counts[row]
+    pieces["from"], pieces["to"] = (
+        (top + place * step).round(6),
+        (top + (place + 1) * step).round(6),
+    )
+    return pieces
+
+
 def side_by_side(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """The ground that two tables share, cut at the edges of both: hole, from, to, the other columns
     of each, and its length as `weight`."""

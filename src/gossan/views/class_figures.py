@@ -74,8 +74,10 @@ def against_logged(shared: pd.DataFrame, classes: Sequence[str]) -> Figure:
     return shares_of_columns(table, "Logged rock", "rock")
 
 
-def shares_of_columns(table: pd.DataFrame, title: str, noun: str) -> Figure:
-    """How the length of each column, which is a `noun`, divides among the rows."""
+def shares_of_columns(
+    table: pd.DataFrame, title: str, noun: str, measure: str = "length"
+) -> Figure:
+    """How the `measure` of each column, which is a `noun`, divides among the rows."""
     table = table[table.sum().nlargest(ROCKS_SHOWN).index]
     heatmap = {
         "type": "heatmap",
@@ -91,7 +93,7 @@ def shares_of_columns(table: pd.DataFrame, title: str, noun: str) -> Figure:
     }
     layout = {
         "height": 190 + 28 * len(table),
-        "xaxis": {"title": {"text": f"{title} (length)"}, "type": "category", "showgrid": False},
+        "xaxis": {"title": {"text": f"{title} ({measure})"}, "type": "category", "showgrid": False},
         "yaxis": {
             "type": "category",
             "autorange": "reversed",

@@ -1,11 +1,10 @@
 """What a set of pseudo-logs looks like: its scene and its report sections."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
 from gossan.models.logs import Logs
-from gossan.models.mosaic import DataMosaic
 from gossan.spatial.holes import INTERVAL, value_columns
 from gossan.views import class_figures
 from gossan.views.palette import LOGGED, class_colours
@@ -95,8 +94,8 @@ def sections(logs: Logs, files: Collection[str]) -> list[Section]:
         Section(
             f"{logs.class_title}{'s' if logs.model.grade_domains_ else 'es'}",
             [
-                "Each class's median of each variable. A name says how the class stands among the "
-                "other classes.",
+                "Each class's median of each variable."
+                + " A name says how the class stands among the other classes." * (not logs.taught),
                 Table(table, colours(logs)),
                 *plots,
             ],
@@ -122,9 +121,9 @@ def scale_space_sections(logs: Logs, holes: Sequence[str]) -> list[Section]:
     return [Section("Scale space", [guide, *plots])] if plots else []
 
 
-def variables_section(model: DataMosaic) -> Section:
-    uses = dict.fromkeys(model.variables_, "used") | {
-        header: f"left out: {reason}" for header, reason in model.left_out_.items()
+def variables_section(used: Sequence[str], left_out: Mapping[str, str]) -> Section:
+    uses = dict.fromkeys(used, "used") | {
+        header: f"left out: {reason}" for header, reason in left_out.items()
     }
     return Section("Variables", [Table(pd.DataFrame(uses.items(), columns=["Column", "Use"]))])
 

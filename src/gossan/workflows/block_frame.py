@@ -1,7 +1,7 @@
 """The empty block model, and the writing of a filled one: what krige and simulate share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +10,20 @@ import pandas as pd
 from gossan import parallel
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError, SettingsError
-from gossan.io.blocks import write_block_table
-from gossan.io.surfaces import read_topography
 from gossan.models.grades import EVERYWHERE, Grades, usual_searches
 from gossan.progress import step
 from gossan.spatial.blocks.grid import Blocks, Grid
-from gossan.spatial.blocks.ground import Surface, collar_envelope
-from gossan.spatial.blocks.layout import Reach, blocks_in_reach, round_down
+from gossan.spatial.blocks.layout import round_down
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.holes import INTERVAL
 from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.variograms.model import Variogram
-from gossan.views.block_files import write_vtk
 from gossan.views.meshes import write_picture
 from gossan.views.scene import Scene
 from gossan.views.viewer import write_viewer
+from gossan.workflows.block_grid import lay_blocks, reach_of, write_block_files
 from gossan.workflows.domaining import thicknesses
-from gossan.workflows.grade_study import Study, record_hash
+from gossan.workflows.grade_study import Study
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.grades import BlockSettings
 
@@ -49,9 +46,8 @@ class Frame:
         """In pieces, the rows and centres of the blocks in the domain of `grades` that lie in reach
         of that variable's composites: an element that few holes have is not spread over the
         rest."""
-        near = _reach(
-            [one for one in kin if one.variable == grades.variable], self.reach, self.grid.size
-        )
+        composites = pd.concat([one.composites for one in kin if one.variable == grades.variable])
+        near = reach_of(composites, self.reach, self.grid.size)
         own = np.flatnonzero(self.domain == grades.domain)
         for piece in parallel.slices(len(own), BLOCKS_AT_ONCE):
             centres = self.grid.centres(self.numbers[own[piece]])
@@ -59,60 +55,12 @@ class Frame:
             yield own[piece][close], centres[close]
 
 
-def _reach(grades: Sequence[Grades], distance: float, size: Sequence[float]) -> Reach:
-    composites = pd.concat([one.composites for one in grades])
-    beyond = (size[2] + (composites["to"] - composites["from"]).median()) / 2
-    return Reach(composites, distance, beyond)
-
-
 def lay_out(study: Study, settings: BlockSettings, outcome: Outcome) -> Frame:
     size = _block_size(study, settings, outcome)
-    # However large the blocks, one that holds a sample is in reach of it.
-    reach = max(
-        settings.reach or float(f"{study.spacing.wide:.2g}"),
-        round(0.51 * float(np.linalg.norm(size)), 1),
+    composites = pd.concat([one.composites for one in (*study.grades, *study.other_way)])
+    grid, numbers, reach, traces = lay_blocks(
+        study.holes, composites, study.spacing, size, settings, outcome
     )
-    if settings.reach and reach > settings.reach:
-        outcome.notes.append(
-            f"--reach was raised to {reach:g}, to hold the blocks that have samples."
-        )
-    if settings.extent and (np.diff(np.reshape(settings.extent, (3, 2))) <= 0).any():
-        raise SettingsError(
-            "--extent is X0,X1,Y0,Y1,Z0,Z1, with each low bound before its high one."
-        )
-    near = _reach([*study.grades, *study.other_way], reach, size)
-    points = near.points
-    traces = study.holes.traces().polylines(study.holes.ends)
-    if settings.topography:
-        ground = Surface(
-            read_topography(settings.topography, points.min(0) - reach, points.max(0) + reach)
-        )
-        record_hash(settings.topography, outcome)
-        if above := int((points[:, 2] > ground.heights(points) + size[2]).mean() * 100):
-            outcome.notes.append(
-                f"{above}% of the composites are above the topography. They are used, but make no "
-                "block."
-            )
-        drilled = pd.Index([])
-    else:
-        envelope = collar_envelope(traces, points)
-        ground, drilled = envelope.surface, pd.Index(_cells(points, size, settings.extent)).unique()
-        reason = "The collar seems to be underground, so it does not shape the ground surface."
-        outcome.findings.add(
-            "topography", reason, "kept", "note", pd.DataFrame({"hole": envelope.underground})
-        )
-        if envelope.underground:
-            outcome.notes.append(
-                f"{len(envelope.underground):,} collar(s) seem to be underground, and do not shape "
-                "the ground; see --topography."
-            )
-
-    def below_ground(centres: Floats) -> np.ndarray:
-        below = centres[:, 2] <= ground.heights(centres)
-        below[~below] = drilled.get_indexer(_cells(centres[~below], size, settings.extent)) >= 0
-        return np.asarray(below)
-
-    grid, numbers = blocks_in_reach(near, size, settings.extent, below_ground)
     pieces = [
         study.domain_at(grid.centres(numbers[rows]))
         for rows in parallel.slices(len(numbers), BLOCKS_AT_ONCE)
@@ -124,7 +72,6 @@ def lay_out(study: Study, settings: BlockSettings, outcome: Outcome) -> Frame:
         outcome.notes.append(
             "The unit of length is unknown, so volume is reported; see --coordinate-unit."
         )
-    outcome.chosen |= {"block": size, "reach": reach}
     return Frame(grid, numbers, pd.api.types.union_categoricals(pieces), reach, traces, tonnes)
 
 
@@ -144,12 +91,6 @@ def _block_size(study: Study, settings: BlockSettings, outcome: Outcome) -> list
         outcome.notes.append(reason)
         outcome.findings.add("domain", reason, "kept", "warning")
     return size
-
-
-def _cells(points: Floats, size: Sequence[float], extent: Sequence[float] | None) -> np.ndarray:
-    """A key for the block that holds each point, before there is a grid to number it."""
-    steps = np.floor((points - (extent[::2] if extent else 0)) / size).astype(np.int64)
-    return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(steps), index=False))
 
 
 def searches(model: Variogram, frame: Frame, settings: BlockSettings) -> list[Search]:
@@ -198,22 +139,7 @@ def write_blocks(
         if made.all()
         else Blocks(frame.grid, frame.numbers[made], values[made].reset_index(drop=True))
     )
-    with step("Writing blocks"):
-        name = write_block_table(blocks, folder)
-        blocks = Blocks(blocks.grid, blocks.numbers, blocks.values[shown])
-        notes = write_vtk(blocks, folder, outcome.title)
-    sides = " × ".join(f"{side:g}" for side in frame.grid.size)
-    outcome.notes += [
-        f"{len(blocks.numbers):,} blocks of {sides}, within {frame.reach:g} of the drilling; see "
-        f"{name}.",
-        *notes,
-    ]
-    outcome.summary |= {
-        "block": frame.grid.size,
-        "origin": frame.grid.origin,
-        "shape": frame.grid.shape,
-    }
-    outcome.metrics["blocks"] = len(blocks.numbers)
+    write_block_files(blocks, shown, frame.reach, folder, outcome)
     outcome.chosen["cutoff"] = [cutoff[name] for name in study.variables]
 
     holes = study.holes
@@ -222,7 +148,7 @@ def write_blocks(
         title=outcome.title,
         traces=frame.traces,
         samples=samples[[*INTERVAL, *study.variables]],
-        blocks=blocks,
+        blocks=replace(blocks, values=blocks.values[shown]),
         cutoffs=cutoff,
         length_unit=holes.length_unit or "",
         crs=holes.crs or "",

@@ -31,6 +31,12 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
         "The model on new holes": jobs.predict(
             "intrusion/1", infill.folder, crs=CRS, **store, out=folder / "predict"
         ),
+        "Rock types, learnt from the log": jobs.train_rocks(
+            **holes, **store, target="lithology", name="rocks", out=folder / "rocks"
+        ),
+        "Rock block model": jobs.predict(
+            "rocks", deposit.folder, crs=CRS, **store, block="20,20,5", out=folder / "rock-blocks"
+        ),
         "Nickel block model": jobs.krige(
             **holes, variables="Ni", density=3.1, cutoff=2500, block="20,20,5", out=folder / "krige"
         ),

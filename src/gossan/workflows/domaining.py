@@ -1,4 +1,4 @@
-"""Estimation domains, from a logged column or from closed meshes."""
+"""Estimation domains, from a logged column, closed meshes or a rock block model."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,11 +9,13 @@ import pandas as pd
 
 from gossan.columns.labels import names_no_rock, natural_order
 from gossan.errors import InputError
+from gossan.io.blocks import read_rock_blocks
 from gossan.io.surfaces import read_solids
 from gossan.models.grades import EVERYWHERE
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
+from gossan.spatial.estimation.search import Search
 from gossan.spatial.holes import Holes
-from gossan.spatial.intervals import Floats, join_touching, runs_of
+from gossan.spatial.intervals import Floats, cut_up, join_touching
 from gossan.spatial.traces import XYZ
 from gossan.spatial.unsampled import whole_holes
 
@@ -29,11 +31,8 @@ def everywhere(points: Floats) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(len(points), np.int8), [EVERYWHERE])
 
 
-def by_meshes(holes: Holes, meshes: list[Path], length: float) -> tuple[Holes, Locator]:
-    """The holes logged by the first mesh that holds each sample, in the column MESH.
-
-    Intervals longer than `length` are logged piece by piece.
-    """
+def by_meshes(meshes: list[Path]) -> Locator:
+    """A point is in the first mesh that holds it."""
     solids = read_solids(meshes)
 
     def inside(points: Floats) -> pd.Categorical:
@@ -42,22 +41,35 @@ def by_meshes(holes: Holes, meshes: list[Path], length: float) -> tuple[Holes, L
             codes[contains(points)] = code
         return pd.Categorical.from_codes(codes, [*solids, OUTSIDE + " them" * (OUTSIDE in solids)])
 
-    ground = whole_holes(holes)
-    counts = np.ceil((ground["to"] - ground["from"]).to_numpy() / length - 1e-9).astype(np.intp)
-    row, place = runs_of(counts)
-    pieces = ground.iloc[row].reset_index(drop=True)
-    top, step = pieces["from"].to_numpy(), (pieces["to"] - pieces["from"]).to_numpy() / counts[row]
-    pieces["from"], pieces["to"] = (
-        (top + place * step).round(6),
-        (top + (place + 1) * step).round(6),
+    return inside
+
+
+def by_blocks(path: Path) -> Locator:
+    """A point is in the rock of the block that holds it, or of one next to that."""
+    centres, size, rocks = read_rock_blocks(path)
+    names = natural_order(rocks.unique())
+    nearest = NearestNeighbour(Search(1.5)).fit(centres / size, pd.Index(names).get_indexer(rocks))
+    return lambda points: pd.Categorical.from_codes(
+        nearest.predict(points / size)["estimate"].fillna(len(names)).astype(int),
+        [*names, OUTSIDE + " them" * (OUTSIDE in names)],
     )
-    domains = inside(holes.traces().locate(pieces["hole"], top + (place + 0.5) * step))
-    if (domains.codes == len(solids)).all():
+
+
+def logged_by(holes: Holes, inside: Locator, length: float) -> Holes:
+    """The holes with their domains in the column MESH. The last domain is the one outside.
+
+    Intervals longer than `length` are logged piece by piece.
+    """
+    pieces = holes.located(cut_up(whole_holes(holes), length))
+    points, pieces = pieces[XYZ].to_numpy(), pieces.drop(columns=XYZ)
+    placed = np.isfinite(points[:, 0])
+    pieces, domains = pieces[placed].reset_index(drop=True), inside(points[placed])
+    if (domains == domains.categories[-1]).all():
         raise InputError(
-            "No sample lies inside a mesh of --domains. Are they in the holes' coordinates?"
+            "No sample lies inside any of --domains. Are they in the holes' coordinates?"
         )
     logged = pieces.assign(**{MESH: pd.Series(domains).astype("str")})
-    return replace(holes, tables={**holes.tables, MESH: logged}), inside
+    return replace(holes, tables={**holes.tables, MESH: logged})
 
 
 def with_unseen(

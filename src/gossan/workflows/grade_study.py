@@ -1,9 +1,7 @@
 """From holes to composites by domain: the first steps of variogram, krige and simulate."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +9,7 @@ import pandas as pd
 
 from gossan.columns.assays import find_variable, is_concentration
 from gossan.errors import InputError
+from gossan.io.blocks import block_file
 from gossan.io.folder import final_path
 from gossan.io.surfaces import mesh_files
 from gossan.models.grades import Grades, split_grades
@@ -20,6 +19,7 @@ from gossan.spatial.holes import Holes, value_columns
 from gossan.spatial.traces import XYZ
 from gossan.spatial.unsampled import background_grade, never_assayed, with_only
 from gossan.workflows import domaining
+from gossan.workflows.reading import record_hash
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.grades import VariogramSettings
 
@@ -54,11 +54,6 @@ def by_variable(given: Mapping[str, Value], variables: list[str]) -> dict[str, V
     return {find_variable(name, variables): value for name, value in given.items()}
 
 
-def record_hash(path: Path, outcome: Outcome) -> None:
-    with path.open("rb") as file:
-        outcome.hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Study:
     samples = holes.desurvey()
     variables = list(
@@ -77,14 +72,18 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
         if is_concentration(n) and samples[n].count()
     }
     background |= by_variable(settings.background, variables)
-    meshes = mesh_files(settings.domains) if settings.domains else None
+    rock_blocks = block_file(settings.domains) if settings.domains else None
+    files = (
+        [rock_blocks] if rock_blocks else mesh_files(settings.domains) if settings.domains else None
+    )
     column = (
-        holes.labelled(settings.domains).columns[-1] if settings.domains and not meshes else None
+        holes.labelled(settings.domains).columns[-1] if settings.domains and not files else None
     )
     domain_at: domaining.Locator = domaining.everywhere
-    if meshes:
-        (holes, domain_at), column = domaining.by_meshes(holes, meshes, length), domaining.MESH
-        for path in meshes:
+    if files:
+        domain_at = domaining.by_blocks(rock_blocks) if rock_blocks else domaining.by_meshes(files)
+        holes, column = domaining.logged_by(holes, domain_at, length), domaining.MESH
+        for path in files:
             record_hash(path, outcome)
 
     def composited(grades: Mapping[str, float]) -> pd.DataFrame:
@@ -106,7 +105,7 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
             ways["background"] = composited(background)
         elif share and background and settings.unsampled == "background":
             ways = {"background": composited(background)}
-        if column and not meshes:
+        if column and not files:
             if "background" in ways:
                 ways["background"] = domaining.with_unseen(ways["background"], column, background)
             domain_at = domaining.by_logging(ways.get("background", ways.get("ignore")), column)
@@ -141,8 +140,8 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
                 "metal."
             )
     outcome.chosen |= {"variables": variables, "length": length, "background": background}
-    if meshes:
-        outcome.chosen["domains"] = ",".join(str(final_path(path)) for path in meshes)
+    if files:
+        outcome.chosen["domains"] = ",".join(str(final_path(path)) for path in files)
     outcome.summary |= {
         "variables": variables,
         "hole_spacing": spacing.usual,

@@ -16,6 +16,7 @@ from gossan.workflows.settings.grades import (
 from gossan.workflows.settings.holes import CheckSettings, CompositeSettings, DesurveySettings
 from gossan.workflows.settings.models import CompareSettings, PredictSettings
 from gossan.workflows.settings.pseudolog import PseudologSettings
+from gossan.workflows.settings.rocks import RockSettings
 from gossan.workflows.settings.synthetic import DemoSettings, DepositSettings
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ intercepts = Job("intercepts", InterceptSettings)
 variogram = Job("variogram", VariogramSettings)
 krige = Job("krige", KrigeSettings)
 simulate = Job("simulate", SimulateSettings)
+train_rocks = Job("train rocks", RockSettings)
 predict = Job("predict", PredictSettings)
 compare_models = Job("models compare", CompareSettings)
 synth_deposit = Job("synth deposit", DepositSettings)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from gossan.columns.assays import find_variable
 from gossan.columns.chemistry import conversion
+from gossan.errors import SettingsError
 from gossan.io.spreadsheet import write_csv
 from gossan.models.aliases import aliased
 from gossan.models.logs import Logs
@@ -13,8 +14,10 @@ from gossan.models.variables import candidate_columns
 from gossan.progress import step
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
+from gossan.spatial.holes import Holes
 from gossan.views.report import Section, Table
 from gossan.workflows.mosaic_files import write_logs
+from gossan.workflows.predict_rocks import predict_rocks
 from gossan.workflows.reading import files_section, open_holes
 from gossan.workflows.registering import stored_at
 from gossan.workflows.results import Outcome
@@ -30,17 +33,32 @@ def run(settings: PredictSettings, folder: Path) -> Outcome:
     holes, outcome = open_holes(settings.data, settings, "Predictions", bundle.record.settings)
     outcome.notes.insert(0, f"Model {version.as_meant_by(settings.model)}.")
     outcome.summary |= {"model": str(version), "fit": bundle.record.fit_id}
-    scales = settings.scales or bundle.record.settings.get("scales") or USUAL_SCALES
-    outcome.chosen |= {"model": str(version), "store": stored_at(registry), "scales": scales}
+    outcome.chosen |= {"model": str(version), "store": stored_at(registry)}
 
     matched = aliased(holes, [one["name"] for one in bundle.record.variables], settings.alias)
-    logs = Logs.applying(bundle.model, matched, scales, bundle.evidence)
-    predictions = logs.predictions()
+    apply = _APPLIERS[bundle.record.kind]
+    predictions = apply(bundle, matched, settings, folder, outcome)
     write_csv(predictions, folder / "predictions.csv")
     _account(predictions, bundle, outcome)
-    write_logs(logs, folder, outcome)
-    outcome.sections += [_variables_section(logs, bundle, outcome), files_section(holes)]
+    outcome.sections += [_variables_section(matched, bundle, outcome), files_section(holes)]
     return outcome
+
+
+def _mosaic(
+    bundle: Bundle, holes: Holes, settings: PredictSettings, folder: Path, outcome: Outcome
+) -> pd.DataFrame:
+    if settings.block:
+        raise SettingsError(
+            "--block needs a rock classifier, from `train rocks`; this is a mosaic."
+        )
+    scales = settings.scales or bundle.record.settings.get("scales") or USUAL_SCALES
+    outcome.chosen["scales"] = scales
+    logs = Logs.applying(bundle.model, holes, scales, bundle.evidence)
+    write_logs(logs, folder, outcome)
+    return logs.predictions()
+
+
+_APPLIERS = {"mosaic": _mosaic, "rocks": predict_rocks}
 
 
 def _account(predictions: pd.DataFrame, bundle: Bundle, outcome: Outcome) -> None:
@@ -74,8 +92,8 @@ def _account(predictions: pd.DataFrame, bundle: Bundle, outcome: Outcome) -> Non
         )
 
 
-def _variables_section(logs: Logs, bundle: Bundle, outcome: Outcome) -> Section:
-    headers = candidate_columns(logs.samples)
+def _variables_section(holes: Holes, bundle: Bundle, outcome: Outcome) -> Section:
+    headers = candidate_columns(holes.desurvey())
     table = pd.DataFrame(bundle.record.variables)[["name", "lowest", "highest"]]
     table.insert(1, "source", [find_variable(name, headers) for name in table["name"]])
     outcome.summary["variables"] = dict(zip(table["name"], table["source"], strict=True))

@@ -1,20 +1,27 @@
 """gossan pseudolog: from drill-hole files to classified logs at every scale."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from gossan.errors import SettingsError
 from gossan.models.logs import Logs
 from gossan.models.mosaic import DataMosaic
+from gossan.models.rocks.applying import Classified
+from gossan.registry.bundle import Bundle
+from gossan.registry.registry import Registry
 from gossan.views import mosaic as views
 from gossan.workflows.mosaic_files import write_logs
 from gossan.workflows.reading import files_section, open_holes
-from gossan.workflows.registering import model_name, register
+from gossan.workflows.registering import model_name, register, stored_at
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.pseudolog import PseudologSettings
 
 
 def run(settings: PseudologSettings, folder: Path) -> Outcome:
     name = model_name(settings, "mosaic", folder)
-    holes, outcome = open_holes(settings.holes, settings, "Pseudo-logs")
+    teacher = _teacher(settings) if settings.model else None
+    like = teacher.record.settings if teacher else None
+    holes, outcome = open_holes(settings.holes, settings, "Pseudo-logs", like)
     samples = holes.desurvey()
     model = DataMosaic(
         settings.variables,
@@ -28,14 +35,51 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
         max_below_detection=settings.max_below_detection,
         seed=settings.seed,
     ).fit(samples)
+    if teacher:
+        model = Classified.of(teacher.model, holes).onto(model, samples)
     _record_choices(model, settings, outcome)
 
     logs = Logs.of(model, model.mosaic_, holes, samples, settings.scales)
     scale_spaces = views.scale_space_sections(logs, settings.scale_space)
-    register(model, name, logs.evidence(), views.figures(logs), settings, folder, outcome)
+    if teacher:
+        logs = replace(logs, taught=True)
+        _credit(teacher, logs, settings, outcome)
+    else:
+        register(model, name, logs.evidence(), views.figures(logs), settings, folder, outcome)
     write_logs(logs, folder, outcome)
-    outcome.sections += [*scale_spaces, views.variables_section(model), files_section(holes)]
+    outcome.sections += [
+        *scale_spaces,
+        views.variables_section(model.variables_, model.left_out_),
+        files_section(holes),
+    ]
     return outcome
+
+
+def _teacher(settings: PseudologSettings) -> Bundle:
+    if settings.classes or settings.name:
+        raise SettingsError(
+            "With --model, the classes are the model's and nothing is registered, so leave out "
+            "--classes and --name."
+        )
+    bundle = Registry(settings.store).show(settings.model or "")
+    if bundle.record.kind != "rocks":
+        raise SettingsError(
+            "--model takes a rock classifier, from `train rocks`. To apply the "
+            f"{bundle.record.kind} {bundle.label}, use `gossan predict`."
+        )
+    return bundle
+
+
+def _credit(teacher: Bundle, logs: Logs, settings: PseudologSettings, outcome: Outcome) -> None:
+    seen = set(teacher.record.groups).intersection(logs.samples["hole"].unique())
+    outcome.notes.append(
+        f"The domains are named by {teacher.label}"
+        + f", which was trained on {len(seen):,} of these holes" * bool(seen)
+        + "."
+    )
+    outcome.summary |= {"model": teacher.label, "fit": teacher.record.fit_id}
+    store = stored_at(Registry(settings.store))
+    outcome.chosen |= {"model": teacher.label, "store": store, "classes": None}
 
 
 def _record_choices(model: DataMosaic, settings: PseudologSettings, outcome: Outcome) -> None:

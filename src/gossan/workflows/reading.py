@@ -1,5 +1,6 @@
 """The first step of every drill-hole job: read the holes, and say how they were understood."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,11 @@ def open_holes(
     outcome.hashes |= holes.assumptions["hashes"]
     outcome.findings.extend(holes.findings)
     return holes, outcome
+
+
+def record_hash(path: Path, outcome: Outcome) -> None:
+    with path.open("rb") as file:
+        outcome.hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_section(holes: Holes) -> Section:

@@ -15,7 +15,7 @@ from gossan.models.grades import EVERYWHERE, Grades
 from gossan.progress import track
 from gossan.spatial.variograms.fitting import VariogramFit, fit_variogram
 from gossan.spatial.variograms.model import Variogram
-from gossan.workflows.grade_study import record_hash
+from gossan.workflows.reading import record_hash
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.grades import VariogramSettings
 

@@ -103,9 +103,19 @@ class Estimator:
             self.findings_.add("coincident", reason, "changed", "warning")
         return self
 
-    def predict(self, targets: ArrayLike, domains: ArrayLike | None = None) -> pd.DataFrame:
-        """A row for each target: its estimate, or else the `reason` that there is none."""
-        return self._estimate(self._weigher(), *self._targets(targets, domains))
+    def predict(
+        self,
+        targets: ArrayLike,
+        domains: ArrayLike | None = None,
+        *,
+        holes: ArrayLike | None = None,
+    ) -> pd.DataFrame:
+        """A row for each target: its estimate, or else the `reason` that there is none.
+
+        With `holes`, no target uses the samples of its own hole.
+        """
+        points, domain = self._targets(targets, domains)
+        return self._estimate(self._weigher(), points, domain, self._own(holes, len(points)), True)
 
     def leave_one_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
         """The estimate at every fitted point, sampled or not, without the sample at that place."""
@@ -140,6 +150,11 @@ class Estimator:
     def passes(self) -> Sequence[Search]:
         search = self.search or Search()
         return [search] if isinstance(search, Search) else search
+
+    def _own(self, holes: ArrayLike | None, count: int) -> Indices | None:
+        if holes is not None and self.holes_ is None:
+            raise SettingsError("Leaving out holes needs fit(..., holes=).")
+        return None if holes is None else _codes(holes, count, "hole", self.holes_)[0]
 
     def _require_fit(self) -> None:
         if not hasattr(self, "samples_"):

@@ -51,6 +51,7 @@ class Kriging(Estimator):
         targets: ArrayLike,
         domains: ArrayLike | None = None,
         *,
+        holes: ArrayLike | None = None,
         block: Sequence[float] | None = None,
         discretisation: int | Sequence[int] = 4,
         filtered: bool = False,
@@ -58,17 +59,22 @@ class Kriging(Estimator):
         """Estimate points, or the means of blocks of size `block` that are centred on them.
 
         `discretisation` is the number of points along each side of a block. `filtered` estimates
-        the value without its nugget, so that it does not return to each sample at its place.
+        the value without its nugget, so that it does not return to each sample at its place. With
+        `holes`, no target uses the samples of its own hole.
         """
         points, domain = self._targets(targets, domains)
         offsets = None if block is None else block_points(block, discretisation, self.dimensions_)
-        return self._estimate(self._weigher(offsets, filtered), points, domain)
+        return self._estimate(
+            self._weigher(offsets, filtered), points, domain, self._own(holes, len(points)), True
+        )
 
     def filtered(self) -> pd.DataFrame:
         """The filtered estimate at every fitted point, sampled or not."""
         return self._estimate(self._weigher(filtered=True), self.points_, self.domain_)
 
-    def weights(self, targets: ArrayLike, filtered: bool = False) -> "scipy.sparse.csr_array":
+    def weights(
+        self, targets: ArrayLike, filtered: bool = False, holes: ArrayLike | None = None
+    ) -> "scipy.sparse.csr_array":
         """A row per target, of the weights of the distinct samples (`samples_[0]`).
 
         A row is empty where no sample is in reach, and NaN where its system cannot be solved.
@@ -86,7 +92,7 @@ class Kriging(Estimator):
                 own,
             )
 
-        list(self._search(record, points, domain))
+        list(self._search(record, points, domain, self._own(holes, len(points)), True))
         starts = np.arange(len(points) + 1) * most
         return scipy.sparse.csr_array(
             (weights.ravel(), found.ravel(), starts), (len(points), count)

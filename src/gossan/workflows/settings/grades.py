@@ -3,24 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from gossan.workflows.settings.base import CommaList, Input, Pairs, Shown
+from gossan.workflows.settings.grid import GridSettings, Length, sized
 from gossan.workflows.settings.holes import CheckSettings
 from gossan.workflows.settings.models import Text
 
-Length = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1, le=1000)]
 Kind = Literal["spherical", "exponential", "gaussian"]
-
-
-def _sized(*sizes: int) -> AfterValidator:
-    def check(numbers: list[float] | None) -> list[float] | None:
-        if numbers is not None and len(numbers) not in sizes:
-            raise ValueError(f"give {' or '.join(map(str, sizes))} numbers, not {len(numbers)}")
-        return numbers
-
-    return AfterValidator(check)
 
 
 class GradeSettings(CheckSettings):
@@ -47,8 +38,9 @@ class VariogramSettings(GradeSettings):
     length: Length | None = None
     """The length of the composites. By default, about two samples."""
 
-    domains: Annotated[Text | None, Shown("COLUMN|MESHES")] = None
-    """A logged column, or closed meshes (files or a folder), whose boundaries are hard."""
+    domains: Annotated[Text | None, Shown("COLUMN|FILES")] = None
+    """A logged column, closed meshes (files or a folder), or a rock block model, whose boundaries
+    are hard."""
 
     unsampled: Literal["background", "ignore"] = "background"
     """Whether core that was never assayed counts as background grade."""
@@ -73,23 +65,11 @@ class VariogramSettings(GradeSettings):
     structures: Annotated[list[Kind] | None, CommaList, Field(max_length=4)] = None
     """Fix their structures, as in exponential,spherical."""
 
-    angles: Annotated[list[float] | None, CommaList, _sized(3), Shown("AZIMUTH,DIP,RAKE")] = None
+    angles: Annotated[list[float] | None, CommaList, sized(3), Shown("AZIMUTH,DIP,RAKE")] = None
     """Fix their orientation."""
 
 
-class BlockSettings(VariogramSettings):
-    block: Annotated[list[Length] | None, CommaList, _sized(3), Shown("DX,DY,DZ")] = None
-    """The size of a block. By default, about half the spacing between holes."""
-
-    reach: Annotated[Length | None, Shown("LENGTH")] = None
-    """How far from a sample blocks are made. By default, the wider spacing between holes."""
-
-    extent: Annotated[list[float] | None, CommaList, _sized(6), Shown("X0,X1,Y0,Y1,Z0,Z1")] = None
-    """Make blocks only in this box."""
-
-    topography: Annotated[Path | None, Input(), Shown("FILE")] = None
-    """The ground, as a raster, a mesh or a table of x, y, z. By default, the collars' envelope."""
-
+class BlockSettings(GridSettings, VariogramSettings):
     density: Annotated[float, Field(gt=0, le=23)] | None = None
     """In tonnes per cubic metre. With a known unit of length, tonnes are reported and not
     volume."""
@@ -97,7 +77,7 @@ class BlockSettings(VariogramSettings):
     cutoff: Annotated[list[float] | None, CommaList, Shown("GRADES")] = None
     """A cut-off for each variable in turn. By default, one that a tenth of the blocks pass."""
 
-    search: Annotated[list[Length] | None, CommaList, _sized(1, 3), Shown("RANGES")] = None
+    search: Annotated[list[Length] | None, CommaList, sized(1, 3), Shown("RANGES")] = None
     """The first pass's longest range, or all three. Two wider passes follow."""
 
     min_samples: Count = 6

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from gossan.workflows.settings.base import Argument, CommaList, Input, Pairs, Settings, Shown
+from gossan.workflows.settings.grid import GridSettings, Length, sized
 from gossan.workflows.settings.holes import ReadingSettings
 
 Scales = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, max_length=20)]
@@ -30,7 +31,7 @@ class ApplyingSettings(StoreSettings, ReadingSettings):
     """The header for one of the model's variables, where it is not recognised."""
 
 
-class PredictSettings(ApplyingSettings):
+class PredictSettings(GridSettings, ApplyingSettings):
     """Apply a registered model to new data."""
 
     model: Annotated[Text, Argument()]
@@ -41,6 +42,9 @@ class PredictSettings(ApplyingSettings):
 
     scales: Annotated[Scales | None, CommaList] = None
     """For a mosaic, the scales at which logs are written. By default, those of its fit."""
+
+    block: Annotated[list[Length] | None, CommaList, sized(3), Shown("DX,DY,DZ")] = None
+    """For a rock classifier, also make a block model with blocks of this size."""
 
 
 class CompareSettings(ApplyingSettings):

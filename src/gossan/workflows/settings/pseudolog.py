@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gossan.workflows.settings.base import CommaList, Pairs, Shown
 from gossan.workflows.settings.holes import CheckSettings
-from gossan.workflows.settings.models import FitSettings, Scales
+from gossan.workflows.settings.models import FitSettings, Scales, Text
 
 USUAL_SCALES = [0, 0.05, 0.1, 0.25]
 
@@ -31,6 +31,9 @@ class PseudologSettings(FitSettings, CheckSettings):
     classes: Annotated[int | None, Field(ge=1, le=100)] = None
     """The number of classes. By default, as many as the data clearly has, or else 8 (5 for grade
     domains)."""
+
+    model: Text | None = None
+    """A rock classifier, from `train rocks`, to name the domains in your own codes."""
 
     scales: Annotated[Scales, CommaList] = USUAL_SCALES
     """The boundary strengths, from 0 to 1, at which logs are written."""

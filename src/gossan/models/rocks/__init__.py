@@ -1,0 +1,1 @@
+"""Rock types from assays, their kriged proxies and the holes nearby."""

@@ -1,0 +1,128 @@
+"""A rock classifier on a drill-hole database: its table of predictions, and its mosaic."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns.roles import METRES_PER_UNIT
+from gossan.errors import InputError
+from gossan.models.mosaic import DataMosaic
+from gossan.models.predictions import prediction_table
+from gossan.models.rocks.classifier import RockClassifier
+from gossan.models.rocks.labels import as_classes
+from gossan.models.rocks.scoring import held_out_scores, likeliest
+from gossan.models.storage import Evidence
+from gossan.spatial.holes import INTERVAL, Holes, value_columns
+from gossan.spatial.intervals import Floats, Overlay, cut_up
+from gossan.spatial.unsampled import whole_holes
+
+UNCLASSIFIED = "not classified"
+
+
+def samples_of(holes: Holes, length: float | None) -> pd.DataFrame:
+    """The assays, or composites of them that take no notice of logged contacts."""
+    samples = holes.desurvey()
+    if length is None:
+        return samples
+    lengths = [f"{name}_length" for name in value_columns(samples)]
+    composites = holes.composite(length).drop(columns=lengths)
+    composites.attrs = samples.attrs
+    return composites
+
+
+def unassayed_ground(holes: Holes, samples: pd.DataFrame) -> pd.DataFrame:
+    """hole, from, to, x, y, z of the drilling that lies outside `samples`, in pieces of their
+    size."""
+    length = float((samples["to"] - samples["from"]).median())
+    pieces = cut_up(whole_holes(holes), 2 * length)
+    return (
+        holes.located(pieces[Overlay.of(pieces, samples).longest() < 0])
+        .dropna()
+        .reset_index(drop=True)
+    )
+
+
+def with_unassayed(holes: Holes, samples: pd.DataFrame, target: str) -> pd.DataFrame:
+    """The samples that have values, then the ground that was logged without being assayed."""
+    assayed = samples.dropna(subset=value_columns(samples), how="all")
+    if assayed.empty:
+        return samples
+    bare, log = unassayed_ground(holes, assayed), holes.labelled(target)
+    bare[target] = Overlay.of(bare, log).dominant(log[target])
+    both = pd.concat([assayed, bare.dropna()], ignore_index=True)
+    both.attrs = samples.attrs
+    return both
+
+
+@dataclass(frozen=True)
+class Classified:
+    """The `samples` that have a prediction, their `chances`, and whether their position was
+    used."""
+
+    model: RockClassifier
+    holes: Holes
+    samples: pd.DataFrame
+    chances: Floats
+    near: np.ndarray
+
+    @classmethod
+    def of(cls, model: RockClassifier, holes: Holes) -> "Classified":
+        length = model.length
+        if length and holes.depth_unit and model.depth_unit_:
+            length *= METRES_PER_UNIT[model.depth_unit_] / METRES_PER_UNIT[holes.depth_unit]
+        samples = samples_of(holes, length)
+        chances, near = model.classify(samples)
+        done = ~np.isnan(chances[:, 0])
+        return cls(model, holes, samples[done].reset_index(drop=True), chances[done], near[done])
+
+    @property
+    def labelled(self) -> pd.DataFrame:
+        """hole, from, to, prediction, confidence."""
+        rocks = likeliest(self.chances, self.model.classes_)
+        return self.samples[INTERVAL].assign(prediction=rocks, confidence=self.chances.max(axis=1))
+
+    @property
+    def truth(self) -> pd.Series | None:
+        """The samples' logged classes, if the model's target is there."""
+        target = (self.model.target_ or self.holes.rock or "").casefold()
+        columns = [name for name in self.samples if name.casefold() == target]
+        return as_classes(self.samples[columns[0]], self.model.merge or {}) if columns else None
+
+    def predictions(self) -> pd.DataFrame:
+        """A row for each row of the assay table, blank where the ground has no assay."""
+        model = self.model
+        given = self.labelled, self.chances, model.classes_, self.samples, model.ranges_
+        return prediction_table(self.holes.listed, *given)
+
+    def evidence(self) -> Evidence:
+        """Scores against the log, with the commonest rock in training as the baseline."""
+        labelled, unit = self.labelled, self.holes.depth_unit
+        table = labelled.assign(group=labelled["hole"], fold=1, truth=self.truth, weight=1.0)
+        table = table.dropna(subset="truth").assign(baseline=self.model.classes_[0])
+        if table.empty:
+            return Evidence(labelled, depth_unit=unit)
+        return Evidence(labelled, table, held_out_scores(table), unit)
+
+    def onto(self, mosaic: DataMosaic, samples: pd.DataFrame) -> DataMosaic:
+        """A copy of a mosaic of `samples`, each of whose finest domains is its likeliest rock."""
+        leaves, classes = mosaic.mosaic_.leaves, self.model.classes_
+        overlay = Overlay.of(leaves, self.samples)
+        chances = np.column_stack([overlay.mean(column)[0] for column in self.chances.T])
+        if (blank := np.isnan(chances[:, 0])).all():
+            raise InputError("No domain has any of the model's variables.")
+        if blank.any():
+            classes, chances = (
+                [*classes, UNCLASSIFIED],
+                np.column_stack([np.nan_to_num(chances), blank]),
+            )
+        leaves = leaves.assign(rock=likeliest(chances, classes))
+        named = copy(mosaic)
+        named.classes_, named.grade_domains_ = classes, False
+        named.mosaic_ = replace(
+            mosaic.mosaic_, leaves=leaves, classes=tuple(classes), membership=chances
+        )
+        rock = pd.Series(Overlay.of(samples, leaves).dominant(leaves["rock"]), name="rock")
+        named.profiles_ = samples[mosaic.variables_].groupby(rock).median().reindex(classes)
+        return named

@@ -1,0 +1,117 @@
+"""A random forest as plain arrays, its tuning, and the Gini importance of its features."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from gossan import parallel
+from gossan.spatial.compiled import compiled
+from gossan.spatial.intervals import Floats, Indices
+
+TRIED = {"max_features": (0.1, 0.3), "max_samples": (0.5, 1.0), "min_samples_leaf": (1, 5)}
+"""The shares of features per split and of rows per tree, and the leaf sizes."""
+
+ROWS_TO_TUNE = 3000
+ROWS_AT_ONCE = 4096
+
+
+def grown(
+    features: np.ndarray, rock: Indices, seed: int, weights: Floats | None = None, **settings: Any
+) -> Any:
+    forest = RandomForestClassifier(random_state=seed, **settings)
+    return forest.fit(features, rock, weights)
+
+
+def tuned(features: np.ndarray, rock: Indices, seed: int) -> tuple[dict[str, Any], float]:
+    """The settings with the best out-of-bag accuracy, and that accuracy.
+
+    Out-of-bag rows have their neighbours in the bag, so the accuracy is optimistic.
+    """
+    rows = np.random.default_rng(seed).permutation(len(rock))[:ROWS_TO_TUNE]
+    trials: list[dict[str, Any]] = [
+        dict(zip(TRIED, one, strict=True)) for one in product(*TRIED.values())
+    ]
+    scores = [
+        grown(features[rows], rock[rows], seed, n_estimators=40, oob_score=True, **one).oob_score_
+        for one in trials
+    ]
+    return trials[int(np.argmax(scores))], float(max(scores))
+
+
+def as_arrays(forest: Any) -> dict[str, np.ndarray]:
+    """All the trees' nodes end to end. A leaf has no `feature`, and its `left` is its row of
+    votes."""
+    trees = [one.tree_ for one in forest.estimators_]
+    counts = [tree.node_count for tree in trees]
+    roots = np.cumsum([0, *counts[:-1]])
+
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([getattr(tree, name) for tree in trees])
+
+    leaf, first = joined("children_left") < 0, roots.repeat(counts)
+    return {
+        "roots": roots,
+        "feature": np.where(leaf, -1, joined("feature")),
+        "threshold": joined("threshold"),
+        "blank_left": joined("missing_go_to_left"),
+        "left": np.where(leaf, leaf.cumsum() - 1, joined("children_left") + first),
+        "right": joined("children_right") + first,
+        "votes": joined("value")[leaf, 0].astype(np.float32),
+    }
+
+
+def votes(arrays: dict[str, np.ndarray], features: np.ndarray) -> Floats:
+    """Each class's share of the trees' votes, for each row."""
+    names = "roots", "feature", "threshold", "blank_left", "left", "right", "votes"
+    roots, feature, threshold, blank_left, left, right, shares = (arrays[name] for name in names)
+    inner, own = feature >= 0, np.arange(len(feature))
+    children = np.concatenate([left[inner], right[inner]])
+    # The compiled loop trusts these numbers, and they may have come from a file.
+    if not (
+        len(threshold) == len(blank_left) == len(feature)
+        and (children > np.tile(own[inner], 2)).all()
+        and np.isin(np.append(children, roots), own).all()
+        and np.isin(left[~inner], np.arange(len(shares))).all()
+        and feature.max() < features.shape[1]
+    ):
+        raise ValueError("the forest's nodes do not make trees")
+    pieces = parallel.each(
+        "Classifying",
+        lambda rows: _votes(
+            features[rows], roots, feature, threshold, blank_left, left, right, shares
+        ),
+        parallel.slices(len(features), ROWS_AT_ONCE),
+    )
+    return np.vstack(pieces)
+
+
+@compiled
+def _votes(
+    rows: np.ndarray, roots: Indices, feature: Indices, threshold: Floats, blank_left: np.ndarray,
+    left: Indices, right: Indices, shares: np.ndarray,
+) -> Floats:  # fmt: skip
+    total = np.zeros((len(rows), shares.shape[1]))
+    for root in roots:
+        for row in range(len(rows)):
+            node = root
+            while feature[node] >= 0:
+                value = rows[row, feature[node]]
+                goes_left = blank_left[node] > 0 if np.isnan(value) else value <= threshold[node]
+                node = left[node] if goes_left else right[node]
+            for rock in range(shares.shape[1]):
+                total[row, rock] += shares[left[node], rock]
+    return total / len(roots)
+
+
+def gini_decrease(forest: Any) -> Floats:
+    """A row per feature and a column per class: the impurity that its splits remove. Sums to 1."""
+    decrease = np.zeros((forest.n_features_in_, len(forest.classes_)))
+    for tree in (one.tree_ for one in forest.estimators_):
+        shares = tree.value[:, 0]
+        impurity = tree.weighted_n_node_samples[:, None] * shares * (1 - shares)
+        inner = tree.children_left >= 0
+        below = impurity[tree.children_left[inner]] + impurity[tree.children_right[inner]]
+        np.add.at(decrease, tree.feature[inner], impurity[inner] - below)
+    return decrease / max(decrease.sum(), 1e-300)

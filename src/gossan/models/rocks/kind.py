@@ -1,0 +1,106 @@
+"""The rock classifier as a kind of model that can be stored, applied and compared."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gossan.errors import RegistryError
+from gossan.models.ranges import Ranges
+from gossan.models.rocks.applying import Classified
+from gossan.models.rocks.classifier import RockClassifier
+from gossan.models.rocks.learners import Trees
+from gossan.models.rocks.proxies import KrigedProxies
+from gossan.models.storage import Evidence, State
+from gossan.spatial.holes import INTERVAL, Holes
+from gossan.spatial.variograms.model import Variogram
+
+_PLAIN = (
+    "fit_id_", "classes_", "variables_", "left_out_", "target_", "units_", "depth_unit_",
+    "spacing_", "floors_",
+)  # fmt: skip
+
+
+class RocksKind:
+    name = "rocks"
+    model_type: type = RockClassifier
+    purpose = (
+        "Predicts logged rock types from assays, their kriged proxies and the holes nearby, down "
+        "holes and in blocks. This model carries the samples that it was trained on, with their "
+        "positions, assays and logged rock, because it needs them for kriging. Whoever has the "
+        "model has that data."
+    )
+    limits = (
+        "It repeats the habits of the logging that it learnt from, and cannot name a rock that "
+        "those holes did not cut. The scores are for new holes among the old ones. Further off, or "
+        "without coordinates, it uses each hole's assays alone, and the down_hole scores are the "
+        "best to hope for. The blocks scores are for ground with no assays."
+    )
+
+    def dump(self, model: RockClassifier) -> State:
+        proxies, arrays = model.proxies_, dict[str, np.ndarray]()
+        facts: dict[str, Any] = {name: getattr(model, name) for name in _PLAIN} | {
+            "parameters": model.get_params() | {"variograms": None},
+            "ranges": model.ranges_.limits,
+            "top_cuts": proxies.top_cuts_,
+            "variograms": {n: one and one.to_dict() for n, one in proxies.variograms_.items()},
+            "neighbours": proxies.neighbours,
+            "trees": {},
+            "tables": {},
+        }
+        for role, trees in model.trees_.items():
+            names = "learner", "classes", "counts", "sharpness", "lean"
+            facts["trees"][role] = {name: getattr(trees, name) for name in names}
+            arrays |= {f"{role}.{name}": array for name, array in trees.arrays.items()}
+        tables = {"assayed": proxies.samples_, "logged": model.logged_, "logs": model.logged_logs_}
+        for name, table in tables.items():
+            facts["tables"][name] = list(table)
+            for at, (_, column) in enumerate(table.items()):
+                numeric = pd.api.types.is_numeric_dtype(column)
+                arrays[f"{name}.{at}"] = np.array(column.tolist(), float if numeric else str)
+        return State(facts, arrays)
+
+    def load(self, state: State) -> RockClassifier:
+        facts, arrays = state.facts, state.arrays
+        model = RockClassifier(**facts["parameters"])
+        for name in _PLAIN:
+            setattr(model, name, facts[name])
+        model.ranges_ = Ranges(facts["ranges"])
+        model.trees_ = {
+            role: Trees(
+                arrays={
+                    n.partition(".")[2]: a for n, a in arrays.items() if n.startswith(f"{role}.")
+                },
+                **own,
+            )
+            for role, own in facts["trees"].items()
+        }
+        tables = {
+            name: pd.DataFrame(
+                {header: arrays[f"{name}.{at}"] for at, header in enumerate(headers)}
+            )
+            for name, headers in facts["tables"].items()
+        }
+        model.logged_, model.logged_logs_ = tables["logged"], tables["logs"]
+        model.proxies_ = proxies = KrigedProxies(model.variables_, neighbours=facts["neighbours"])
+        proxies.variables_, proxies.samples_ = model.variables_, tables["assayed"]
+        proxies.top_cuts_ = facts["top_cuts"]
+        proxies.variograms_ = {
+            name: one and Variogram.from_dict(one) for name, one in facts["variograms"].items()
+        }
+        return model
+
+    def schema(self, model: RockClassifier) -> list[dict[str, Any]]:
+        return model.ranges_.schema
+
+    def predict(self, model: RockClassifier, data: Holes) -> pd.DataFrame:
+        return Classified.of(model, data).predictions()
+
+    def examine(self, model: RockClassifier, data: Holes, fitted: Evidence) -> Evidence:
+        return Classified.of(model, data).evidence()
+
+    def own_evidence(self, model: RockClassifier, data: Holes | None) -> Evidence:
+        if not hasattr(model, "validation_"):
+            raise RegistryError("To copy a stored model to another store, export and import it.")
+        held_out, metrics = model.validation_.held_out, model.validation_.metrics
+        return Evidence(held_out[[*INTERVAL, "prediction"]], held_out, metrics, model.depth_unit_)

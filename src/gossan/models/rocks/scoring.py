@@ -1,0 +1,169 @@
+"""Scores on unseen holes, beside a plain forest's; what the classifier relies on; where the log is
+in doubt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gossan import parallel
+from gossan.models.rocks import forest
+from gossan.models.rocks.features import MEASURED, Features
+from gossan.models.rocks.learners import Trees
+from gossan.models.rocks.training import Role, Trainer
+from gossan.models.validation import classification_scores, folds_by_group
+from gossan.spatial.holes import INTERVAL
+from gossan.spatial.intervals import Floats, Overlay, join_touching
+
+ROWS_TO_PERMUTE = 1000
+"""In each fold."""
+
+ROWS_FOR_GINI = 6000
+CONFIDENT = 0.8
+BINS = 10
+
+OVERALL = "all rocks"
+
+
+@dataclass(frozen=True)
+class Validation:
+    """`held_out` is the table that `validation` describes, with a row per labelled sample, its
+    `confidence`, and what the other classifiers said as `down-hole` and `blocks`. `chances` are its
+    probabilities. The importances have a row per group of features, and a column per rock."""
+
+    held_out: pd.DataFrame
+    chances: pd.DataFrame
+    permutation: pd.DataFrame
+    gini: pd.DataFrame
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        scores = held_out_scores(self.held_out)
+        for column, prefix in {
+            "baseline": "plain_forest",
+            "down-hole": "down_hole",
+            "blocks": "blocks",
+        }.items():
+            if column in self.held_out:
+                others = classification_scores(self.held_out.dropna(subset=column), column)
+                scores |= {f"{prefix}_{name}": others[name] for name in ("weighted_f1", "macro_f1")}
+        return scores
+
+
+def held_out_scores(held_out: pd.DataFrame) -> dict[str, float]:
+    bins = reliability(held_out)
+    error = np.average((bins["right"] - bins["confidence"]).abs(), weights=bins["samples"])
+    return classification_scores(held_out) | {"calibration_error": float(error)}
+
+
+def reliability(held_out: pd.DataFrame) -> pd.DataFrame:
+    """For each tenth of confidence: its mean, the share that was right, and the samples."""
+    table = held_out[["confidence"]].assign(right=held_out["prediction"] == held_out["truth"])
+    bins = table.groupby((table["confidence"] * BINS).astype(int).clip(upper=BINS - 1).to_numpy())
+    return bins.mean().assign(samples=bins.size())
+
+
+def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds: int) -> Validation:
+    """`roles` are in the order in which they are preferred for a sample."""
+    known, logged = trainer.known, np.flatnonzero(trainer.rock.notna())
+    labelled, holes = trainer.serves("down-hole", logged), known.samples["hole"]
+    table = known.samples[INTERVAL].iloc[labelled]
+    table = table.assign(group=table["hole"], truth=trainer.rock, weight=1.0)
+    table["fold"] = fold = folds_by_group(table["hole"], folds, trainer.seed)
+    chances = {role: np.full((len(known.samples), len(classes)), np.nan) for role in roles}
+    plain, measured = np.empty(len(labelled), object), known.down_hole[MEASURED].to_numpy()
+
+    def work(task: tuple[Role | None, int]) -> pd.DataFrame | None:
+        role, number = task
+        seen, unseen = labelled[fold != number], labelled[fold == number]
+        if role is None:
+            baseline = forest.grown(measured[seen], trainer.rock.iloc[seen], trainer.seed)
+            plain[fold == number] = baseline.predict(measured[unseen])
+        elif len(rows := trainer.serves(role, unseen)):
+            fitted = trainer.fit(
+                role, logged[~holes.iloc[logged].isin(holes.iloc[unseen].unique())]
+            )
+            features = known.features(role, rows, fitted.nearby)
+            chances[role][rows] = fitted.trees.probabilities(features.to_numpy(), classes)
+            if role == roles[0]:
+                return _shuffled(fitted.trees, features, trainer.rock.iloc[rows], trainer.seed)
+        return None
+
+    tasks = [(role, number) for role in (*roles, None) for number in range(1, folds + 1)]
+    shuffled = parallel.each("Scoring on unseen holes", work, tasks)
+    best = np.where(np.isnan(chances[roles[0]]), chances["down-hole"], chances[roles[0]])[labelled]
+    table["prediction"], table["confidence"] = likeliest(best, classes), best.max(axis=1)
+    table["baseline"] = pd.array(plain, "str")
+    for role in roles[1:]:
+        table[role] = likeliest(chances[role][labelled], classes)
+    right = pd.concat(shuffled)
+    lost = right.drop(columns=[("", "intact")]).rsub(right["", "intact"], axis=0)
+    permutation = pd.concat([lost.mean().rename(OVERALL), lost.groupby(level=0).mean().T], axis=1)
+    return Validation(
+        table.reset_index(drop=True),
+        pd.DataFrame(best, columns=classes),
+        permutation,
+        pd.DataFrame(),
+    )
+
+
+def likeliest(chances: Floats, classes: Sequence[str]) -> pd.api.extensions.ExtensionArray:
+    best = np.where(np.isnan(chances[:, 0]), -1, np.nan_to_num(chances).argmax(axis=1))
+    return pd.array([*classes, None], "str").take(best)
+
+
+def _groups(columns: pd.MultiIndex) -> dict[tuple[str, str], np.ndarray]:
+    """The features of each family, and those of each variable. A ratio belongs to both its
+    parts."""
+    family, variable, name = (columns.get_level_values(level) for level in range(3))
+    groups = {("family", one): np.asarray(family == one) for one in family.unique()}
+    for one in filter(None, variable.unique()):
+        groups["variable", one] = np.asarray((variable == one) | name.str.endswith(f"/{one}"))
+    return groups
+
+
+def _shuffled(trees: Trees, features: Features, rock: pd.Series, seed: int) -> pd.DataFrame:
+    """Whether each of some samples is called rightly, intact and with each group shuffled."""
+    random = np.random.default_rng(seed)
+    rows = random.permutation(len(rock))[:ROWS_TO_PERMUTE]
+    values, truth = features.to_numpy()[rows], rock.to_numpy()[rows]
+    others, right = features.to_numpy()[random.permutation(len(rock))[: len(rows)]], {}
+    for group, own in {("", "intact"): np.zeros(1, bool), **_groups(features.columns)}.items():
+        chances = trees.probabilities(np.where(own, others, values), trees.classes)
+        right[group] = np.array(trees.classes)[chances.argmax(axis=1)] == truth
+    return pd.DataFrame(right, truth, dtype=float)
+
+
+def gini_importance(features: Features, rock: pd.Series, seed: int) -> pd.DataFrame:
+    """From a random forest on the classifier's own features: by group, and by feature."""
+    rows = np.random.default_rng(seed).permutation(len(rock))[:ROWS_FOR_GINI]
+    grown = forest.grown(
+        features.to_numpy()[rows], rock.iloc[rows], seed, n_estimators=60, min_samples_leaf=3
+    )
+    decrease = forest.gini_decrease(grown)
+    sums = {group: decrease[own].sum(axis=0) for group, own in _groups(features.columns).items()}
+    sums |= {("feature", key[2]): row for key, row in zip(features.columns, decrease, strict=True)}
+    table = pd.DataFrame(sums, grown.classes_).T
+    table.insert(0, OVERALL, table.sum(axis=1), allow_duplicates=True)
+    return table / table.loc["feature"].sum().replace(0, np.nan)
+
+
+def relogging_candidates(held_out: pd.DataFrame) -> pd.DataFrame:
+    """hole, from, to, logged, predicted, confidence: runs where a confident prediction from other
+    holes disagrees with the log. The longest and surest come first."""
+    doubted = held_out[
+        (held_out["confidence"] >= CONFIDENT) & (held_out["prediction"] != held_out["truth"])
+    ]
+    runs = (
+        join_touching(doubted.assign(pair=doubted["truth"] + "\n" + doubted["prediction"]), "pair")
+        if len(doubted)
+        else doubted
+    )
+    overlay = Overlay.of(runs, doubted)
+    runs = runs[INTERVAL].assign(
+        logged=overlay.dominant(doubted["truth"]),
+        predicted=overlay.dominant(doubted["prediction"]),
+        confidence=overlay.mean(doubted["confidence"].to_numpy())[0].round(3),
+    )
+    return runs.iloc[np.argsort((runs["from"] - runs["to"]) * runs["confidence"], kind="stable")]

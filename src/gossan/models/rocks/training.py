@@ -1,0 +1,114 @@
+"""Fitting the three classifiers to some holes. All that sees a label is fitted here, so a fold that
+is kept out of `rows` is kept out of everything."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from gossan.models.rocks.features import Features
+from gossan.models.rocks.learners import Learner, Trees
+from gossan.models.rocks.nearby import Nearby, indicators
+from gossan.models.validation import folds_by_group
+from gossan.spatial.intervals import Indices
+from gossan.spatial.traces import XYZ
+
+Role = Literal["placed", "down-hole", "blocks"]
+"""A classifier is for samples among the logged holes, for samples with no use for a position, or
+for places with no sample."""
+
+INNER_FOLDS = 3
+
+MOST_LEAN = 0.15
+"""Down holes, calibration takes back no more than this of the weight that rare rocks were given, or
+they would seldom be named. Blocks' probabilities are summed to volumes, so theirs is not held."""
+
+
+@dataclass(frozen=True)
+class Known:
+    """Samples with all that can be worked out for them without a label, each a row per sample.
+
+    `samples` has hole, from, to, x, y, z and depth. `logs` are the variables, most as logs.
+    """
+
+    samples: pd.DataFrame
+    logs: pd.DataFrame
+    down_hole: Features
+    kriged: Features
+
+    @property
+    def placed(self) -> np.ndarray:
+        return np.asarray(self.samples["x"].notna())
+
+    @cached_property
+    def assayed(self) -> np.ndarray:
+        return np.asarray(self.logs.notna().any(axis=1))
+
+    def take(self, rows: Indices) -> "Known":
+        tables = self.samples, self.logs, self.down_hole, self.kriged
+        return Known(*(table.iloc[rows] for table in tables))
+
+    def with_bare(self, places: pd.DataFrame) -> "Known":
+        """With more rows at the end, for ground that has no assays."""
+        samples = pd.concat([self.samples, places[self.samples.columns]], ignore_index=True)
+        others = self.logs, self.down_hole, self.kriged
+        return Known(samples, *(table.reindex(samples.index) for table in others))
+
+    def features(self, role: Role, rows: Indices, nearby: Nearby | None) -> Features:
+        own, samples = self.down_hole.iloc[rows].reset_index(drop=True), self.samples.iloc[rows]
+        if role == "down-hole" or nearby is None:
+            return own
+        if role == "blocks":
+            return nearby.of_places(samples[XYZ].to_numpy(), samples["hole"])
+        kriged = self.kriged.iloc[rows].reset_index(drop=True)
+        return pd.concat([own, kriged, nearby.of_samples(samples)], axis=1)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    trees: Trees
+    nearby: Nearby | None
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """`rock` has a label for each of the known samples, or a blank."""
+
+    known: Known
+    rock: pd.Series
+    spacing: float
+    learner: Learner
+    seed: int
+
+    def serves(self, role: Role, rows: Indices) -> Indices:
+        """Those of `rows` that a classifier can learn from, or be tried on."""
+        rows = rows if role == "blocks" else rows[self.known.assayed[rows]]
+        return rows if role == "down-hole" else rows[self.known.placed[rows]]
+
+    def fit(self, role: Role, rows: Indices) -> Fitted:
+        """A classifier that is calibrated on inner folds of the holes of `rows`."""
+        holes, own = self.known.samples["hole"], self.serves(role, rows)
+        fitted, trials = self._raw(role, rows), []
+        fold = folds_by_group(holes.iloc[own], INNER_FOLDS, self.seed)
+        for number in np.unique(fold) if np.ptp(fold) else ():
+            unseen = own[fold == number]
+            inner = self._raw(role, rows[~holes.iloc[rows].isin(holes.iloc[unseen].unique())])
+            features = self.known.features(role, unseen, inner.nearby).to_numpy()
+            trials.append((inner.trees, features, self.rock.iloc[unseen]))
+        return Fitted(
+            fitted.trees.calibrated(trials, 1 if role == "blocks" else MOST_LEAN), fitted.nearby
+        )
+
+    def _raw(self, role: Role, rows: Indices) -> Fitted:
+        known, nearby = self.known, None
+        if role != "down-hole":
+            placed = self.serves("blocks", rows)
+            shares = indicators(self.rock.iloc[placed])
+            nearby = Nearby(
+                known.samples.iloc[placed], shares, known.logs.iloc[placed], self.spacing
+            )
+        rows = self.serves(role, rows)
+        features = known.features(role, rows, nearby).to_numpy()
+        return Fitted(Trees.fit(self.learner, features, self.rock.iloc[rows], self.seed), nearby)

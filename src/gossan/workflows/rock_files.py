@@ -1,0 +1,76 @@
+"""Predicted rock down holes, and in blocks if there are any: tables, scene and strip logs."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gossan.io.modelling import write_drillhole_tables, write_geopackage
+from gossan.models.rocks.classifier import RockClassifier
+from gossan.models.samples import matched_columns
+from gossan.progress import step
+from gossan.spatial.blocks.grid import Blocks
+from gossan.spatial.holes import INTERVAL, Holes
+from gossan.spatial.intervals import Overlay, join_touching
+from gossan.views.meshes import write_meshes, write_picture
+from gossan.views.palette import class_colours
+from gossan.views.rocks import logs_section
+from gossan.views.scene import Scene
+from gossan.views.viewer import write_viewer
+from gossan.workflows.results import Outcome
+
+
+def write_rock_logs(
+    model: RockClassifier,
+    holes: Holes,
+    samples: pd.DataFrame,
+    said: pd.DataFrame,
+    logged: pd.DataFrame | None,
+    title: str,
+    folder: Path,
+    outcome: Outcome,
+    blocks: Blocks | None = None,
+) -> None:
+    """`said` has hole, from, to, prediction and confidence, and `logged` has the log as `rock`."""
+    runs = join_touching(said, "prediction").rename(columns={"prediction": "rock"})
+    runs["confidence"] = Overlay.of(runs, said).mean(said["confidence"].to_numpy())[0].round(3)
+    write_drillhole_tables(holes, {"rocks": runs}, folder / "leapfrog")
+
+    values = {name: one.values for name, one in matched_columns(samples, model.ranges_).items()}
+    samples = samples[INTERVAL].assign(**values)
+    samples["confidence"] = Overlay.of(samples, said).mean(said["confidence"].to_numpy())[0]
+    samples = samples[samples["hole"].isin(runs["hole"].unique())].dropna(axis=1, how="all")
+    logged = None if logged is None else join_touching(logged, "rock").dropna()
+    others = [] if logged is None else sorted(set(logged["rock"]) - set(model.classes_))
+    colours = class_colours([*model.classes_, *others])
+    traces = holes.traces().polylines(holes.ends)
+
+    def placed(table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["hole"].isin(traces["hole"].unique())]
+
+    if len(shown := placed(runs)):
+        maker = f"Model {outcome.summary.get('model') or 'of fit ' + outcome.summary['fit']}"
+        scene = Scene(
+            title=outcome.title,
+            subtitle=maker,
+            traces=traces,
+            samples=placed(samples),
+            leaves=shown[[*INTERVAL, "rock"]].assign(strength=np.inf),
+            pseudologs=shown[INTERVAL].assign(scale=0.0, rock_1=shown["rock"], share_1=1.0),
+            colours={name: colours[name] for name in model.classes_},
+            class_title=title,
+            logged=None if logged is None or placed(logged).empty else placed(logged),
+            logged_colours=colours,
+            blocks=blocks,
+            length_unit=holes.length_unit or "",
+            crs=holes.crs or "",
+        )
+        with step("Drawing the scenes"):
+            layer = shown.assign(colour=shown["rock"].map(colours))
+            write_geopackage(traces, {"rocks": layer}, holes.crs, maker, folder / "rocks.gpkg")
+            write_viewer(scene, folder / "scene.html")
+            outcome.notes += (write_picture if blocks else write_meshes)(scene, folder)
+    files, unit = {path.name for path in folder.iterdir()}, holes.depth_unit
+    outcome.sections.append(
+        logs_section(samples, model.floors_, runs, logged, colours, title, unit, files)
+    )
