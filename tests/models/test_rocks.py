@@ -134,7 +134,7 @@ def test_a_forest_as_arrays_is_scikit_learns():
 
 def test_calibration_brings_probabilities_nearer_the_truth():
     trees, (new, _, chance) = Trees.fit("xgboost", *noisy(600, 0)[:2], 0), noisy(3000, 2)
-    calibrated = trees.calibrated([(trees, *noisy(3000, 1)[:2])], 1)
+    calibrated = trees.calibrated([(trees, *noisy(3000, 1)[:2])], leaning=True)
     before, after = (one.probabilities(new, ["a", "b"])[:, 1] for one in (trees, calibrated))
     assert metrics.brier_score_loss(noisy(3000, 2)[1] == "b", after) < metrics.brier_score_loss(
         noisy(3000, 2)[1] == "b", before

@@ -66,9 +66,10 @@ class Trees:
         return chances
 
     def calibrated(
-        self, trials: Sequence[tuple["Trees", np.ndarray, pd.Series]], most_lean: float
+        self, trials: Sequence[tuple["Trees", np.ndarray, pd.Series]], leaning: bool
     ) -> "Trees":
-        """With the two numbers that best serve like models, each on samples that it never saw."""
+        """With the sharpness, and lean if `leaning`, that best serve like models, each on samples
+        that it never saw."""
         cases = []
         for trees, features, rock in trials:
             truth = pd.Index(trees.classes).get_indexer(rock)
@@ -82,7 +83,9 @@ class Trees:
                 total -= _adjusted(logs, counts, *guess)[np.arange(len(truth)), truth].sum()
             return float(total / (1 + sum(len(truth) for *_, truth in cases)))
 
-        best = scipy.optimize.minimize(loss, [1, 0], bounds=[(0.05, 4), (-1, most_lean)]).x.round(4)
+        best = scipy.optimize.minimize(
+            loss, [1, 0], bounds=[(0.05, 4), (-1, 1) if leaning else (0, 0)]
+        ).x.round(4)
         return replace(self, sharpness=float(best[0]), lean=float(best[1]))
 
     def _logs(self, features: np.ndarray) -> Floats:

@@ -21,10 +21,6 @@ for places with no sample."""
 
 INNER_FOLDS = 3
 
-MOST_LEAN = 0.15
-"""Down holes, calibration takes back no more than this of the weight that rare rocks were given, or
-they would seldom be named. Blocks' probabilities are summed to volumes, so theirs is not held."""
-
 
 @dataclass(frozen=True)
 class Known:
@@ -97,9 +93,9 @@ class Trainer:
             inner = self._raw(role, rows[~holes.iloc[rows].isin(holes.iloc[unseen].unique())])
             features = self.known.features(role, unseen, inner.nearby).to_numpy()
             trials.append((inner.trees, features, self.rock.iloc[unseen]))
-        return Fitted(
-            fitted.trees.calibrated(trials, 1 if role == "blocks" else MOST_LEAN), fitted.nearby
-        )
+        # Blocks' probabilities are summed to volumes, so they must give back the weight that rare
+        # rocks were given. Down holes that would mean that such rocks were seldom named.
+        return Fitted(fitted.trees.calibrated(trials, leaning=role == "blocks"), fitted.nearby)
 
     def _raw(self, role: Role, rows: Indices) -> Fitted:
         known, nearby = self.known, None
