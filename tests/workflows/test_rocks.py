@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose
 
 import gossan
 from gossan import InputError, SettingsError
+from gossan.models.rocks.labels import as_classes
+from gossan.service.cli import main
 from tests.making import layered_holes
 
 CLASSES = ["p_cover", "p_felsic", "p_mafic"]
@@ -116,8 +118,18 @@ def test_pseudologs_come_out_in_the_users_codes(trained, tmp_path):
 
 def test_the_papers_models_share_the_folds(tmp_path):
     holes = saved(layered_holes(6), tmp_path)
-    result = gossan.train_rocks(holes, target="rock", compare=True, folds=2, out=tmp_path / "out")
-    table = read(result, "paper_models.csv")
+    main(
+        [
+            "train",
+            "rocks",
+            "--compare",
+            str(holes),
+            "--target=rock",
+            "--folds=2",
+            f"--out={tmp_path}/o",
+        ]
+    )
+    table = pd.read_csv(tmp_path / "o" / "paper_models.csv")
     assert list(table["model"]) == [f"M{n}" for n in range(1, 7) for _ in range(3)]
     assert list(table["samples"][::9]) == [240, layered_holes(6)["Cr_ppm"].count()]
     assert table["accuracy"].min() > 0.85
@@ -183,3 +195,28 @@ def test_it_beats_a_plain_forest_on_real_holes(real_data, tmp_path):
     scores = gossan.train_rocks(holes, **given, out=tmp_path / "out").summary["metrics"]
     assert scores["weighted_f1"] > scores["plain_forest_weighted_f1"] + 0.015
     assert scores["calibration_error"] < 0.05
+
+
+def test_a_shorter_assay_suite_is_not_read_as_zeros(trained, tmp_path):
+    new = layered_holes(seed=3, prefix="N", shift=50_000).assign(Mg_pct=np.nan, Cr_ppm=np.nan)
+    holes = saved(new, tmp_path)
+    result = gossan.predict("r", holes, store=trained[2], out=tmp_path / "out")
+    assert result.summary["metrics"]["accuracy"] > 0.9
+    said = repr(gossan.pseudolog(holes, model="r", store=trained[2], out=tmp_path / "logs"))
+    assert "Not assayed: Mg_pct" in said and "no position near" in said
+
+
+def test_new_holes_under_old_names_are_new_and_shape_their_blocks(trained, tmp_path):
+    new = layered_holes(3, seed=4, shift=20).assign(Si_pct=22, Mg_pct=8, Cr_ppm=900, rock="mafic")
+    given = {"block": "10,10,4", "store": trained[2], "out": tmp_path / "out"}
+    result = gossan.predict("r", saved(new, tmp_path), **given)
+    assert "3 logged holes that it was not trained on" in repr(result)
+    drilled = read(result, "blocks.csv").query("x == 500025 and y == 7000005 and z == 270")
+    said = read(result, "predictions.csv").query("hole == 'H0' and `from` in (28, 30)")
+    assert_allclose(drilled[CLASSES].iloc[0], said[CLASSES].mean(), atol=1e-4)
+
+
+def test_codes_are_merged_however_they_are_written():
+    logged = pd.Series(["mafic", "BAS", "10", "N/A", "-99", "Not Recorded"])
+    merged = as_classes(logged, {"bas": "Mafic", 10: 20})
+    assert list(merged.fillna("")) == ["mafic", "mafic", "20", "", "", ""]

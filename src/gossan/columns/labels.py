@@ -16,6 +16,8 @@ _NO_ROCK = frozenset({
     "nonrecupere", "неткерна",
 })  # fmt: skip
 
+_NO_VALUE = re.compile(r"#?n/a|-99+(?:\.0+)?", re.IGNORECASE)
+
 
 def spelling_key(label: str) -> str:
     """What labels share when they differ only in case or spaces."""
@@ -32,7 +34,7 @@ def usual_spellings(labels: pd.Series) -> dict[str, str]:
 
 def names_no_rock(label: str) -> bool:
     """Whether a logged code only says that nothing was logged."""
-    return "".join(words(label)) in _NO_ROCK
+    return "".join(words(label)) in _NO_ROCK or bool(_NO_VALUE.fullmatch(label.strip()))
 
 
 def natural_order(labels: Iterable[str]) -> list[str]:

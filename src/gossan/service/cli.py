@@ -105,6 +105,11 @@ def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
 
 
 def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) -> None:
+    if field.annotation is bool:
+        group.add_argument(
+            _flag(name), action="store_true", default=argparse.SUPPRESS, help=field.description
+        )
+        return
     shown = next((mark.text for mark in field.metadata if isinstance(mark, Shown)), None)
     group.add_argument(
         _flag(name),

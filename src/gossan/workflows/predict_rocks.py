@@ -1,32 +1,18 @@
 """gossan predict, with a rock classifier: down holes, and in blocks."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import scipy
 
-from gossan import parallel
-from gossan.errors import InputError, SettingsError
-from gossan.models.rocks.applying import Classified, unassayed_ground
+from gossan.models.rocks.applying import Classified
 from gossan.models.validation import classification_scores
-from gossan.progress import track
 from gossan.registry.bundle import Bundle
-from gossan.spatial.blocks.grid import Blocks
-from gossan.spatial.blocks.layout import Spacing
-from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.holes import INTERVAL, Holes
-from gossan.spatial.intervals import Floats
-from gossan.spatial.traces import XYZ
-from gossan.views.rocks import blocks_section
-from gossan.workflows.block_grid import lay_blocks, write_block_files
+from gossan.workflows.model_notes import note_seen
 from gossan.workflows.results import Outcome
+from gossan.workflows.rock_blocks import block_model
 from gossan.workflows.rock_files import write_rock_logs
 from gossan.workflows.settings.models import PredictSettings
-
-BLOCKS_AT_ONCE = 100_000
-MOST_PROBABILITIES = 200_000_000
 
 
 def predict_rocks(
@@ -35,16 +21,9 @@ def predict_rocks(
     classified = Classified.of(bundle.model, holes)
     model, samples, truth = classified.model, classified.samples, classified.truth
     outcome.summary["classes"] = model.classes_
-    if model.spacing_ and (apart := int((~classified.near).sum())):
-        reason = (
-            f"{apart:,} samples have no position near the holes that the model was trained on, so "
-            "only their own holes' assays were used. Among those holes, that scored a weighted F1 "
-            f"of {bundle.record.metrics['down_hole_weighted_f1']:.2f}."
-        )
-        outcome.notes.append(reason)
-        outcome.findings.add("position", reason, "kept", "warning")
-    _score(classified, bundle, outcome)
-    blocks = _block_model(classified, bundle, settings, folder, outcome) if settings.block else None
+    seen = note_reach(classified, bundle, outcome)
+    _score(classified, seen, outcome)
+    blocks = block_model(classified, bundle, settings, folder, outcome) if settings.block else None
     logged = None if truth is None else samples[INTERVAL].assign(rock=truth)
     write_rock_logs(
         model,
@@ -60,84 +39,35 @@ def predict_rocks(
     return classified.predictions()
 
 
-def _score(classified: Classified, bundle: Bundle, outcome: Outcome) -> None:
+def note_reach(classified: Classified, bundle: Bundle, outcome: Outcome) -> set[str]:
+    """Say which holes are far from the model's own, and which are its own. Returns the latter."""
+    model = classified.model
+    if model.spacing_ and (apart := int((~classified.near).sum())):
+        reason = (
+            f"{apart:,} samples have no position near the holes that the model was trained on, so "
+            "only their own holes' assays were used. Among those holes, that scored a weighted F1 "
+            f"of {bundle.record.metrics['down_hole_weighted_f1']:.2f}."
+        )
+        outcome.notes.append(reason)
+        outcome.findings.add("position", reason, "kept", "warning")
+    if namesakes := model.namesakes(classified.samples):
+        reason = "The model was trained on a hole of this name elsewhere. This one is taken as new."
+        outcome.findings.add(
+            "position", reason, "kept", "warning", pd.DataFrame({"hole": namesakes})
+        )
+    seen = set(bundle.record.groups).intersection(classified.samples["hole"].unique()) - set(
+        namesakes
+    )
+    note_seen(seen, outcome)
+    return seen
+
+
+def _score(classified: Classified, seen: set[str], outcome: Outcome) -> None:
     """Against the log of any holes that the model has not seen."""
     held_out = classified.evidence().held_out
-    if held_out is not None and len(
-        unseen := held_out[~held_out["hole"].isin(bundle.record.groups)]
-    ):
+    if held_out is not None and len(unseen := held_out[~held_out["hole"].isin(seen)]):
         outcome.metrics |= classification_scores(unseen)
         outcome.notes.append(
             f"On the {unseen['hole'].nunique():,} logged holes that it was not trained on, "
             f"weighted F1 is {outcome.metrics['weighted_f1']:.3f}."
         )
-
-
-def _block_model(
-    classified: Classified,
-    bundle: Bundle,
-    settings: PredictSettings,
-    folder: Path,
-    outcome: Outcome,
-) -> Blocks:
-    """Writes the blocks, and returns them with the columns to show."""
-    model, classes = classified.model, classified.model.classes_
-    chances_at, samples = (
-        model.between_holes(classified.samples),
-        classified.samples[classified.near],
-    )
-    bare = model.logged_[model.logged_logs_.isna().all(axis=1)]
-    bare = bare[bare["hole"].isin(classified.holes.ends.index)]
-    known = pd.concat([samples[[*INTERVAL, *XYZ]], bare[[*INTERVAL, *XYZ]]])
-    spacing = Spacing.of(samples[XYZ].to_numpy(), samples["hole"])
-    spacing = replace(spacing, wide=min(spacing.wide, model.spacing_))
-    size = list(settings.block or ())
-    grid, numbers, reach, _ = lay_blocks(classified.holes, known, spacing, size, settings, outcome)
-    unseen = _beside_unseen(classified.holes, known, grid.centres(numbers), size[2])
-    if unseen.all():
-        raise InputError("Every block lies beside core that was neither assayed nor logged.")
-    if unseen.any():
-        numbers = numbers[~unseen]
-        outcome.notes.append(
-            f"{unseen.sum():,} blocks beside core that was neither assayed nor logged are left out."
-        )
-    if len(numbers) * len(classes) > MOST_PROBABILITIES:
-        raise SettingsError(
-            f"{len(numbers):,} blocks times {len(classes)} rocks is over {MOST_PROBABILITIES:,}. "
-            "Use a greater --block, or an --extent."
-        )
-    chances = np.empty((len(numbers), len(classes)), np.float32)
-    for rows in track("Classifying blocks", parallel.slices(len(numbers), BLOCKS_AT_ONCE)):
-        chances[rows] = chances_at(grid.centres(numbers[rows]))
-    summary = {
-        "rock": pd.Categorical.from_codes(chances.argmax(axis=1), classes),
-        "confidence": chances.max(axis=1).round(4),
-        "entropy": (
-            scipy.special.entr(chances).sum(axis=1) / np.float32(np.log(len(classes)))
-        ).round(4),
-    }
-    values = pd.DataFrame(summary).join(
-        pd.DataFrame(chances.round(5), columns=classes).add_prefix("p_")
-    )
-    blocks = Blocks(grid, numbers, values)
-    write_block_files(blocks, list(values), reach, folder, outcome)
-    outcome.notes.append(
-        "Blocks have no assays of their own. On holes whose assays were hidden too, their "
-        f"classifier scored a weighted F1 of {bundle.record.metrics['blocks_weighted_f1']:.2f}."
-    )
-    outcome.sections.append(blocks_section(blocks, classified.holes.length_unit))
-    return replace(blocks, values=values[list(summary)])
-
-
-def _beside_unseen(holes: Holes, known: pd.DataFrame, centres: Floats, height: float) -> np.ndarray:
-    """Whether the nearest core is of a kind that the model knows nothing of.
-
-    Core that nobody assayed or logged is seldom the rock that they did. Short gaps do not count.
-    """
-    gaps = unassayed_ground(holes, known.sort_values(["hole", "from"]))
-    nearest = NearestNeighbour().fit(known[XYZ], np.zeros(len(known)))
-    gaps = gaps[(nearest.predict(gaps[XYZ])["mean_distance"] > height).to_numpy()]
-    places = pd.concat([known[XYZ].assign(unseen=0), gaps[XYZ].assign(unseen=1)])
-    return np.asarray(
-        NearestNeighbour().fit(places[XYZ], places["unseen"]).predict(centres)["estimate"] > 0.5
-    )

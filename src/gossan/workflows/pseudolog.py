@@ -10,7 +10,9 @@ from gossan.models.rocks.applying import Classified
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.views import mosaic as views
+from gossan.workflows.model_notes import note_doubts, sources_section
 from gossan.workflows.mosaic_files import write_logs
+from gossan.workflows.predict_rocks import note_reach
 from gossan.workflows.reading import files_section, open_holes
 from gossan.workflows.registering import model_name, register, stored_at
 from gossan.workflows.results import Outcome
@@ -36,14 +38,15 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
         seed=settings.seed,
     ).fit(samples)
     if teacher:
-        model = Classified.of(teacher.model, holes).onto(model, samples)
+        classified = Classified.of(teacher.model, holes)
+        model = classified.onto(model, samples)
     _record_choices(model, settings, outcome)
 
     logs = Logs.of(model, model.mosaic_, holes, samples, settings.scales)
     scale_spaces = views.scale_space_sections(logs, settings.scale_space)
     if teacher:
         logs = replace(logs, taught=True)
-        _credit(teacher, logs, settings, outcome)
+        _credit(teacher, classified, settings, outcome)
     else:
         register(model, name, logs.evidence(), views.figures(logs), settings, folder, outcome)
     write_logs(logs, folder, outcome)
@@ -70,13 +73,15 @@ def _teacher(settings: PseudologSettings) -> Bundle:
     return bundle
 
 
-def _credit(teacher: Bundle, logs: Logs, settings: PseudologSettings, outcome: Outcome) -> None:
-    seen = set(teacher.record.groups).intersection(logs.samples["hole"].unique())
-    outcome.notes.append(
-        f"The domains are named by {teacher.label}"
-        + f", which was trained on {len(seen):,} of these holes" * bool(seen)
-        + "."
-    )
+def _credit(
+    teacher: Bundle, classified: Classified, settings: PseudologSettings, outcome: Outcome
+) -> None:
+    outcome.notes.append(f"The domains are named by {teacher.label}.")
+    note_reach(classified, teacher, outcome)
+    note_doubts(classified.predictions(), outcome)
+    own = outcome.summary["variables"]
+    sources_section(classified.holes, teacher, outcome)
+    outcome.summary |= {"variables": own, "model_variables": outcome.summary["variables"]}
     outcome.summary |= {"model": teacher.label, "fit": teacher.record.fit_id}
     store = stored_at(Registry(settings.store))
     outcome.chosen |= {"model": teacher.label, "store": store, "classes": None}

@@ -24,6 +24,8 @@ from gossan.workflows.results import Outcome
 from gossan.workflows.rock_files import write_rock_logs
 from gossan.workflows.settings.rocks import RockSettings
 
+OFTEN_NO_ROCK = ("NA", "NC", "NL", "NR", "NS", "CL", "LC", "UNK")
+
 
 def run(settings: RockSettings, folder: Path) -> Outcome:
     name = model_name(settings, "rocks", folder)
@@ -137,6 +139,11 @@ def _account(model: RockClassifier, samples: pd.DataFrame, outcome: Outcome) -> 
         reasons.append(
             f"Seen in one hole only, and so always wrong in the scores: "
             f"{', '.join(holes.index[holes == 1])}. See --merge."
+        )
+    if doubtful := [name for name in model.classes_ if name.upper() in OFTEN_NO_ROCK]:
+        reasons.append(
+            f"Learnt as rocks: {', '.join(doubtful)}. If one means that nothing was logged, use "
+            f"--merge {doubtful[0]}= to leave it out."
         )
     if not model.spacing_:
         reasons.append(

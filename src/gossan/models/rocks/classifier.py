@@ -8,6 +8,7 @@ from typing import Self, get_args
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -22,7 +23,7 @@ from gossan.models.rocks.learners import Learner, Trees
 from gossan.models.rocks.nearby import Nearby, indicators
 from gossan.models.rocks.paper import six_models
 from gossan.models.rocks.proxies import KrigedProxies
-from gossan.models.rocks.training import Known, Role, Trainer
+from gossan.models.rocks.training import Known, Role, Trainer, with_fewer
 from gossan.models.samples import Ordered, in_hole_order, matched_columns
 from gossan.models.validation import folds_by_group
 from gossan.spatial.blocks.layout import Spacing
@@ -34,6 +35,9 @@ from gossan.spatial.variograms.model import Variogram
 
 REACH = 5
 """In spacings between holes. Further from every logged hole, position is no guide."""
+
+SAME_HOLE = 0.1
+"""In the same unit: how far a hole may move on being surveyed again."""
 
 
 class RockClassifier(BaseEstimator):  # type: ignore[misc]
@@ -169,6 +173,17 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
             nearby.of_places(points).to_numpy(), self.classes_
         )
 
+    def namesakes(self, samples: pd.DataFrame) -> list[str]:
+        """The holes of `samples` that have the name of a fitted hole, but lie elsewhere."""
+        fitted = self.proxies_.samples_.groupby("hole")
+        given = samples.reindex(columns=["hole", *XYZ]).dropna()
+        return [
+            name
+            for name, own in given[given["hole"].isin(list(fitted.groups))].groupby("hole")
+            if KDTree(fitted.get_group(name)[XYZ]).query(own[XYZ])[0].min()
+            > SAME_HOLE * self.spacing_
+        ]
+
     def _prepare(self, samples: pd.DataFrame, y: str | ArrayLike) -> Trainer:
         if self.learner not in get_args(Learner):
             raise SettingsError(f"'{self.learner}' is not one of {', '.join(get_args(Learner))}.")
@@ -202,9 +217,10 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
 
         bare = (rock.notna() & scored.isna() & places["x"].notna()).to_numpy()
         extra = ordered.order[bare[ordered.order]]
-        known = self._known(samples)[1].with_bare(places.iloc[extra])
+        known = self._described(table).with_bare(places.iloc[extra])
+        reduced = self._described(with_fewer(table, self.variables_, self.seed))
         rock = rock.iloc[np.append(order, extra)].reset_index(drop=True)
-        return Trainer(known, rock, self.spacing_, self.learner, self.seed)
+        return Trainer(known, reduced, rock, self.spacing_, self.learner, self.seed)
 
     def _table(self, samples: pd.DataFrame) -> tuple[Indices, pd.DataFrame]:
         """The assayed rows in hole order: their numbers, and their places and variables."""
@@ -230,7 +246,13 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
     def _known(self, samples: pd.DataFrame) -> tuple[Indices, Known]:
         check_is_fitted(self)
         order, table = self._table(samples)
-        return order, Known(
+        moved = table["hole"].isin(self.namesakes(table))
+        return order, self._described(
+            table.assign(hole=table["hole"].mask(moved, table["hole"] + "\n"))
+        )
+
+    def _described(self, table: pd.DataFrame) -> Known:
+        return Known(
             table[[*INTERVAL, *XYZ, "depth"]],
             features.scaled(table[self.variables_], self.floors_),
             features.down_hole(table, self.variables_, self.floors_),

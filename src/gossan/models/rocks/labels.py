@@ -20,8 +20,13 @@ FEWEST_VALUES = 10
 def as_classes(logged: pd.Series, merge: Mapping[str, str]) -> pd.Series:
     """Codes after merging. One that names no rock, or is merged into nothing, is blank."""
     logged = labels(logged)
-    into = {spelling_key(code): name.strip() for code, name in merge.items()}
-    named = {code: into.get(spelling_key(code), code) for code in logged.dropna().unique()}
+    codes = logged.dropna().unique()
+    spelt = {spelling_key(code): code for code in codes}
+    into = {
+        spelling_key(str(code)): spelt.setdefault(spelling_key(str(name)), str(name).strip())
+        for code, name in merge.items()
+    }
+    named = {code: into.get(spelling_key(code), code) for code in codes}
     kept = {code: name for code, name in named.items() if name and not names_no_rock(name)}
     return logged.map(kept).astype("str")
 
@@ -30,7 +35,9 @@ def check_classes(
     logged: pd.Series, rock: pd.Series, holes: pd.Series, merge: Mapping[str, str], folds: int
 ) -> None:
     codes = natural_order(labels(logged).dropna().unique())
-    if unknown := [code for code in merge if spelling_key(code) not in map(spelling_key, codes)]:
+    if unknown := [
+        code for code in map(str, merge) if spelling_key(code) not in map(spelling_key, codes)
+    ]:
         raise InputError(
             f"--merge names {unknown[0]}, which no sample has. Found: {', '.join(codes)}."
         )

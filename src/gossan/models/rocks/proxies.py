@@ -84,7 +84,7 @@ class KrigedProxies(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         features = np.full((len(table), len(FORMS), len(self.variables_)), np.nan)
         features[:, 0] = table[self.variables_]
         for column, name in enumerate(track("Kriging proxies", self.variables_)):
-            if count and self.variograms_[name]:
+            if count and self.variograms_[name] and known[name].count():
                 search = Search(max_samples=self.neighbours)
                 kriging = Kriging(self.variograms_[name], search, top_cut=self.top_cuts_[name])
                 kriging.fit(known[XYZ], known[name])

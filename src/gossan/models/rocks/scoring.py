@@ -23,7 +23,7 @@ ROWS_FOR_GINI = 6000
 CONFIDENT = 0.8
 BINS = 10
 
-OVERALL = "all rocks"
+OVERALL = "(all rocks)"
 
 
 @dataclass(frozen=True)

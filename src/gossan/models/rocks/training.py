@@ -20,6 +20,7 @@ Role = Literal["placed", "down-hole", "blocks"]
 for places with no sample."""
 
 INNER_FOLDS = 3
+REDUCED_EVERY = 4
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,28 @@ class Known:
         others = self.logs, self.down_hole, self.kriged
         return Known(samples, *(table.reindex(samples.index) for table in others))
 
+    def own_features(self, role: Role, rows: Indices) -> Features:
+        """Those that need no label. They come first."""
+        tables = [self.down_hole] if role == "down-hole" else [self.down_hole, self.kriged]
+        return pd.concat([table.iloc[rows] for table in tables], axis=1).reset_index(drop=True)
+
     def features(self, role: Role, rows: Indices, nearby: Nearby | None) -> Features:
-        own, samples = self.down_hole.iloc[rows].reset_index(drop=True), self.samples.iloc[rows]
-        if role == "down-hole" or nearby is None:
-            return own
+        samples = self.samples.iloc[rows]
+        if nearby is None:
+            return self.own_features(role, rows)
         if role == "blocks":
             return nearby.of_places(samples[XYZ].to_numpy(), samples["hole"])
-        kriged = self.kriged.iloc[rows].reset_index(drop=True)
-        return pd.concat([own, kriged, nearby.of_samples(samples)], axis=1)
+        return pd.concat([self.own_features(role, rows), nearby.of_samples(samples)], axis=1)
+
+
+def with_fewer(table: pd.DataFrame, variables: list[str], seed: int) -> pd.DataFrame:
+    """The samples with a fifth to nine tenths of the variables blanked, by chance, in each hole."""
+    hole, random = pd.factorize(table["hole"])[0], np.random.default_rng(seed)
+    draws = random.random((hole.max() + 1, len(variables)))
+    blank = (draws < random.uniform(0.2, 0.9, (len(draws), 1))) & (
+        draws < draws.max(axis=1, keepdims=True)
+    )
+    return table.assign(**table[variables].mask(blank[hole]))
 
 
 @dataclass(frozen=True)
@@ -70,9 +85,14 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Trainer:
-    """`rock` has a label for each of the known samples, or a blank."""
+    """`rock` has a label for each of the known samples, or a blank.
+
+    `reduced` is the same samples as if each hole had been assayed for fewer variables. Some are
+    added in training, or a variable that was never blank there would be read as zero when it is.
+    """
 
     known: Known
+    reduced: Known
     rock: pd.Series
     spacing: float
     learner: Learner
@@ -107,4 +127,9 @@ class Trainer:
             )
         rows = self.serves(role, rows)
         features = known.features(role, rows, nearby).to_numpy()
+        if role != "blocks" and known.logs.shape[1] > 1:
+            some = np.arange(0, len(rows), REDUCED_EVERY)
+            copies, own = features[some], self.reduced.own_features(role, rows[some])
+            copies[:, : own.shape[1]] = own
+            features, rows = np.vstack([features, copies]), np.append(rows, rows[some])
         return Fitted(Trees.fit(self.learner, features, self.rock.iloc[rows], self.seed), nearby)
