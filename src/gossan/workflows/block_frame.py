@@ -88,8 +88,7 @@ def _block_size(study: Study, settings: BlockSettings, outcome: Outcome) -> list
             f"The domain {domain} is about {usual:.2g} thick, and blocks are {size[2]:g} tall, so "
             "its volume and metal may be far out. Use a smaller --block."
         )
-        outcome.notes.append(reason)
-        outcome.findings.add("domain", reason, "kept", "warning")
+        outcome.warn("domain", reason)
     return size
 
 

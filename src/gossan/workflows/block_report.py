@@ -176,8 +176,7 @@ def swath_section(
                     f"{nearest[name].mean():.3g} by nearest neighbour. Look at the swaths; "
                     "domains or a shorter --reach may be needed."
                 )
-                outcome.notes.append(reason)
-                outcome.findings.add("bias", reason, "kept", "warning")
+                outcome.warn("bias", reason)
         outcome.metrics.setdefault(name, {}).update(checks)
     return Section("Swaths", [*blocks, Table(pd.DataFrame(means))])
 

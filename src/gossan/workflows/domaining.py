@@ -1,6 +1,6 @@
 """Estimation domains, from a logged column, closed meshes or a rock block model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,7 +39,7 @@ def by_meshes(meshes: list[Path]) -> Locator:
         codes = np.full(len(points), len(solids))
         for code, contains in reversed(list(enumerate(solids.values()))):
             codes[contains(points)] = code
-        return pd.Categorical.from_codes(codes, [*solids, OUTSIDE + " them" * (OUTSIDE in solids)])
+        return pd.Categorical.from_codes(codes, _and_outside(solids))
 
     return inside
 
@@ -51,8 +51,12 @@ def by_blocks(path: Path) -> Locator:
     nearest = NearestNeighbour(Search(1.5)).fit(centres / size, pd.Index(names).get_indexer(rocks))
     return lambda points: pd.Categorical.from_codes(
         nearest.predict(points / size)["estimate"].fillna(len(names)).astype(int),
-        [*names, OUTSIDE + " them" * (OUTSIDE in names)],
+        _and_outside(names),
     )
+
+
+def _and_outside(names: Collection[str]) -> list[str]:
+    return [*names, OUTSIDE + " them" * (OUTSIDE in names)]
 
 
 def logged_by(holes: Holes, inside: Locator, length: float) -> Holes:

@@ -100,11 +100,12 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
     with step("Compositing"):
         unassayed = never_assayed(holes)
         share = float((unassayed["to"] - unassayed["from"]).sum() / holes.ends.sum())
-        ways = {"ignore": composited({})}
-        if share >= NEGLIGIBLE and background:
-            ways["background"] = composited(background)
-        elif share and background and settings.unsampled == "background":
-            ways = {"background": composited(background)}
+        fills: dict[str, Mapping[str, float]] = {"ignore": {}}
+        if share and background:
+            fills["background"] = background
+            if share < NEGLIGIBLE:
+                fills = {settings.unsampled: fills[settings.unsampled]}
+        ways = {way: composited(fill) for way, fill in fills.items()}
         if column and not files:
             if "background" in ways:
                 ways["background"] = domaining.with_unseen(ways["background"], column, background)

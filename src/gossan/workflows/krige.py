@@ -141,8 +141,7 @@ def _account(name: str, estimates: np.ndarray, reasons: pd.Categorical, outcome:
         )
     lacking = {reason: int(count) for reason, count in reasons.value_counts().items() if count}
     for reason, count in lacking.items():
-        outcome.notes.append(f"{count:,} blocks have no estimate of {name}: {reason}.")
-        outcome.findings.add("estimate", outcome.notes[-1], "kept", "warning")
+        outcome.warn("estimate", f"{count:,} blocks have no estimate of {name}: {reason}.")
     outcome.metrics[name] = {"negative_set_to_zero": negative, "no_estimate": lacking}
 
 

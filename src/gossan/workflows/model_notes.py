@@ -6,10 +6,10 @@ import pandas as pd
 
 from gossan.columns.assays import find_variable
 from gossan.columns.chemistry import conversion
+from gossan.models.rocks.applying import Classified
 from gossan.models.variables import candidate_columns
 from gossan.registry.bundle import Bundle
 from gossan.spatial.holes import Holes
-from gossan.views.report import Section, Table
 from gossan.workflows.results import Outcome
 
 
@@ -33,8 +33,7 @@ def note_doubts(predictions: pd.DataFrame, outcome: Outcome) -> None:
             f"Not assayed: {listed}. Those rows were classified from the other variables. If the "
             "model's own holes had them, expect less than its scores."
         )
-        outcome.notes.append(reason)
-        outcome.findings.add("variable", reason, "kept", "warning")
+        outcome.warn("variable", reason)
 
 
 def note_seen(seen: Collection[str], outcome: Outcome) -> None:
@@ -44,18 +43,38 @@ def note_seen(seen: Collection[str], outcome: Outcome) -> None:
         )
 
 
-def sources_section(holes: Holes, bundle: Bundle, outcome: Outcome) -> Section:
+def note_reach(classified: Classified, bundle: Bundle, outcome: Outcome) -> set[str]:
+    """Say which holes are far from the model's own, and which are its own. Returns the latter."""
+    model = classified.model
+    if model.spacing_ and (apart := int((~classified.near).sum())):
+        reason = (
+            f"{apart:,} samples have no position near the holes that the model was trained on, so "
+            "only their own holes' assays were used. Among those holes, that scored a weighted F1 "
+            f"of {bundle.record.metrics['down_hole_weighted_f1']:.2f}."
+        )
+        outcome.warn("position", reason)
+    if namesakes := model.namesakes(classified.samples):
+        reason = "The model was trained on a hole of this name elsewhere. This one is taken as new."
+        outcome.findings.add(
+            "position", reason, "kept", "warning", pd.DataFrame({"hole": namesakes})
+        )
+    seen = set(bundle.record.groups).intersection(classified.samples["hole"].unique()) - set(
+        namesakes
+    )
+    note_seen(seen, outcome)
+    return seen
+
+
+def note_sources(holes: Holes, bundle: Bundle, outcome: Outcome) -> dict[str, str]:
+    """Say which variables were read under other headers. Returns the header of each."""
     headers = candidate_columns(holes.desurvey())
-    table = pd.DataFrame(bundle.record.variables)[["name", "lowest", "highest"]]
-    table.insert(1, "source", [find_variable(name, headers) for name in table["name"]])
-    outcome.summary["variables"] = dict(zip(table["name"], table["source"], strict=True))
+    sources = {one["name"]: find_variable(one["name"], headers) for one in bundle.record.variables}
     renamed = [
         f"{new} for {old}"
         + (f" (× {factor:.5g})" if (factor := conversion(new, old) or 1) != 1 else "")
-        for old, new in outcome.summary["variables"].items()
+        for old, new in sources.items()
         if new != old
     ]
     if renamed:
         outcome.notes.append(f"Used {', '.join(renamed)}.")
-    table.columns = ["Variable", "Read from", "Lowest fitted", "Highest fitted"]
-    return Section("Variables", [Table(table)])
+    return sources

@@ -24,15 +24,16 @@ def write_logs(logs: Logs, folder: Path, outcome: Outcome) -> None:
         write_csv(views.class_table(logs), folder / "classes.csv")
         tables = {f"pseudolog_{scale:g}": table for scale, table in logs.by_scale.items()}
         write_drillhole_tables(logs.holes, tables, folder / "leapfrog")
-    maker = f"Model {outcome.summary.get('model') or 'of fit ' + outcome.summary['fit']}"
-    scene = views.scene(logs, traces, outcome.title, maker)
+    scene = views.scene(logs, traces, outcome.title, outcome.maker)
     if scene is not None:
         with step("Writing the GeoPackage"):
             layers = {
                 f"intervals_{scale:g}": table.assign(colour=table["rock_1"].map(scene.colours))
                 for scale, table in logs.by_scale.items()
             }
-            write_geopackage(traces, layers, logs.holes.crs, maker, folder / "pseudologs.gpkg")
+            write_geopackage(
+                traces, layers, logs.holes.crs, outcome.maker, folder / "pseudologs.gpkg"
+            )
         with step("Drawing the scenes"):
             write_viewer(scene, folder / "scene.html")
             outcome.notes += write_meshes(scene, folder)

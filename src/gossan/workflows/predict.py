@@ -12,7 +12,8 @@ from gossan.progress import step
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.spatial.holes import Holes
-from gossan.workflows.model_notes import note_doubts, note_seen, sources_section
+from gossan.views.report import Section, Table
+from gossan.workflows.model_notes import note_doubts, note_seen, note_sources
 from gossan.workflows.mosaic_files import write_logs
 from gossan.workflows.predict_rocks import predict_rocks
 from gossan.workflows.reading import files_section, open_holes
@@ -40,8 +41,16 @@ def run(settings: PredictSettings, folder: Path) -> Outcome:
     outcome.metrics |= {"rows": len(predictions), "predicted": done}
     outcome.notes.append(f"{done:,} of {len(predictions):,} rows predicted; see predictions.csv.")
     note_doubts(predictions, outcome)
-    outcome.sections += [sources_section(matched, bundle, outcome), files_section(holes)]
+    outcome.summary["variables"] = sources = note_sources(matched, bundle, outcome)
+    outcome.sections += [_sources_section(sources, bundle), files_section(holes)]
     return outcome
+
+
+def _sources_section(sources: dict[str, str], bundle: Bundle) -> Section:
+    table = pd.DataFrame(bundle.record.variables)[["name", "lowest", "highest"]]
+    table.insert(1, "source", table["name"].map(sources))
+    table.columns = ["Variable", "Read from", "Lowest fitted", "Highest fitted"]
+    return Section("Variables", [Table(table)])
 
 
 def _mosaic(

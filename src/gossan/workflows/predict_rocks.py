@@ -8,7 +8,7 @@ from gossan.models.rocks.applying import Classified
 from gossan.models.validation import classification_scores
 from gossan.registry.bundle import Bundle
 from gossan.spatial.holes import INTERVAL, Holes
-from gossan.workflows.model_notes import note_seen
+from gossan.workflows.model_notes import note_reach
 from gossan.workflows.results import Outcome
 from gossan.workflows.rock_blocks import block_model
 from gossan.workflows.rock_files import write_rock_logs
@@ -37,29 +37,6 @@ def predict_rocks(
         blocks,
     )
     return classified.predictions()
-
-
-def note_reach(classified: Classified, bundle: Bundle, outcome: Outcome) -> set[str]:
-    """Say which holes are far from the model's own, and which are its own. Returns the latter."""
-    model = classified.model
-    if model.spacing_ and (apart := int((~classified.near).sum())):
-        reason = (
-            f"{apart:,} samples have no position near the holes that the model was trained on, so "
-            "only their own holes' assays were used. Among those holes, that scored a weighted F1 "
-            f"of {bundle.record.metrics['down_hole_weighted_f1']:.2f}."
-        )
-        outcome.notes.append(reason)
-        outcome.findings.add("position", reason, "kept", "warning")
-    if namesakes := model.namesakes(classified.samples):
-        reason = "The model was trained on a hole of this name elsewhere. This one is taken as new."
-        outcome.findings.add(
-            "position", reason, "kept", "warning", pd.DataFrame({"hole": namesakes})
-        )
-    seen = set(bundle.record.groups).intersection(classified.samples["hole"].unique()) - set(
-        namesakes
-    )
-    note_seen(seen, outcome)
-    return seen
 
 
 def _score(classified: Classified, seen: set[str], outcome: Outcome) -> None:

@@ -10,9 +10,8 @@ from gossan.models.rocks.applying import Classified
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.views import mosaic as views
-from gossan.workflows.model_notes import note_doubts, sources_section
+from gossan.workflows.model_notes import note_doubts, note_reach, note_sources
 from gossan.workflows.mosaic_files import write_logs
-from gossan.workflows.predict_rocks import note_reach
 from gossan.workflows.reading import files_section, open_holes
 from gossan.workflows.registering import model_name, register, stored_at
 from gossan.workflows.results import Outcome
@@ -79,9 +78,7 @@ def _credit(
     outcome.notes.append(f"The domains are named by {teacher.label}.")
     note_reach(classified, teacher, outcome)
     note_doubts(classified.predictions(), outcome)
-    own = outcome.summary["variables"]
-    sources_section(classified.holes, teacher, outcome)
-    outcome.summary |= {"variables": own, "model_variables": outcome.summary["variables"]}
+    outcome.summary["model_variables"] = note_sources(classified.holes, teacher, outcome)
     outcome.summary |= {"model": teacher.label, "fit": teacher.record.fit_id}
     store = stored_at(Registry(settings.store))
     outcome.chosen |= {"model": teacher.label, "store": store, "classes": None}

@@ -42,6 +42,16 @@ class Outcome:
     failed: bool = False
     error: GossanError | None = None
 
+    def warn(self, check: str, reason: str) -> None:
+        """A finding that is a note too."""
+        self.notes.append(reason)
+        self.findings.add(check, reason, "kept", "warning")
+
+    @property
+    def maker(self) -> str:
+        """The model behind the result, for the scenes and layers that name it."""
+        return f"Model {self.summary.get('model') or 'of fit ' + self.summary['fit']}"
+
 
 @dataclass(frozen=True, repr=False)
 class Result:

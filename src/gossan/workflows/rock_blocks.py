@@ -125,5 +125,4 @@ def _honour_holes(
             "another rock than the logged holes around them do. Only those blocks follow them. "
             "Log the new holes, and train again."
         )
-        outcome.notes.append(reason)
-        outcome.findings.add("blocks", reason, "kept", "warning")
+        outcome.warn("blocks", reason)

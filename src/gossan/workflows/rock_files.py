@@ -49,10 +49,9 @@ def write_rock_logs(
         return table[table["hole"].isin(traces["hole"].unique())]
 
     if len(shown := placed(runs)):
-        maker = f"Model {outcome.summary.get('model') or 'of fit ' + outcome.summary['fit']}"
         scene = Scene(
             title=outcome.title,
-            subtitle=maker,
+            subtitle=outcome.maker,
             traces=traces,
             samples=placed(samples),
             leaves=shown[[*INTERVAL, "rock"]].assign(strength=np.inf),
@@ -67,7 +66,9 @@ def write_rock_logs(
         )
         with step("Drawing the scenes"):
             layer = shown.assign(colour=shown["rock"].map(colours))
-            write_geopackage(traces, {"rocks": layer}, holes.crs, maker, folder / "rocks.gpkg")
+            write_geopackage(
+                traces, {"rocks": layer}, holes.crs, outcome.maker, folder / "rocks.gpkg"
+            )
             write_viewer(scene, folder / "scene.html")
             outcome.notes += (write_picture if blocks else write_meshes)(scene, folder)
     files, unit = {path.name for path in folder.iterdir()}, holes.depth_unit

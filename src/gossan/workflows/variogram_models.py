@@ -87,8 +87,7 @@ def record_variograms(
                 f"No spatial structure was found in {one.grades.title}: near samples are no more "
                 "alike than far ones."
             )
-            outcome.notes.append(reason)
-            outcome.findings.add("variogram", reason, "kept", "warning")
+            outcome.warn("variogram", reason)
         if one.source == "borrowed":
             reason = (
                 f"{one.grades.title} has too few distinct grades for a variogram, and borrows "
