@@ -9,9 +9,12 @@ if TYPE_CHECKING:
     from gossan.errors import RegistryError as RegistryError
     from gossan.errors import SettingsError as SettingsError
     from gossan.io.holes import read_holes as read_holes
+    from gossan.io.wells import read_wells as read_wells
     from gossan.models.mosaic import DataMosaic as DataMosaic
     from gossan.models.rocks.classifier import RockClassifier as RockClassifier
     from gossan.models.rocks.proxies import KrigedProxies as KrigedProxies
+    from gossan.models.well_logs.classifier import LogClassifier as LogClassifier
+    from gossan.models.well_logs.classifier import RozClassifier as RozClassifier
     from gossan.registry.registry import Registry as Registry
     from gossan.spatial.compositions import alr as alr
     from gossan.spatial.compositions import clr as clr
@@ -33,7 +36,12 @@ if TYPE_CHECKING:
     from gossan.spatial.variograms.fitting import fit_variogram as fit_variogram
     from gossan.spatial.variograms.model import Structure as Structure
     from gossan.spatial.variograms.model import Variogram as Variogram
+    from gossan.spatial.wells import Wells as Wells
+    from gossan.synthetic.boreholes import Recipe as Recipe
+    from gossan.synthetic.boreholes import synthetic_wells as synthetic_wells
     from gossan.synthetic.deposit import layered_intrusion as layered_intrusion
+    from gossan.synthetic.roll_front import roll_front as roll_front
+    from gossan.synthetic.twins import twins_of as twins_of
     from gossan.workflows.jobs import check as check
     from gossan.workflows.jobs import compare_models as compare_models
     from gossan.workflows.jobs import composite as composite
@@ -45,7 +53,11 @@ if TYPE_CHECKING:
     from gossan.workflows.jobs import pseudolog as pseudolog
     from gossan.workflows.jobs import simulate as simulate
     from gossan.workflows.jobs import synth_deposit as synth_deposit
+    from gossan.workflows.jobs import synth_roll_front as synth_roll_front
+    from gossan.workflows.jobs import synth_wells as synth_wells
+    from gossan.workflows.jobs import train_lithology as train_lithology
     from gossan.workflows.jobs import train_rocks as train_rocks
+    from gossan.workflows.jobs import train_roz as train_roz
     from gossan.workflows.jobs import variogram as variogram
     from gossan.workflows.repeat import run as run
 
@@ -95,6 +107,18 @@ _HOMES = {
     "KrigedProxies": "models.rocks.proxies",
     "train_rocks": "workflows.jobs",
     "Simulation": "spatial.estimation.simulation",
+    "read_wells": "io.wells",
+    "Wells": "spatial.wells",
+    "LogClassifier": "models.well_logs.classifier",
+    "RozClassifier": "models.well_logs.classifier",
+    "synthetic_wells": "synthetic.boreholes",
+    "Recipe": "synthetic.boreholes",
+    "roll_front": "synthetic.roll_front",
+    "twins_of": "synthetic.twins",
+    "train_lithology": "workflows.jobs",
+    "train_roz": "workflows.jobs",
+    "synth_wells": "workflows.jobs",
+    "synth_roll_front": "workflows.jobs",
 }
 
 __all__ = sorted(_HOMES)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import gossan
 from gossan import InputError, SettingsError
-from gossan.models.rocks.labels import as_classes
+from gossan.models.labels import as_classes
 from gossan.service.cli import main
 from tests.making import layered_holes
 

@@ -1,11 +1,13 @@
 """Result folders, which appear whole or not at all and never replace anyone's own files."""
 
 import json
+import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from itertools import count
 from pathlib import Path
 
 from gossan.errors import GossanError, OutputError
@@ -125,3 +127,16 @@ def _recorded(folder: Path) -> set[str]:
         return {SUMMARY, *summary["files"]} if "gossan" in summary else set()
     except (OSError, ValueError, KeyError, TypeError):
         return set()
+
+
+def file_stems(names: Iterable[str]) -> list[str]:
+    """A distinct file name for each of `names`, which is safe on every system."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r"[^\w-]+", "_", name).strip("_-")[:60] or "well"
+        stem += "_" * bool(re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", stem))
+        free = next(
+            s for n in count(1) if (s := f"{stem}-{n}" if n > 1 else stem).casefold() not in stems
+        )
+        stems[free.casefold()] = free
+    return list(stems.values())

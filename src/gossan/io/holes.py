@@ -16,7 +16,7 @@ from gossan.io.positions import find_positions
 from gossan.io.recognition import Recognised, recognise
 from gossan.io.records import RecordReader
 from gossan.io.table_roles import assays_first, rock_column
-from gossan.io.tables import Source, read_tables
+from gossan.io.tables import Source, Table, read_tables
 from gossan.spatial.checks.collars import check_collars, check_orphans
 from gossan.spatial.checks.intervals import check_intervals
 from gossan.spatial.checks.reassays import reconcile
@@ -31,7 +31,7 @@ LONGEST_CODE = 40
 
 
 def read_holes(
-    source: Source,
+    source: Source | list[Table],
     *,
     columns: Mapping[str, str] | None = None,
     dip: Dip | None = None,
@@ -76,7 +76,9 @@ def read_holes(
         depth_unit or like.get("depth_unit"),
     )
     reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
-    read = read_tables(source, like.get("column", {}) | chosen)
+    read = (
+        source if isinstance(source, list) else read_tables(source, like.get("column", {}) | chosen)
+    )
     headers = {header.casefold() for one in read for header in one.cells}
     chosen = {r: h for r, h in like.get("column", {}).items() if h.casefold() in headers} | chosen
     found = recognise(read, chosen, findings)

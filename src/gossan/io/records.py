@@ -43,7 +43,7 @@ class RecordReader:
                 continue
             # A code such as 999 is also an ordinary depth.
             impossible = [code for code in self.missing if not code[:1].isdigit()]
-            values = self._numbers(table, header, impossible).exact
+            values = self.numbers(table, header, impossible).exact
             # An elevation or a local easting of -999 may be real; an angle of -99 is not.
             codes = MISSING_CODES if role in ("azimuth", "dip", "inclination", "end") else ()
             rows[role] = np.where(np.isin(values, codes), np.nan, values)
@@ -61,7 +61,7 @@ class RecordReader:
         concentration = assays.is_concentration(header)
         if is_label or (holds_labels(header) and not concentration):
             return {header: self.text(table, header)}
-        raw = self._numbers(table, header, self.missing)
+        raw = self.numbers(table, header, self.missing)
         unreadable = raw.state == UNREADABLE
         # Words such as `NS` say nothing of a column's kind, so only numbers count for it.
         readable = np.count_nonzero(~np.isnan(raw.values))
@@ -82,7 +82,7 @@ class RecordReader:
         self._note(table, header, raw, column)
         return assays.to_columns(column, header)
 
-    def _numbers(self, table: Table, header: str, missing: Collection[str]) -> Numbers:
+    def numbers(self, table: Table, header: str, missing: Collection[str]) -> Numbers:
         try:
             return numbers(table.cells[header], self.decimal or table.decimal, missing)
         except InputError as error:

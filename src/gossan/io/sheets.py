@@ -25,6 +25,9 @@ TEXT = (".csv", ".tsv", ".txt", ".dat", ".tab")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 PARQUET = (".parquet", ".pq")
 SUFFIXES = (*TEXT, *WORKBOOKS, *PARQUET)
+LOGS = (*SUFFIXES, ".las")
+
+Suffixes = tuple[str, ...]
 
 # Tables hold too few words to tell all of the world's encodings apart.
 ENCODINGS = (
@@ -45,31 +48,39 @@ class Sheet:
     """The name and SHA-256 of the file that it was read from."""
 
 
-def table_files(path: Path) -> list[Path]:
+def table_files(path: Path, suffixes: Suffixes = SUFFIXES) -> list[Path]:
     """The files that reading `path` opens. Subfolders are not searched."""
     if not path.exists():
         raise NotFoundError(f"There is no file or folder at {path}.")
     if not path.is_dir():
         return [path]
-    return sorted(file for file in path.iterdir() if file.is_file() and _is_table(file.name))
+    return sorted(
+        file for file in path.iterdir() if file.is_file() and _is_table(file.name, suffixes)
+    )
 
 
-def read_sheets(path: Path) -> Iterator[Sheet]:
-    for file in track("Reading files", table_files(path)):
+def read_sheets(path: Path, suffixes: Suffixes = SUFFIXES) -> Iterator[Sheet]:
+    for file in track("Reading files", table_files(path, suffixes)):
         content = file.read_bytes()
         origin = file.name, hashlib.sha256(content).hexdigest()
-        yield from (replace(sheet, origin=origin) for sheet in _sheets(file.name, content))
+        yield from (
+            replace(sheet, origin=origin) for sheet in _sheets(file.name, content, suffixes)
+        )
 
 
-def _is_table(name: str) -> bool:
-    return name.casefold().endswith(SUFFIXES) and not name.startswith((".", "~$"))
+def _is_table(name: str, suffixes: Suffixes) -> bool:
+    return name.casefold().endswith(suffixes) and not name.startswith((".", "~$"))
 
 
-def _sheets(name: str, content: bytes) -> list[Sheet]:
+def _sheets(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:
     suffix = PurePosixPath(name).suffix.casefold()
     try:
         if suffix == ".zip":
-            return _from_zip(name, content)
+            return _from_zip(name, content, suffixes)
+        if suffix == ".las":
+            from gossan.io.las import read_las
+
+            return [from_frame(name, read_las(name, _decoded(name, content)), first_row=1)]
         if suffix in WORKBOOKS:
             return _from_workbook(name, content)
         if suffix in PARQUET:
@@ -80,21 +91,23 @@ def _sheets(name: str, content: bytes) -> list[Sheet]:
         raise InputError(f"{name} cannot be read: {cause}") from error
 
 
-def from_frame(name: str, frame: pd.DataFrame) -> Sheet:
+def from_frame(name: str, frame: pd.DataFrame, first_row: int = 2) -> Sheet:
     """A typed table, numbered as its rows would be under a header."""
     frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=str)
-    return Sheet(name, frame.set_axis(pd.RangeIndex(2, len(frame) + 2)), headed=True)
+    return Sheet(name, frame.set_axis(pd.RangeIndex(len(frame)) + first_row), headed=True)
 
 
-def _from_zip(name: str, content: bytes) -> list[Sheet]:
+def _from_zip(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        members = [m for m in archive.infolist() if _is_table(PurePosixPath(m.filename).name)]
+        members = [
+            m for m in archive.infolist() if _is_table(PurePosixPath(m.filename).name, suffixes)
+        ]
         if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES / 1e9:g} GB.")
         if any(member.flag_bits & 1 for member in members):
             raise InputError(f"{name} is protected by a password. Unpack it first.")
         members.sort(key=lambda member: member.filename)
-        return [sheet for m in members for sheet in _sheets(m.filename, archive.read(m))]
+        return [sheet for m in members for sheet in _sheets(m.filename, archive.read(m), suffixes)]
 
 
 def _from_workbook(name: str, content: bytes) -> list[Sheet]:
@@ -108,11 +121,15 @@ def _from_workbook(name: str, content: bytes) -> list[Sheet]:
     return sheets
 
 
-def _from_text(name: str, content: bytes) -> pd.DataFrame:
+def _decoded(name: str, content: bytes) -> str:
     encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
     if encoding["encoding"] is None:
         raise InputError(f"{name} is not text, a workbook or Parquet.")
-    text = content.decode(encoding["encoding"]).rstrip("\x1a")
+    return content.decode(encoding["encoding"]).rstrip("\x1a")
+
+
+def _from_text(name: str, content: bytes) -> pd.DataFrame:
+    text = _decoded(name, content)
     if not text.strip():
         return pd.DataFrame()
     delimiter, width = _dialect(text[:200_000])

@@ -12,9 +12,10 @@ import pandas as pd
 
 from gossan.columns.cells import DecimalMark, decimal_mark
 from gossan.columns.chemistry import analyte, concentration_unit
+from gossan.columns.curves import family_of, unit_named
 from gossan.columns.roles import find_roles, is_unit, length_unit
 from gossan.errors import InputError
-from gossan.io.sheets import Sheet, from_frame, read_sheets
+from gossan.io.sheets import SUFFIXES, Sheet, Suffixes, from_frame, read_sheets
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame | Mapping[str, pd.DataFrame]
 
@@ -35,14 +36,16 @@ class Table:
         return decimal_mark(set(head.stack().dropna()))
 
 
-def read_tables(source: Source, chosen: Mapping[str, str] | None = None) -> list[Table]:
+def read_tables(
+    source: Source, chosen: Mapping[str, str] | None = None, suffixes: Suffixes = SUFFIXES
+) -> list[Table]:
     """Every table in a file, folder, zip or frames. `chosen` headers help to find its header."""
     if isinstance(source, pd.DataFrame):
         source = {"samples": source}
     if isinstance(source, Mapping):
         sheets = [from_frame(name, frame) for name, frame in source.items()]
     else:
-        sheets = list(read_sheets(Path(source)))
+        sheets = list(read_sheets(Path(source), suffixes))
     return [_table(sheet, chosen) for sheet in sheets if not sheet.cells.empty]
 
 
@@ -89,7 +92,9 @@ def _find_header(
     place = max(range(len(head)), key=lambda at: (meaning(head[at]), any(head[at])))
     headers, first = head[place], place + 1
     for row in head[first : first + 2]:
-        if any(map(_is_number, row)) or not (any(map(is_unit, row)) or meaning(row) > 1):
+        if any(map(_is_number, row)) or not (
+            any(map(is_unit, row)) or any(map(unit_named, row)) or meaning(row) > 1
+        ):
             break
         headers = [_under(*pair) for pair in zip(headers, row, strict=True)]
         first += 1
@@ -107,6 +112,8 @@ def _under(header: str, second: str) -> str:
         unit = concentration_unit(second) or length_unit(second)
         stated = concentration_unit(header) or length_unit(header)
         return f"{header}_{unit.replace('%', 'pct')}" if unit and not stated else header
+    if header and (unit := unit_named(second)) and family_of(header):
+        return f"{header} [{unit}]"
     groups = not header or header.startswith("Unnamed") or second.casefold() in ("from", "to")
     return second if second and groups else header
 

@@ -21,6 +21,7 @@ _PLAIN = ("fit_id_", "classes_", "variables_", "left_out_", "grade_domains_", "d
 
 class MosaicKind:
     name = "mosaic"
+    takes = "holes"
     model_type: type = DataMosaic
     purpose = (
         "Finds boundaries down drill holes at every scale, and sorts the units between them into "

@@ -6,8 +6,6 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from gossan.spatial.holes import Holes
-
 
 @dataclass(frozen=True)
 class State:
@@ -15,6 +13,11 @@ class State:
 
     facts: dict[str, Any]
     arrays: dict[str, np.ndarray]
+
+    def under(self, part: str) -> dict[str, np.ndarray]:
+        """The arrays called `part.name`, by name."""
+        split = [(*name.partition("."), array) for name, array in self.arrays.items()]
+        return {name: array for whose, _, name, array in split if whose == part}
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,13 @@ class Evidence:
 
 
 class Kind(Protocol):
-    """One kind of model. Its models carry a `fit_id_` that tells one fit from another."""
+    """One kind of model. Its models carry a `fit_id_` that tells one fit from another.
+
+    Its `data` is `Holes` or `Wells`, as it `takes` "holes" or "wells".
+    """
 
     name: str
+    takes: str
     model_type: type
     purpose: str
     limits: str
@@ -46,11 +53,11 @@ class Kind(Protocol):
     def schema(self, model: Any) -> list[dict[str, Any]]:
         """The model's inputs: each one's name, unit, and lowest and highest fitted value."""
 
-    def predict(self, model: Any, data: Holes) -> pd.DataFrame:
+    def predict(self, model: Any, data: Any) -> pd.DataFrame:
         """One row for each row of the data."""
 
-    def examine(self, model: Any, data: Holes, fitted: Evidence) -> Evidence:
+    def examine(self, model: Any, data: Any, fitted: Evidence) -> Evidence:
         """The evidence from new `data`, given that from the fit."""
 
-    def own_evidence(self, model: Any, data: Holes | None) -> Evidence:
+    def own_evidence(self, model: Any, data: Any) -> Evidence:
         """The evidence from the ground that the model was fitted to, with its labels if given."""

@@ -17,10 +17,20 @@ FOLDS = 5
 RESAMPLES = 2000
 
 
-def folds_by_group(groups: pd.Series, folds: int = FOLDS, seed: int = 0) -> Indices:
-    """Each row's fold, from 1. The same groups always get the same folds, in any row order."""
+def folds_by_group(
+    groups: pd.Series, folds: int = FOLDS, seed: int = 0, balancing: Floats | None = None
+) -> Indices:
+    """Each row's fold, from 1. The same groups always get the same folds, in any row order.
+
+    With `balancing`, a number for each row, every fold gets its share of low and high groups.
+    """
     group, names = hole_codes(groups)
-    return np.random.default_rng(seed).permutation(len(names))[group] % folds + 1
+    lot = np.random.default_rng(seed).permutation(len(names))
+    if balancing is not None:
+        level = np.bincount(group, balancing) / np.bincount(group)
+        hand = np.lexsort((lot, level)).argsort() // folds
+        lot = np.lexsort((lot, hand)).argsort()
+    return lot[group] % folds + 1
 
 
 def commonest_elsewhere(table: pd.DataFrame, kinds: pd.Series) -> pd.api.extensions.ExtensionArray:

@@ -30,21 +30,18 @@ import pandas as pd
 from pydantic import ValidationError
 
 from gossan import __version__
-from gossan.columns.assays import matching_headers
 from gossan.errors import NotFoundError, RegistryError
 from gossan.io.folder import write_whole
-from gossan.models.aliases import aliased
 from gossan.models.storage import Evidence, Kind, State
 from gossan.models.validation import accuracy
 from gossan.registry.card import model_card
 from gossan.registry.kinds import kind_named, kind_of
 from gossan.registry.record import FORMAT, Record
-from gossan.spatial.holes import Holes
 
 CHECKSUMS = "checksums.json"
 MAX_BYTES = 2_000_000_000
 
-LIBRARIES = ("lightgbm", "mlflow", "numba", "numpy", "pandas", "scikit-learn", "scipy")
+LIBRARIES = ("jax", "lightgbm", "mlflow", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 
 _MEMBER = re.compile(r"(?:figures/)?[a-z0-9_-]+\.(?:json|md|npz|parquet|png)")
 
@@ -165,11 +162,6 @@ class Bundle:
             for name, content in sorted(self.files.items()):
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
         write_whole(path, packed.getvalue())
-
-    def matching(self, holes: Holes, alias: Mapping[str, str]) -> Holes:
-        """The holes with `alias` applied, as far as it names this model's variables."""
-        names = [variable["name"] for variable in self.record.variables]
-        return aliased(holes, names, {k: v for k, v in alias.items() if matching_headers(k, names)})
 
     def is_in(self, path: Path) -> bool:
         """Whether `path` is an export of this very version."""

@@ -1,7 +1,7 @@
 """Two or more versions side by side: what differs, and whether one is better."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -13,7 +13,7 @@ from gossan.models.storage import Evidence
 from gossan.models.validation import class_scores
 from gossan.registry.bundle import Bundle
 from gossan.registry.card import setting_text
-from gossan.spatial.holes import Holes
+from gossan.registry.inputs import Data, opened, with_aliases
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +46,7 @@ class Comparison:
         return "\n".join([self.table, *self.verdicts]).strip("\n")
 
 
-def compare(bundles: Sequence[Bundle], on: Holes | None, alias: Mapping[str, str]) -> Comparison:
+def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]) -> Comparison:
     labels = [bundle.label for bundle in bundles]
     if len(set(labels)) < max(len(labels), 2):
         raise SettingsError(f"Name two or more different versions, not {' and '.join(labels)}.")
@@ -56,7 +56,8 @@ def compare(bundles: Sequence[Bundle], on: Holes | None, alias: Mapping[str, str
     else:
         on, left_out = _unseen(on, bundles)
         evidence = [
-            one.kind.examine(one.model, one.matching(on, alias), one.evidence) for one in bundles
+            one.kind.examine(one.model, with_aliases(opened(on, one), one, alias), one.evidence)
+            for one in bundles
         ]
     named: dict[str, Evidence] = dict(zip(labels, evidence, strict=True))
     scores = {
@@ -76,19 +77,15 @@ def compare(bundles: Sequence[Bundle], on: Holes | None, alias: Mapping[str, str
     )
 
 
-def _unseen(holes: Holes, bundles: Sequence[Bundle]) -> tuple[Holes, list[str]]:
+def _unseen(data: Data, bundles: Sequence[Bundle]) -> tuple[Data, list[str]]:
     fitted = {spelling_key(name) for bundle in bundles for name in bundle.record.groups}
-    seen = [name for name in holes.assays["hole"].unique() if spelling_key(name) in fitted]
-    if holes.assays["hole"].isin(seen).all():
+    seen = [name for name in data.names if spelling_key(name) in fitted]
+    if seen == data.names:
         raise InputError(
             "Every hole of the data given with --on was used to fit one of these versions, so none "
             "is left to score them on."
         )
-    tables = {
-        name: table[~table["hole"].isin(seen)].reset_index(drop=True)
-        for name, table in holes.tables.items()
-    }
-    return replace(holes, tables=tables), seen
+    return data.without(seen), seen
 
 
 def _differences(bundles: Sequence[Bundle]) -> pd.DataFrame:

@@ -10,6 +10,8 @@ from gossan.models.storage import Kind
 KINDS = {
     "mosaic": ("DataMosaic", "gossan.models.mosaic_kind:MosaicKind"),
     "rocks": ("RockClassifier", "gossan.models.rocks.kind:RocksKind"),
+    "lithology": ("LogClassifier", "gossan.models.well_logs.kind:LithologyKind"),
+    "roz": ("RozClassifier", "gossan.models.well_logs.kind:RozKind"),
 }
 
 

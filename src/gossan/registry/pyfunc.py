@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.io.holes import read_holes
 from gossan.registry.bundle import Bundle
+from gossan.registry.inputs import opened
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,8 @@ class Pipeline:
         """Predictions for one table as it was exported: raw headers, `<0.5` and all."""
         table = pd.DataFrame(model_input)
         filled = np.flatnonzero(table.notna().any(axis=1))
-        holes = read_holes(
-            table.iloc[filled].reset_index(drop=True),
-            located=False,
-            like=self.bundle.record.settings,
-        )
-        predictions = self.bundle.kind.predict(self.bundle.model, holes).set_axis(filled)
+        data = opened(table.iloc[filled].reset_index(drop=True), self.bundle, located=False)
+        predictions = self.bundle.kind.predict(self.bundle.model, data).set_axis(filled)
         return predictions.reindex(range(len(table))).set_axis(table.index)
 
 

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from gossan.errors import OutputError, RegistryError
-from gossan.io.holes import read_holes
 from gossan.io.tables import Source
 from gossan.registry.bundle import Bundle
 from gossan.registry.comparison import Comparison, compare
+from gossan.registry.inputs import Data, opened, with_aliases
 from gossan.registry.kinds import kind_of
 from gossan.registry.location import Location
 from gossan.registry.names import CHAMPION, Reference, checked_alias, checked_name
 from gossan.registry.version import Version
-from gossan.spatial.holes import Holes
 
 if TYPE_CHECKING:
     from gossan.registry.store import Store
@@ -47,7 +46,7 @@ class Registry:
         """For `mlflow.set_tracking_uri`."""
         return self._store.tracking_uri()
 
-    def register(self, model: Any, name: str, holes: Holes | None = None) -> Version:
+    def register(self, model: Any, name: str, holes: Data | None = None) -> Version:
         """Store a fitted model as the next version of `name`; the same fit again changes nothing.
 
         With the `holes` that it was fitted to, their logged rock scores it and their files' hashes
@@ -93,21 +92,23 @@ class Registry:
         return self.show(model).model
 
     def predict(
-        self, model: Model, data: Source | Holes, alias: Mapping[str, str] | None = None
+        self, model: Model, data: Source | Data, alias: Mapping[str, str] | None = None
     ) -> pd.DataFrame:
         """The table that `gossan predict` writes. `alias` gives headers for variables."""
         bundle = self.show(model)
-        return bundle.kind.predict(bundle.model, bundle.matching(_holes(data, bundle), alias or {}))
+        return bundle.kind.predict(
+            bundle.model, with_aliases(opened(data, bundle), bundle, alias or {})
+        )
 
     def compare(
         self,
         *models: Model,
-        on: Source | Holes | None = None,
+        on: Source | Data | None = None,
         alias: Mapping[str, str] | None = None,
     ) -> Comparison:
         """Compare each version with the first: as each was scored, or else `on` the same data."""
         bundles = [self.show(model) for model in models]
-        return compare(bundles, None if on is None else _holes(on, bundles[0]), alias or {})
+        return compare(bundles, None if on is None else opened(on, bundles[0]), alias or {})
 
     def promote(self, model: Model, alias: str = CHAMPION) -> Version | None:
         """Give `alias` to a version, and return the version that had it."""
@@ -150,7 +151,3 @@ class Registry:
 
     def __repr__(self) -> str:
         return f"<Registry at {self.location}>"
-
-
-def _holes(data: Source | Holes, bundle: Bundle) -> Holes:
-    return data if isinstance(data, Holes) else read_holes(data, like=bundle.record.settings)

@@ -20,7 +20,7 @@ from gossan.workflows.settings.models import StoreSettings
 
 GROUPS = {
     "models": "Look after the registered models.",
-    "train": "Learn from logged holes.",
+    "train": "Learn from logged holes or wells.",
     "synth": "Make up a project whose truth is known.",
 }
 

@@ -1,7 +1,7 @@
 """A checked drill-hole database, and what can be worked out from it directly."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -95,6 +95,18 @@ class Holes:
         ends = pd.concat([self.collars.set_index("hole")["end"], *depths]).groupby(level=0).max()
         ends = ends.fillna(self.surveys.groupby("hole")["depth"].max())
         return ends.reindex(hole_codes(ends.index)[1])
+
+    @property
+    def names(self) -> list[str]:
+        """The holes of the assay table."""
+        return list(self.assays["hole"].unique())
+
+    def without(self, names: Collection[str]) -> "Holes":
+        tables = {
+            name: table[~table["hole"].isin(names)].reset_index(drop=True)
+            for name, table in self.tables.items()
+        }
+        return replace(self, tables=tables)
 
     def traces(self, method: Method = "minimum-curvature") -> Traces:
         if len(self.points):

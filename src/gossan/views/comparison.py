@@ -23,9 +23,7 @@ def overview_sections(
     if len(class_scores):
         table = class_scores.drop(columns="weight", level=1).round(2)
         table.columns = [f"{label} {score.replace('f1', 'F1')}" for label, score in table.columns]
-        guide = (
-            "On held-out holes, by length. A blank precision means that the rock was never called."
-        )
+        guide = "On held-out holes. A blank precision means that the rock was never called."
         sections.append(Section("By logged rock", [guide, Table(table.reset_index(names="Rock"))]))
     return sections
 

@@ -35,6 +35,9 @@ _MODELS = {
 _FILES = {
     "Open the 3D scene": "scene.html",
     "Held-out predictions (CSV)": "held_out.csv",
+    "Predictions (CSV)": "predictions.csv",
+    "Beds (CSV)": "intervals.csv",
+    "LAS files": "las",
     "Blocks (CSV)": "blocks.csv",
     "Blocks (Parquet)": "blocks.parquet",
     "Tables for Leapfrog": "leapfrog",
@@ -43,7 +46,7 @@ _FILES = {
 
 
 def confusion(held_out: pd.DataFrame) -> Figure:
-    counts = pd.crosstab(held_out["prediction"], held_out["truth"])
+    counts = held_out.pivot_table("weight", "prediction", "truth", "sum", 0)
     rocks = counts.sum().sort_values(ascending=False, kind="stable").index
     figure = shares_of_columns(
         counts.reindex(rocks, fill_value=0), "Logged rock", "rock", "samples"

@@ -23,6 +23,10 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
         **holes, **store, name="intrusion", variables="Al,Mg", out=folder / "two-elements"
     )
     infill = jobs.synth_deposit(seed=settings.seed + 1, hole_count=12, out=folder / "new-holes")
+    field = jobs.synth_roll_front(
+        seed=settings.seed, well_count=36, length=40, out=folder / "field"
+    )
+    wells = {"wells": field.folder, "crs": field.summary["crs"], **store}
     results = {
         "Pseudo-logs": logs,
         "Are two elements enough?": jobs.compare_models(
@@ -52,6 +56,26 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
         "Copper intercepts": jobs.intercepts(
             **holes, variables="Cu,Ni", cutoff=1000, out=folder / "intercepts"
         ),
+        "Oxidation zones from well logs": jobs.train_roz(
+            **wells,
+            target="roz",
+            name="roz",
+            gamma_factor=field.summary["gamma_factor"],
+            kpp=0.8,
+            out=folder / "roz",
+        ),
+        "Lithology from well logs": jobs.train_lithology(
+            **wells,
+            target="lithology",
+            name="lithology",
+            learner="lightgbm",
+            ceiling=True,
+            out=folder / "lithology",
+        ),
+        "Synthetic boreholes": jobs.synth_wells(
+            seed=settings.seed, well_count=6, out=folder / "boreholes"
+        ),
+        "The made-up well field": field,
         "The made-up deposit": deposit,
         "Check": jobs.check(**holes, out=folder / "check"),
         "Desurvey": jobs.desurvey(**holes, out=folder / "desurvey"),
@@ -59,7 +83,7 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
             **holes, length=5, within="lithology", out=folder / "composite"
         ),
     }
-    notes = ["Every job was run on a made-up layered intrusion, whose true geology is known."]
+    notes = ["Every job was run on made-up ground, whose true geology is known."]
     sections = [_section(title, result) for title, result in results.items()]
     write_report("Gossan demo", notes, sections, "", folder / "index.html")
     return Outcome("Gossan demo", notes, sections, page="index.html")

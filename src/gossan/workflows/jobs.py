@@ -1,6 +1,7 @@
 """The list of jobs. Each is a settings model and a module with a `run` function."""
 
 import inspect
+import re
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,12 @@ from gossan.workflows.settings.models import CompareSettings, PredictSettings
 from gossan.workflows.settings.pseudolog import PseudologSettings
 from gossan.workflows.settings.rocks import RockSettings
 from gossan.workflows.settings.synthetic import DemoSettings, DepositSettings
+from gossan.workflows.settings.wells import (
+    BoreholeSettings,
+    LithologySettings,
+    RollFrontSettings,
+    RozSettings,
+)
 
 if TYPE_CHECKING:
     from gossan.workflows.results import Result
@@ -39,7 +46,7 @@ class Job:
     def run(self, settings: Settings, earlier: dict[str, str] | None = None) -> "Result":
         from gossan.workflows.results import produce
 
-        module = import_module(f"gossan.workflows.{self.name.replace(' ', '_')}")
+        module = import_module(f"gossan.workflows.{re.sub('[ -]', '_', self.name)}")
         return produce(self.name, settings, module.run, earlier)
 
     @property
@@ -64,8 +71,12 @@ variogram = Job("variogram", VariogramSettings)
 krige = Job("krige", KrigeSettings)
 simulate = Job("simulate", SimulateSettings)
 train_rocks = Job("train rocks", RockSettings)
+train_lithology = Job("train lithology", LithologySettings)
+train_roz = Job("train roz", RozSettings)
 predict = Job("predict", PredictSettings)
 compare_models = Job("models compare", CompareSettings)
 synth_deposit = Job("synth deposit", DepositSettings)
+synth_wells = Job("synth wells", BoreholeSettings)
+synth_roll_front = Job("synth roll-front", RollFrontSettings)
 
 JOBS = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}

@@ -9,7 +9,7 @@ from gossan.io.spreadsheet import write_csv
 from gossan.progress import step
 from gossan.registry.registry import Registry
 from gossan.views.comparison import contest_section, overview_sections
-from gossan.workflows.reading import open_holes
+from gossan.workflows.model_inputs import open_for
 from gossan.workflows.registering import stored_at
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.models import CompareSettings
@@ -20,9 +20,7 @@ def run(settings: CompareSettings, folder: Path) -> Outcome:
     versions = [registry.resolve(model) for model in settings.models]
     holes, outcome = None, Outcome("")
     if settings.on is not None:
-        holes, outcome = open_holes(
-            settings.on, settings, "", registry.show(versions[0]).record.settings
-        )
+        holes, outcome = open_for(registry.show(versions[0]), settings.on, settings, "")
     with step("Comparing"):
         comparison = registry.compare(*versions, on=holes, alias=settings.alias)
 

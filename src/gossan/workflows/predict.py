@@ -12,11 +12,14 @@ from gossan.progress import step
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.spatial.holes import Holes
+from gossan.spatial.wells import Wells
 from gossan.views.report import Section, Table
+from gossan.workflows.model_inputs import open_for
 from gossan.workflows.model_notes import note_doubts, note_seen, note_sources
 from gossan.workflows.mosaic_files import write_logs
 from gossan.workflows.predict_rocks import predict_rocks
-from gossan.workflows.reading import files_section, open_holes
+from gossan.workflows.predict_wells import predict_wells
+from gossan.workflows.reading import files_section
 from gossan.workflows.registering import stored_at
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.models import PredictSettings
@@ -28,11 +31,20 @@ def run(settings: PredictSettings, folder: Path) -> Outcome:
     with step("Loading the model"):
         version = registry.resolve(settings.model)
         bundle = registry.show(version)
-    holes, outcome = open_holes(settings.data, settings, "Predictions", bundle.record.settings)
+    data, outcome = open_for(bundle, settings.data, settings, "Predictions")
     outcome.notes.insert(0, f"Model {version.as_meant_by(settings.model)}.")
     outcome.summary |= {"model": str(version), "fit": bundle.record.fit_id}
     outcome.chosen |= {"model": str(version), "store": stored_at(registry)}
+    if isinstance(data, Wells):
+        predict_wells(bundle, data, settings, folder, outcome)
+    else:
+        _predict_holes(bundle, data, settings, folder, outcome)
+    return outcome
 
+
+def _predict_holes(
+    bundle: Bundle, holes: Holes, settings: PredictSettings, folder: Path, outcome: Outcome
+) -> None:
     matched = aliased(holes, [one["name"] for one in bundle.record.variables], settings.alias)
     apply = _APPLIERS[bundle.record.kind]
     predictions = apply(bundle, matched, settings, folder, outcome)
@@ -43,7 +55,6 @@ def run(settings: PredictSettings, folder: Path) -> Outcome:
     note_doubts(predictions, outcome)
     outcome.summary["variables"] = sources = note_sources(matched, bundle, outcome)
     outcome.sections += [_sources_section(sources, bundle), files_section(holes)]
-    return outcome
 
 
 def _sources_section(sources: dict[str, str], bundle: Bundle) -> Section:

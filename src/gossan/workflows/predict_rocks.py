@@ -11,7 +11,7 @@ from gossan.spatial.holes import INTERVAL, Holes
 from gossan.workflows.model_notes import note_reach
 from gossan.workflows.results import Outcome
 from gossan.workflows.rock_blocks import block_model
-from gossan.workflows.rock_files import write_rock_logs
+from gossan.workflows.rock_files import drawn, write_rock_logs
 from gossan.workflows.settings.models import PredictSettings
 
 
@@ -26,9 +26,10 @@ def predict_rocks(
     blocks = block_model(classified, bundle, settings, folder, outcome) if settings.block else None
     logged = None if truth is None else samples[INTERVAL].assign(rock=truth)
     write_rock_logs(
-        model,
+        model.classes_,
         holes,
-        samples,
+        drawn(model, samples),
+        model.floors_,
         classified.labelled,
         logged,
         "Predicted rock",

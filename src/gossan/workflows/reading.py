@@ -1,7 +1,7 @@
 """The first step of every drill-hole job: read the holes, and say how they were understood."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from gossan.io.holes import read_holes
 from gossan.spatial.holes import Holes
+from gossan.spatial.wells import Wells
 from gossan.views.report import Section, Table
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.holes import ReadingSettings
@@ -31,13 +32,8 @@ def open_holes(
         like=like,
     )
     files, dip = holes.assumptions["files"], holes.assumptions["dip"]
-    rows = {
-        name: sum(file[f"rows_{name}"] for file in files) for name in ("read", "used", "dropped")
-    }
-    notes = [
-        f"{len(holes.ends):,} holes. {rows['read']:,} rows read: {rows['used']:,} used, "
-        f"{rows['dropped']:,} dropped."
-    ]
+    rows, counted = rows_note(files)
+    notes = [f"{len(holes.ends):,} holes. {counted}"]
     if dip is not None and settings.dip is None:
         notes.append(f"Dips were read as {dip}.")
     placed = len(holes.collars) or len(holes.points)
@@ -69,13 +65,20 @@ def open_holes(
     return holes, outcome
 
 
+def rows_note(files: Sequence[Mapping[str, Any]]) -> tuple[dict[str, int], str]:
+    rows = {
+        name: sum(file[f"rows_{name}"] for file in files) for name in ("read", "used", "dropped")
+    }
+    return rows, "{read:,} rows read: {used:,} used, {dropped:,} dropped.".format_map(rows)
+
+
 def record_hash(path: Path, outcome: Outcome) -> None:
     with path.open("rb") as file:
         outcome.hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def files_section(holes: Holes) -> Section:
-    files = pd.DataFrame(holes.assumptions["files"])
+def files_section(data: Holes | Wells) -> Section:
+    files = pd.DataFrame(data.assumptions["files"])
     files["roles"] = [
         ", ".join(f"{r} = {header}" for r, header in one.items()) for one in files["roles"]
     ]

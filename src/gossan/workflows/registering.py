@@ -15,6 +15,7 @@ from gossan.registry.registry import Registry
 from gossan.views.pictures import picture
 from gossan.views.report import Figure
 from gossan.workflows.results import Outcome
+from gossan.workflows.settings.base import Argument
 from gossan.workflows.settings.models import FitSettings
 
 UNREGISTERED = "model.gossan"
@@ -27,7 +28,7 @@ def model_name(settings: FitSettings, kind: str, folder: Path) -> str:
         raise SettingsError(
             "The store cannot be inside the result folder. Choose another --out or --store."
         )
-    data = next(iter(settings.inputs.values())).resolve().stem
+    data = settings.inputs[settings.marked(Argument)[0]].resolve().stem
     return checked_name(settings.name or name_from(data, kind))
 
 

@@ -1,5 +1,6 @@
 """Predicted rock down holes, and in blocks if there are any: tables, scene and strip logs."""
 
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,17 @@ from gossan.views.viewer import write_viewer
 from gossan.workflows.results import Outcome
 
 
+def drawn(model: RockClassifier, samples: pd.DataFrame) -> pd.DataFrame:
+    """hole, from, to and the model's variables."""
+    columns = matched_columns(samples, model.ranges_)
+    return samples[INTERVAL].assign(**{name: one.values for name, one in columns.items()})
+
+
 def write_rock_logs(
-    model: RockClassifier,
+    classes: Sequence[str],
     holes: Holes,
     samples: pd.DataFrame,
+    logs: Collection[str],
     said: pd.DataFrame,
     logged: pd.DataFrame | None,
     title: str,
@@ -31,18 +39,19 @@ def write_rock_logs(
     outcome: Outcome,
     blocks: Blocks | None = None,
 ) -> None:
-    """`said` has hole, from, to, prediction and confidence, and `logged` has the log as `rock`."""
+    """`samples` has hole, from, to and the variables to draw, of which `logs` are on log scales.
+    `said` has hole, from, to, prediction and confidence, and `logged` has the log as `rock`."""
     runs = join_touching(said, "prediction").rename(columns={"prediction": "rock"})
     runs["confidence"] = Overlay.of(runs, said).mean(said["confidence"].to_numpy())[0].round(3)
     write_drillhole_tables(holes, {"rocks": runs}, folder / "leapfrog")
 
-    values = {name: one.values for name, one in matched_columns(samples, model.ranges_).items()}
-    samples = samples[INTERVAL].assign(**values)
-    samples["confidence"] = Overlay.of(samples, said).mean(said["confidence"].to_numpy())[0]
+    samples = samples.assign(
+        confidence=Overlay.of(samples, said).mean(said["confidence"].to_numpy())[0]
+    )
     samples = samples[samples["hole"].isin(runs["hole"].unique())].dropna(axis=1, how="all")
     logged = None if logged is None else join_touching(logged, "rock").dropna()
-    others = [] if logged is None else sorted(set(logged["rock"]) - set(model.classes_))
-    colours = class_colours([*model.classes_, *others])
+    others = [] if logged is None else sorted(set(logged["rock"]) - set(classes))
+    colours = class_colours([*classes, *others])
     traces = holes.traces().polylines(holes.ends)
 
     def placed(table: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +65,7 @@ def write_rock_logs(
             samples=placed(samples),
             leaves=shown[[*INTERVAL, "rock"]].assign(strength=np.inf),
             pseudologs=shown[INTERVAL].assign(scale=0.0, rock_1=shown["rock"], share_1=1.0),
-            colours={name: colours[name] for name in model.classes_},
+            colours={name: colours[name] for name in classes},
             class_title=title,
             logged=None if logged is None or placed(logged).empty else placed(logged),
             logged_colours=colours,
@@ -72,6 +81,4 @@ def write_rock_logs(
             write_viewer(scene, folder / "scene.html")
             outcome.notes += (write_picture if blocks else write_meshes)(scene, folder)
     files, unit = {path.name for path in folder.iterdir()}, holes.depth_unit
-    outcome.sections.append(
-        logs_section(samples, model.floors_, runs, logged, colours, title, unit, files)
-    )
+    outcome.sections.append(logs_section(samples, logs, runs, logged, colours, title, unit, files))

@@ -9,10 +9,10 @@ from gossan.errors import InputError
 from gossan.io.spreadsheet import write_csv
 from gossan.io.variogram_file import Written, read_variograms, write_variograms
 from gossan.models.grades import EVERYWHERE
+from gossan.models.labels import as_classes
 from gossan.models.rocks.applying import samples_of, with_unassayed
 from gossan.models.rocks.classifier import RockClassifier
 from gossan.models.rocks.kind import RocksKind
-from gossan.models.rocks.labels import as_classes
 from gossan.models.rocks.scoring import relogging_candidates
 from gossan.spatial.holes import Holes, value_columns
 from gossan.spatial.variograms.model import Variogram
@@ -21,7 +21,7 @@ from gossan.views.mosaic import variables_section
 from gossan.workflows.reading import files_section, open_holes, record_hash
 from gossan.workflows.registering import model_name, register
 from gossan.workflows.results import Outcome
-from gossan.workflows.rock_files import write_rock_logs
+from gossan.workflows.rock_files import drawn, write_rock_logs
 from gossan.workflows.settings.rocks import RockSettings
 
 OFTEN_NO_ROCK = ("NA", "NC", "NL", "NR", "NS", "CL", "LC", "UNK")
@@ -70,7 +70,15 @@ def run(settings: RockSettings, folder: Path) -> Outcome:
     logged = log.assign(rock=as_classes(log[target], settings.merge))
     outcome.sections += views.score_sections(validation, paper)
     write_rock_logs(
-        model, holes, samples, held_out, logged, "Predicted from other holes", folder, outcome
+        model.classes_,
+        holes,
+        drawn(model, samples),
+        model.floors_,
+        held_out,
+        logged,
+        "Predicted from other holes",
+        folder,
+        outcome,
     )
     outcome.sections += [
         views.relogging_section(doubts),

@@ -8,10 +8,10 @@ import pandas as pd
 
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError
+from gossan.models.labels import as_classes
 from gossan.models.mosaic import DataMosaic
 from gossan.models.predictions import prediction_table
 from gossan.models.rocks.classifier import RockClassifier
-from gossan.models.rocks.labels import as_classes
 from gossan.models.rocks.scoring import held_out_scores, likeliest
 from gossan.models.storage import Evidence
 from gossan.spatial.holes import INTERVAL, Holes, value_columns

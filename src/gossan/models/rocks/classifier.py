@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Self, get_args
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,16 @@ from gossan import parallel
 from gossan.columns.cells import labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError, SettingsError
+from gossan.models.labels import as_classes, check_classes
+from gossan.models.learners.table import LEARNERS
+from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
 from gossan.models.rocks import features, scoring
-from gossan.models.rocks.labels import as_classes, check_classes, usable_variables
-from gossan.models.rocks.learners import Learner, Trees
 from gossan.models.rocks.nearby import Nearby, indicators
 from gossan.models.rocks.paper import six_models
 from gossan.models.rocks.proxies import KrigedProxies
 from gossan.models.rocks.training import Known, Role, Trainer, with_fewer
+from gossan.models.rocks.variables import usable_variables
 from gossan.models.samples import Ordered, in_hole_order, matched_columns
 from gossan.models.validation import folds_by_group
 from gossan.spatial.blocks.layout import Spacing
@@ -71,7 +73,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         variables: Sequence[str] | None = None,
         *,
         merge: Mapping[str, str] | None = None,
-        learner: Learner = "lightgbm",
+        learner: str = "lightgbm",
         variograms: Mapping[str, Variogram] | None = None,
         top_cuts: Mapping[str, float | None] | None = None,
         length: float | None = None,
@@ -104,7 +106,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
                 strict=True,
             )
         )
-        self.trees_: dict[Role, Trees] = {role: one.trees for role, one in fitted.items()}
+        self.trees_: dict[Role, Trained] = {role: one.trees for role, one in fitted.items()}
         self.logged_ = known.samples.assign(rock=trainer.rock).iloc[
             trainer.serves("blocks", labelled)
         ]
@@ -185,8 +187,8 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         ]
 
     def _prepare(self, samples: pd.DataFrame, y: str | ArrayLike) -> Trainer:
-        if self.learner not in get_args(Learner):
-            raise SettingsError(f"'{self.learner}' is not one of {', '.join(get_args(Learner))}.")
+        if self.learner not in LEARNERS:
+            raise SettingsError(f"'{self.learner}' is not one of {', '.join(LEARNERS)}.")
         if self.folds < 2:
             raise SettingsError("There must be at least two folds.")
         ordered = in_hole_order(samples)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from gossan.errors import RegistryError
+from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
 from gossan.models.rocks.applying import Classified
 from gossan.models.rocks.classifier import RockClassifier
-from gossan.models.rocks.learners import Trees
 from gossan.models.rocks.proxies import KrigedProxies
 from gossan.models.storage import Evidence, State
 from gossan.spatial.holes import INTERVAL, Holes
@@ -23,6 +23,7 @@ _PLAIN = (
 
 class RocksKind:
     name = "rocks"
+    takes = "holes"
     model_type: type = RockClassifier
     purpose = (
         "Predicts logged rock types from assays, their kriged proxies and the holes nearby, down "
@@ -49,8 +50,7 @@ class RocksKind:
             "tables": {},
         }
         for role, trees in model.trees_.items():
-            names = "learner", "classes", "counts", "sharpness", "lean"
-            facts["trees"][role] = {name: getattr(trees, name) for name in names}
+            facts["trees"][role] = trees.facts
             arrays |= {f"{role}.{name}": array for name, array in trees.arrays.items()}
         tables = {"assayed": proxies.samples_, "logged": model.logged_, "logs": model.logged_logs_}
         for name, table in tables.items():
@@ -67,13 +67,7 @@ class RocksKind:
             setattr(model, name, facts[name])
         model.ranges_ = Ranges(facts["ranges"])
         model.trees_ = {
-            role: Trees(
-                arrays={
-                    n.partition(".")[2]: a for n, a in arrays.items() if n.startswith(f"{role}.")
-                },
-                **own,
-            )
-            for role, own in facts["trees"].items()
+            role: Trained(arrays=state.under(role), **own) for role, own in facts["trees"].items()
         }
         tables = {
             name: pd.DataFrame(

@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 
 from gossan import parallel
-from gossan.models.rocks import forest
+from gossan.models.learners import forest
 from gossan.models.rocks.features import MEASURED
-from gossan.models.rocks.learners import Learner, Trees
 from gossan.models.rocks.scoring import likeliest
-from gossan.models.rocks.training import Known
+from gossan.models.rocks.training import Known, fitted_to_rocks
 from gossan.models.validation import classification_scores
 
-LEARNERS: tuple[Learner, ...] = ("forest", "xgboost", "lightgbm")
+LEARNERS: tuple[str, ...] = ("forest", "xgboost", "lightgbm")
 
 
 def six_models(known: Known, held_out: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -36,7 +35,7 @@ def six_models(known: Known, held_out: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def _scored(
-    learner: Learner, features: np.ndarray, table: pd.DataFrame, seed: int
+    learner: str, features: np.ndarray, table: pd.DataFrame, seed: int
 ) -> dict[str, object]:
     said, trials = np.empty(len(table), object), []
     for fold in table["fold"].unique():
@@ -45,7 +44,7 @@ def _scored(
         if learner == "forest":
             settings, accuracy = forest.tuned(features[~unseen], rock.to_numpy(), seed)
             trials.append(settings | {"optimistic_accuracy": accuracy})
-        trees = Trees.fit(learner, features[~unseen], rock, seed, **settings)
+        trees = fitted_to_rocks(learner, features[~unseen], rock, seed, **settings)
         said[unseen] = likeliest(
             trees.probabilities(features[unseen], trees.classes), trees.classes
         )

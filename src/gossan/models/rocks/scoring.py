@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from gossan import parallel
-from gossan.models.rocks import forest
+from gossan.models.learners import forest
+from gossan.models.learners.trained import Trained
 from gossan.models.rocks.features import MEASURED, Features
-from gossan.models.rocks.learners import Trees
 from gossan.models.rocks.training import Role, Trainer
 from gossan.models.validation import classification_scores, folds_by_group
 from gossan.spatial.holes import INTERVAL
@@ -123,7 +123,7 @@ def _groups(columns: pd.MultiIndex) -> dict[tuple[str, str], np.ndarray]:
     return groups
 
 
-def _shuffled(trees: Trees, features: Features, rock: pd.Series, seed: int) -> pd.DataFrame:
+def _shuffled(trees: Trained, features: Features, rock: pd.Series, seed: int) -> pd.DataFrame:
     """Whether each of some samples is called rightly, intact and with each group shuffled."""
     random = np.random.default_rng(seed)
     rows = random.permutation(len(rock))[:ROWS_TO_PERMUTE]

@@ -3,13 +3,13 @@ is kept out of `rows` is kept out of everything."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from gossan.models.learners.trained import Trained
 from gossan.models.rocks.features import Features
-from gossan.models.rocks.learners import Learner, Trees
 from gossan.models.rocks.nearby import Nearby, indicators
 from gossan.models.validation import folds_by_group
 from gossan.spatial.intervals import Indices
@@ -21,6 +21,32 @@ for places with no sample."""
 
 INNER_FOLDS = 3
 REDUCED_EVERY = 4
+
+MOST_OF_A_ROCK = 6000
+"""A common rock is thinned to this many samples, which are weighted to stand for the rest."""
+
+BALANCE = 0.3
+"""A rock's samples are weighted by its count to minus this power, so that rare ones are learnt."""
+
+BOOSTING: dict[str, dict[str, Any]] = {
+    "lightgbm": {
+        "rounds": 70, "num_leaves": 24, "max_bin": 63, "feature_fraction": 0.3, "lambda_l2": 10,
+        "min_sum_hessian_in_leaf": 1,
+    },
+    "xgboost": {
+        "rounds": 70, "max_depth": 5, "max_bin": 63, "colsample_bytree": 0.3, "lambda": 10,
+        "eta": 0.2,
+    },
+}  # fmt: skip
+
+
+def fitted_to_rocks(
+    learner: str, features: np.ndarray, rock: pd.Series, seed: int, **settings: Any
+) -> Trained:
+    settings |= BOOSTING.get(learner, {})
+    return Trained.fit(
+        learner, features, rock, seed, most_of_a_class=MOST_OF_A_ROCK, balance=BALANCE, **settings
+    )
 
 
 @dataclass(frozen=True)
@@ -79,7 +105,7 @@ def with_fewer(table: pd.DataFrame, variables: list[str], seed: int) -> pd.DataF
 
 @dataclass(frozen=True)
 class Fitted:
-    trees: Trees
+    trees: Trained
     nearby: Nearby | None
 
 
@@ -95,7 +121,7 @@ class Trainer:
     reduced: Known
     rock: pd.Series
     spacing: float
-    learner: Learner
+    learner: str
     seed: int
 
     def serves(self, role: Role, rows: Indices) -> Indices:
@@ -132,4 +158,6 @@ class Trainer:
             copies, own = features[some], self.reduced.own_features(role, rows[some])
             copies[:, : own.shape[1]] = own
             features, rows = np.vstack([features, copies]), np.append(rows, rows[some])
-        return Fitted(Trees.fit(self.learner, features, self.rock.iloc[rows], self.seed), nearby)
+        return Fitted(
+            fitted_to_rocks(self.learner, features, self.rock.iloc[rows], self.seed), nearby
+        )

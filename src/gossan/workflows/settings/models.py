@@ -1,15 +1,19 @@
 """Settings of the jobs that use the registry."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from gossan.workflows.settings.base import Argument, CommaList, Input, Pairs, Settings, Shown
 from gossan.workflows.settings.grid import GridSettings, Length, sized
-from gossan.workflows.settings.holes import ReadingSettings
+from gossan.workflows.settings.well_inputs import OreSettings, SectionSettings, WellReadingSettings
 
 Scales = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, max_length=20)]
+
+Learner = Literal[
+    "lightgbm", "xgboost", "forest", "mlp", "svm", "knn", "logistic", "adaboost", "bayes"
+]
 
 # A path or a version, given in Python, stands for its text.
 Text = Annotated[str, BeforeValidator(str)]
@@ -26,12 +30,12 @@ class FitSettings(StoreSettings):
     """The model that this fit becomes the next version of. By default, named after the data."""
 
 
-class ApplyingSettings(StoreSettings, ReadingSettings):
+class ApplyingSettings(StoreSettings, WellReadingSettings):
     alias: Annotated[dict[str, str], Pairs, Shown("VARIABLE=HEADER")] = Field(default_factory=dict)
     """The header for one of the model's variables, where it is not recognised."""
 
 
-class PredictSettings(GridSettings, ApplyingSettings):
+class PredictSettings(OreSettings, SectionSettings, GridSettings, ApplyingSettings):
     """Apply a registered model to new data."""
 
     model: Annotated[Text, Argument()]

@@ -8,7 +8,7 @@ from pydantic import Field
 from gossan.workflows.settings.base import CommaList, Input, Pairs, Shown
 from gossan.workflows.settings.grid import Length
 from gossan.workflows.settings.holes import CheckSettings
-from gossan.workflows.settings.models import FitSettings
+from gossan.workflows.settings.models import FitSettings, Learner
 
 
 class RockSettings(FitSettings, CheckSettings):
@@ -23,8 +23,8 @@ class RockSettings(FitSettings, CheckSettings):
     merge: Annotated[dict[str, str], Pairs, Shown("CODE=CLASS")] = Field(default_factory=dict)
     """Codes that count as another class. CODE= makes a code no label."""
 
-    learner: Literal["lightgbm", "xgboost", "forest"] = "lightgbm"
-    """The kind of tree ensemble."""
+    learner: Learner = "lightgbm"
+    """What learns from the features."""
 
     compare: bool = False
     """Also score the Proxy paper's six models, with all three learners, on the same folds."""

@@ -1,12 +1,14 @@
-"""A random forest as plain arrays, its tuning, and the Gini importance of its features."""
+"""Forests and AdaBoost as plain arrays; a forest's tuning, and its features' Gini importance."""
 
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
-from gossan import parallel
+from gossan.models.learners.boosters import Arrays
 from gossan.spatial.compiled import compiled
 from gossan.spatial.intervals import Floats, Indices
 
@@ -14,7 +16,6 @@ TRIED = {"max_features": (0.1, 0.3), "max_samples": (0.5, 1.0), "min_samples_lea
 """The shares of features per split and of rows per tree, and the leaf sizes."""
 
 ROWS_TO_TUNE = 3000
-ROWS_AT_ONCE = 4096
 
 
 def grown(
@@ -22,6 +23,21 @@ def grown(
 ) -> Any:
     forest = RandomForestClassifier(random_state=seed, **settings)
     return forest.fit(features, rock, weights)
+
+
+def grow(features: np.ndarray, rock: Indices, weights: Floats, seed: int, **own: Any) -> Arrays:
+    return _as_arrays(grown(features, rock, seed, weights, **(own or {"min_samples_leaf": 3})))
+
+
+def grow_adaboost(features: np.ndarray, rock: Indices, weights: Floats, seed: int) -> Arrays:
+    """Each tree gives its whole weight to one class, so it is stored as a forest is."""
+    tree = DecisionTreeClassifier(max_depth=4, max_features="sqrt")
+    boosted = AdaBoostClassifier(tree, n_estimators=60, learning_rate=0.5, random_state=seed)
+    arrays = _as_arrays(boosted.fit(features, rock, weights))
+    say = boosted.estimator_weights_[: len(boosted.estimators_)]
+    say = (say / say.mean()).repeat([one.get_n_leaves() for one in boosted.estimators_])
+    chosen = np.eye(len(boosted.classes_))[arrays["votes"].argmax(axis=1)]
+    return arrays | {"votes": (chosen * say[:, None]).astype(np.float32)}
 
 
 def tuned(features: np.ndarray, rock: Indices, seed: int) -> tuple[dict[str, Any], float]:
@@ -40,7 +56,7 @@ def tuned(features: np.ndarray, rock: Indices, seed: int) -> tuple[dict[str, Any
     return trials[int(np.argmax(scores))], float(max(scores))
 
 
-def as_arrays(forest: Any) -> dict[str, np.ndarray]:
+def _as_arrays(forest: Any) -> Arrays:
     """All the trees' nodes end to end. A leaf has no `feature`, and its `left` is its row of
     votes."""
     trees = [one.tree_ for one in forest.estimators_]
@@ -62,29 +78,26 @@ def as_arrays(forest: Any) -> dict[str, np.ndarray]:
     }
 
 
-def votes(arrays: dict[str, np.ndarray], features: np.ndarray) -> Floats:
-    """Each class's share of the trees' votes, for each row."""
+def read(arrays: Arrays) -> Callable[[np.ndarray], Floats]:
+    """A function from rows to each class's share of the trees' votes."""
     names = "roots", "feature", "threshold", "blank_left", "left", "right", "votes"
     roots, feature, threshold, blank_left, left, right, shares = (arrays[name] for name in names)
     inner, own = feature >= 0, np.arange(len(feature))
-    children = np.concatenate([left[inner], right[inner]])
+    children, widest = np.concatenate([left[inner], right[inner]]), feature.max()
     # The compiled loop trusts these numbers, and they may have come from a file.
-    if not (
+    sound = (
         len(threshold) == len(blank_left) == len(feature)
         and (children > np.tile(own[inner], 2)).all()
         and np.isin(np.append(children, roots), own).all()
         and np.isin(left[~inner], np.arange(len(shares))).all()
-        and feature.max() < features.shape[1]
-    ):
-        raise ValueError("the forest's nodes do not make trees")
-    pieces = parallel.each(
-        "Classifying",
-        lambda rows: _votes(
-            features[rows], roots, feature, threshold, blank_left, left, right, shares
-        ),
-        parallel.slices(len(features), ROWS_AT_ONCE),
     )
-    return np.vstack(pieces)
+
+    def votes(rows: np.ndarray) -> Floats:
+        if not sound or widest >= rows.shape[1]:
+            raise ValueError("the forest's nodes do not make trees")
+        return _votes(rows, roots, feature, threshold, blank_left, left, right, shares)
+
+    return votes
 
 
 @compiled

@@ -1,0 +1,149 @@
+"""One table of readings to typed rows, and the rows of many tables to one row per depth."""
+
+import re
+from collections.abc import Mapping
+from itertools import combinations
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns.assays import missing_codes
+from gossan.columns.cells import UNREADABLE
+from gossan.columns.curves import names_stratigraphy, split_unit
+from gossan.columns.labels import hole_codes
+from gossan.columns.roles import holds_labels, key, length_unit
+from gossan.errors import InputError
+from gossan.findings import Findings
+from gossan.io.hole_rows import converted
+from gossan.io.records import RecordReader
+from gossan.io.tables import Table
+from gossan.spatial.checks.rows import PLACE
+from gossan.spatial.wells import READING
+
+NULLS = (-999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.99, -99999, 999.25, 9999.25, 99999)
+"""Never readings, whatever a file's header says."""
+
+PLACING = ("x", "y", "z", "longitude", "latitude")
+
+_NULL_LABEL = r"\s*(?:-?999\.250*|-9999*(?:\.\d*)?|nan|-|)\s*"
+
+
+def read_log(
+    table: Table,
+    roles: Mapping[str, str],
+    reader: RecordReader,
+    units: tuple[str | None, str | None],
+    target: str | None,
+) -> pd.DataFrame:
+    """file, row, hole, depth and any coordinates, in `units` of depth and position; then labels,
+    and curves as `name [unit]`. A table with no column for the well is one well, named after it."""
+    used = {role: roles[role] for role in ("hole", "depth", *PLACING) if role in roles}
+    rows = reader.located(table, used)
+    if "hole" not in roles:
+        rows["hole"] = well_named_by(table.name)
+    for role in used.keys() & {"depth", "x", "y", "z"}:
+        rows[role] = converted(rows[role], length_unit(used[role]), units[role != "depth"])
+    own = {}
+    for header in table.cells.columns.difference(list(used.values()), sort=False):
+        name, unit = split_unit(header)
+        name = f"{name}.1" if name in (*PLACE, *READING, *PLACING) else name
+        coded = key(name) == key(target or "") or names_stratigraphy(name) or holds_labels(name)
+        values = None if coded else _curve(table, header, reader)
+        if values is None:
+            own[name] = _labels(reader.text(table, header))
+        else:
+            own[f"{name} [{unit or ''}]"] = values
+    return pd.concat([rows, pd.DataFrame(own, rows.index)], axis=1)
+
+
+def well_named_by(table: str) -> str:
+    sheet = re.search(r"\.(?:xls.?|ods) \[(.*)\]$", table, re.IGNORECASE)
+    return sheet[1] if sheet else re.sub(r"\.[a-zA-Z]{2,7}$", "", PurePosixPath(table).name)
+
+
+def _curve(table: Table, header: str, reader: RecordReader) -> np.ndarray | None:
+    """None for a column of words."""
+    column = reader.numbers(table, header, reader.missing)
+    unreadable = int((column.state == UNREADABLE).sum())
+    if unreadable > np.count_nonzero(~np.isnan(column.values)):
+        return None
+    coded = np.isin(column.values, NULLS) | missing_codes(column, "")
+    for count, reason, severity in (
+        (unreadable, "are not numbers", "warning"),
+        (int(coded.sum()), "are a code for missing, such as -999", "note"),
+    ):
+        if count:
+            said = f"{count:,} value(s) of {header} {reason}, and were left blank."
+            reader.findings.add("cell", said, "changed", severity, file=table.name)  # type: ignore[arg-type]
+    return np.where(coded, np.nan, column.values)
+
+
+def _labels(cells: pd.Series) -> pd.Series:
+    """A code that was saved as a number, 8.0, is the code 8."""
+    codes, distinct = pd.factorize(cells)
+    text = pd.Series(distinct, dtype="str").str.replace(r"^\s*(-?\d+)[.,]0*\s*$", r"\1", regex=True)
+    text = text.mask(text.str.fullmatch(_NULL_LABEL, case=False))
+    return pd.Series(text.array.take(codes, allow_fill=True), cells.index)
+
+
+def one_row_per_depth(rows: pd.DataFrame, findings: Findings) -> tuple[pd.DataFrame, np.ndarray]:
+    """The rows sorted and merged, and the place among them of each that was given.
+
+    Files that hold different curves or runs of one well are joined.
+    """
+    _refuse_namesakes(rows)
+    hole = hole_codes(rows["hole"])[0]
+    order = np.lexsort((rows["depth"], hole))
+    rows = rows.iloc[order].reset_index(drop=True)
+    begins = (np.diff(hole[order], prepend=-1) > 0) | (rows["depth"].diff() > 0).to_numpy()
+    place, merged = np.cumsum(begins) - 1, rows[begins].reset_index(drop=True)
+    if (repeated := ~(begins & np.roll(begins, -1))).any():
+        own = list(rows.columns.difference([*PLACE, *READING], sort=False))
+        # Sorted by value, so that the order of the rows has no say in which is kept.
+        twins = rows[repeated].assign(place=place[repeated]).sort_values(["place", "file", *own])
+        depths = twins.groupby("place")
+        merged.loc[depths.size().index, own] = depths[own].first()
+        differ = (depths[own].nunique() > 1).any(axis=1)
+        clashes = twins[twins["place"].map(differ) & twins.duplicated(["place", "file"])]
+        share = clashes["hole"].value_counts() / merged["hole"].value_counts()
+        if share.max() > 0.3 and len(clashes) > 10:
+            clash = clashes[clashes["hole"] == share.idxmax()].iloc[0]
+            raise InputError(
+                f"{clash['file']} has different readings at the same depths in {clash['hole']}. If "
+                "it holds several wells, name their column with --column hole=HEADER."
+            )
+        again = twins[twins.duplicated("place")]
+        counts = again.assign(differ=again["place"].map(differ)).groupby(["file", "hole"])["differ"]
+        told = counts.agg(["size", "sum"]).reset_index()
+        reasons = [
+            f"{size:,} row(s) are at depths that the well already had, and were merged with those; "
+            f"{clashing:,} disagreed with them."
+            for size, clashing in zip(told["size"], told["sum"], strict=True)
+        ]
+        findings.add("depth", reasons, "changed", "warning", told)
+    return merged, place[np.argsort(order)]
+
+
+def _refuse_namesakes(rows: pd.DataFrame) -> None:
+    """Two files with one well name and different readings may be two wells, or two passes."""
+    files = rows.groupby("hole")["file"].nunique()
+    curves = rows.select_dtypes("float").columns.difference([*PLACE, *READING, *PLACING])
+    for hole, well in rows[rows["hole"].isin(files.index[files > 1])].groupby("hole"):
+        for (ours, first), (theirs, second) in combinations(well.groupby("file"), 2):
+            for curve in curves:
+                one, other = (
+                    p[["depth", curve]].dropna().sort_values("depth") for p in (first, second)
+                )
+                if min(len(one), len(other)) < 10:
+                    continue
+                apart = np.abs(
+                    one[curve]
+                    - np.interp(one["depth"], other["depth"], other[curve], np.nan, np.nan)
+                )
+                if apart.count() > len(one) / 2 and apart.median() > 0.1 * one[curve].std() + 1e-9:
+                    raise InputError(
+                        f"{ours} and {theirs} are both called well {hole}, but their "
+                        f"{split_unit(curve)[0]} differs. Remove one, or if they are different "
+                        "wells, name each after its file with --names file."
+                    )

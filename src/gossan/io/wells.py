@@ -1,0 +1,253 @@
+"""LAS files and tables of logs to a checked `Wells`."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from gossan.columns.curves import split_unit
+from gossan.columns.labels import spelling_key, usual_spellings
+from gossan.columns.roles import METRES_PER_UNIT, find_roles, key, length_unit
+from gossan.errors import InputError, SettingsError
+from gossan.findings import COLUMNS as FINDINGS_COLUMNS
+from gossan.findings import Findings
+from gossan.io.hole_rows import Unit
+from gossan.io.holes import read_holes
+from gossan.io.log_rows import PLACING, one_row_per_depth, read_log, well_named_by
+from gossan.io.records import RecordReader
+from gossan.io.sheets import LOGS, table_files
+from gossan.io.tables import Source, Table, read_tables
+from gossan.io.well_positions import own_positions
+from gossan.progress import track
+from gossan.spatial.checks.rows import PLACE, drop
+from gossan.spatial.checks.spellings import respell
+from gossan.spatial.checks.surveys import Dip
+from gossan.spatial.curves import unified
+from gossan.spatial.holes import Holes, category_columns
+from gossan.spatial.intervals import TOLERANCE, Overlay
+from gossan.spatial.traces import XYZ
+from gossan.spatial.wells import READING, Wells
+
+
+def read_wells(
+    source: Source,
+    *,
+    labels: Source | None = None,
+    collars: Source | None = None,
+    target: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    names: Literal["header", "file"] = "header",
+    dip: Dip | None = None,
+    crs: str | None = None,
+    depth_unit: Unit | None = None,
+    coordinate_unit: Unit | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    missing: Collection[str] = (),
+    like: Mapping[str, Any] | None = None,
+) -> Wells:
+    """Read well logs: LAS, CSV, Excel or Parquet, with one well or many in each file.
+
+    Parameters
+    ----------
+    source
+        A folder, zip or file; or a frame, or a dict of frames. Any collar, survey and interval
+        tables among the logs are used too.
+    labels, collars
+        More such tables: intervals with labels, and collars with any surveys.
+    target
+        A column to read as labels, though it holds numbers.
+    names
+        "file" names each well after its file, whatever is written inside.
+
+    The other parameters are those of `read_holes`.
+    """
+    findings, like = Findings(), like or {}
+    target, depth_unit = target or like.get("target"), depth_unit or like.get("depth_unit")
+    missing = [*map(str, missing), *like.get("missing", ())]
+    chosen = like.get("column", {}) | dict(columns or {})
+    tables = read_tables(source, chosen, LOGS)
+    _note_empty(source, tables, findings)
+    given = [t for one in (labels, collars) if one is not None for t in read_tables(one, chosen)]
+    tables = [one for one in tables if not any(one.cells.equals(t.cells) for t in given)]
+    for role, header in (columns or {}).items():
+        if not any(key(header) == key(own) for t in (*tables, *given) for own in t.cells):
+            raise SettingsError(f"--column {role}={header}: no table has a column '{header}'.")
+    logs, others = _sorted_out(tables, chosen, findings)
+
+    units = _stated(logs, "depth") or depth_unit, _stated(logs, "x") or coordinate_unit
+    reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
+    parts = [read_log(*one, reader, units, target) for one in track("Reading logs", logs)]
+    if names == "file":
+        parts = [part.assign(hole=well_named_by(part["file"].iat[0])) for part in parts]
+    every = pd.concat(_with_one_spelling(parts), ignore_index=True)
+    rows = drop(every, every["hole"].isna(), "hole", "The row has no well name.", findings)
+    rows = drop(rows, rows["depth"].isna(), "depth", "The row has no depth.", findings)
+    if rows.empty:
+        raise InputError("No row has both a well and a depth.")
+    for name in ["hole", *category_columns(rows.drop(columns=PLACE))]:
+        rows = respell(rows, name, usual_spellings(rows[name]), findings)
+    merged, place = one_row_per_depth(rows.assign(depth=rows["depth"].round(6)), findings)
+
+    own = merged.drop(columns=[*PLACE, *READING, *PLACING], errors="ignore")
+    numeric = own.select_dtypes("number")
+    curves, curve_units = unified(
+        {split_unit(header): numeric[header] for header in numeric}, merged["hole"], findings
+    )
+    places, found_crs, unit = own_positions(merged, crs, units, findings)
+    wells = Wells(
+        pd.concat([merged[READING], places, pd.DataFrame(curves), _labels(own, curves)], axis=1),
+        every[READING].assign(row=pd.Series(place, rows.index).reindex(every.index, fill_value=-1)),
+        curve_units,
+        findings,
+        found_crs,
+        units[0],
+        unit,
+        {
+            "files": _account(logs, rows),
+            "hashes": dict(t.origin for t in (*tables, *given) if t.origin[0]),
+        },
+    )
+    if others := others + given:
+        settled = chosen | ({"rock": target} if target else {})
+        holes = read_holes(
+            [_with_height(table, chosen) for table in others], dip=dip, crs=crs, decimal=decimal,
+            depth_unit=units[0], coordinate_unit=coordinate_unit, missing=missing,
+            like={"column": settled},
+        )  # fmt: skip
+        wells = _joined(wells, holes)
+    return wells
+
+
+def _note_empty(source: Source, tables: Sequence[Table], findings: Findings) -> None:
+    if isinstance(source, str | PathLike):
+        for file in table_files(Path(source), LOGS):
+            if file.name not in (table.origin[0] for table in tables):
+                findings.add("file", "It has no rows.", "dropped", "warning", file=file.name)
+
+
+def _sorted_out(
+    tables: Sequence[Table], chosen: Mapping[str, str], findings: Findings
+) -> tuple[list[tuple[Table, dict[str, str]]], list[Table]]:
+    """The tables of readings with their roles; and the collar, survey and interval tables."""
+    logs, others, strangers = [], [], []
+    for table in tables:
+        roles = find_roles(list(table.cells), chosen)
+        content = table.cells.columns.difference([h for r, h in roles.items() if r != "rock"])
+        wells = table.cells[roles["hole"]].nunique() if "hole" in roles else 1
+        surveyed = (
+            "azimuth" in roles and len(content) < 3 and not table.name.lower().endswith("las")
+        )
+        once_each = wells == len(table.cells) > 1
+        if (
+            "depth" in roles
+            and "from" not in roles
+            and len(content)
+            and not (surveyed or once_each)
+        ):
+            logs.append((table, roles))
+        elif "hole" in roles and roles.keys() & {"from", "x", "longitude", "azimuth"}:
+            others.append(table)
+        elif list(table.cells) != FINDINGS_COLUMNS:
+            strangers.append(table)
+    if not logs:
+        if not (suspects := strangers + others):
+            raise InputError(
+                "No log with any rows was found. Gossan reads LAS, CSV, Excel and Parquet files, "
+                "and does not look in subfolders."
+            )
+        raise InputError(
+            f"{suspects[0].name} needs a depth column and curves to be a log. Its columns are "
+            f"{', '.join(suspects[0].cells.columns[:12])}. Name it with --column depth=HEADER."
+        )
+    for table in strangers:
+        reason = (
+            "Not read: it is not a log, nor a collar, survey or interval table with well names."
+        )
+        findings.add("file", reason, "dropped", "warning", file=table.name)
+    return logs, others
+
+
+def _stated(logs: Sequence[tuple[Table, Mapping[str, str]]], role: str) -> Any:
+    """The unit that most rows have."""
+    stated = pd.Series(
+        [len(table.cells) for table, _ in logs], [length_unit(r.get(role, "")) for _, r in logs]
+    )
+    return next(iter(stated.groupby(level=0).sum().nlargest(1).index), None)
+
+
+def _with_one_spelling(parts: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
+    """A column of labels is the same column in any letter case."""
+    labels = [name for part in parts for name in part.select_dtypes("str")]
+    first = {key(name): name for name in reversed(labels) if name not in ("file", "hole")}
+    respelt = {name: first.get(key(name), name) for name in labels}
+    return [p.rename(columns={a: b for a, b in respelt.items() if b not in p}) for p in parts]
+
+
+def _labels(own: pd.DataFrame, curves: Collection[str]) -> pd.DataFrame:
+    labels = own.select_dtypes(exclude="number").astype("str").dropna(axis=1, how="all")
+    return labels.rename(columns={name: f"{name} (text)" for name in curves})
+
+
+def _account(
+    logs: Sequence[tuple[Table, Mapping[str, str]]], rows: pd.DataFrame
+) -> list[dict[str, object]]:
+    used = rows["file"].value_counts()
+    return [
+        {
+            "file": table.name,
+            "kind": "log",
+            "rows_read": len(table.cells),
+            "rows_used": int(used.get(table.name, 0)),
+            "rows_dropped": len(table.cells) - int(used.get(table.name, 0)),
+            "roles": {r: header for r, header in roles.items() if r in (*READING, *PLACING)},
+        }
+        for table, roles in logs
+    ]
+
+
+def _with_height(table: Table, chosen: Mapping[str, str]) -> Table:
+    """Collars with no elevation are all put at zero, so that wells are compared by depth."""
+    roles = find_roles(list(table.cells), chosen).keys()
+    flat = roles & {"x", "longitude"} and not roles & {"z", "from"}
+    return replace(table, cells=table.cells.assign(z=0.0)) if flat else table
+
+
+def _joined(wells: Wells, holes: Holes) -> Wells:
+    """With the labels and positions of these tables, which take the place of the logs' own."""
+    rows, findings = wells.rows.copy(deep=False), wells.findings
+    findings.extend(holes.findings)
+    spelt = {spelling_key(name): name for name in holes.ends.index}
+    theirs = {n: n if n in holes.ends else spelt.get(spelling_key(n)) for n in wells.names}
+    if not any(theirs.values()):
+        raise InputError(
+            f"No well of the logs ({', '.join(wells.names[:3])}) is in the tables of collars or "
+            f"labels ({', '.join(holes.ends.index[:3])}). If the files' names match them, use "
+            "--names file."
+        )
+    unlogged = pd.DataFrame(
+        {"hole": holes.ends.index.difference(list(filter(None, theirs.values())))}
+    )
+    findings.add("hole", "It is in a table, but has no log.", "dropped", "warning", unlogged)
+    scale = METRES_PER_UNIT[wells.depth_unit or holes.depth_unit or "m"]
+    depth = (rows["depth"] * scale / METRES_PER_UNIT[holes.depth_unit or "m"]).round(6)
+    hole = rows["hole"].map(theirs).astype("str")
+    # A reading on a contact belongs to the bed below, unless there is none.
+    at = pd.DataFrame({"hole": hole, "from": depth - TOLERANCE, "to": depth + 4 * TOLERANCE})
+    for table in holes.tables.values():
+        interval = Overlay.of(at, table).longest()
+        for name in category_columns(table):
+            labels = pd.Series(table[name].array.take(interval, allow_fill=True))
+            name = next((own for own in wells.columns if key(own) == key(name)), name)
+            rows[name] = labels.fillna(rows[name]) if name in rows.select_dtypes("str") else labels
+    facts = {"files": [*wells.assumptions["files"], *holes.assumptions["files"]]}
+    wells = replace(wells, rows=rows, assumptions={**wells.assumptions, **facts})
+    if not len(holes.collars):
+        return wells
+    located = holes.traces().locate(hole, depth.to_numpy())
+    same_grid = wells.crs == holes.crs
+    rows[XYZ] = np.where(np.isnan(located), rows[XYZ] if same_grid else np.nan, located)
+    return replace(wells, crs=holes.crs, length_unit=holes.length_unit)

@@ -1,0 +1,1 @@
+"""The learners that rock types and well logs share. Each is kept as plain arrays."""

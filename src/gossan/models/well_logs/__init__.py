@@ -1,0 +1,1 @@
+"""Lithology and oxidation zones from well logs."""

@@ -1,0 +1,69 @@
+"""Finding the wells that are one well under several names."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from gossan.models.well_logs.features import MAIN_CURVES
+from gossan.models.well_logs.log import Log
+
+RUN = 48
+"""A signature is the rises and falls over this many steps. No unit or depth shift changes them."""
+
+SHARED = 0.1
+SAME_SITE = 1.0
+"""In metres."""
+
+ALIKE = 0.9
+"""The correlation, at the same depths, of a curve's changes with those of a resampled copy."""
+
+
+def groups_of(logs: Sequence[Log]) -> list[str]:
+    """For each log, the name of the first that has the same readings or stands on the same spot."""
+    count = len(logs)
+    marks = [np.unique(_signatures(log)) for log in logs]
+    sizes = np.array(list(map(len, marks)))
+    mark = np.unique(np.concatenate(marks), return_inverse=True)[1]
+    has = sparse.csr_array(
+        (np.ones(len(mark)), (np.arange(count).repeat(sizes), mark)), (count, len(mark) + 1)
+    )
+    shared = (has @ has.T).tocoo()
+    same = shared.data >= np.maximum(SHARED * np.minimum(sizes[shared.row], sizes[shared.col]), 30)
+    pairs = [np.column_stack([shared.row, shared.col])[same], _correlated(logs)]
+
+    sites = np.array([log.site for log in logs])
+    placed = np.flatnonzero(~np.isnan(sites[:, 0]))
+    # Where most wells share a few spots, the coordinates are those of a field or a map sheet.
+    if len(np.unique(sites[placed].round(), axis=0)) > len(placed) / 3:
+        pairs.append(placed[KDTree(sites[placed]).query_pairs(SAME_SITE, output_type="ndarray")])
+    first, second = np.vstack(pairs).T
+    links = sparse.coo_array((np.ones(len(first)), (first, second)), (count, count))
+    group = sparse.csgraph.connected_components(links, directed=False)[1]
+    return [logs[at].name for at in np.unique(group, return_index=True)[1][group]]
+
+
+def _signatures(log: Log) -> np.ndarray:
+    """Only of runs that turn often, since smooth ones recur by chance."""
+    found = [np.zeros(0, np.int64)]
+    for number, curve in enumerate(log.curves.T[:MAIN_CURVES] if len(log) > RUN else ()):
+        rising = (np.diff(curve) > 1e-5).astype(np.int64)
+        code = np.convolve(rising, 1 << np.arange(RUN), "valid")
+        found.append(code[np.bitwise_count(code ^ (code >> 1)) >= RUN // 4] * MAIN_CURVES + number)
+    return np.concatenate(found)
+
+
+def _correlated(logs: Sequence[Log]) -> np.ndarray:
+    """Pairs that span the same depths and have much the same first curve."""
+    ends = np.array([log.nodes.depth[[0, -1]] for log in logs])
+    shapes = np.array(
+        [
+            np.interp(np.linspace(span[0], span[1], 400), log.nodes.depth, log.curves[:, 0])
+            for span, log in zip(ends, logs, strict=True)
+        ]
+    )
+    shapes = np.nan_to_num(np.diff(shapes))
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-12
+    pairs = KDTree(ends).query_pairs(1.0, output_type="ndarray")
+    return np.asarray(pairs[(shapes @ shapes.T)[tuple(pairs.T)] > ALIKE])

@@ -1,0 +1,116 @@
+"""The log classifiers as kinds of model that can be stored, applied and compared."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gossan.errors import RegistryError
+from gossan.models.learners.trained import Trained
+from gossan.models.storage import Evidence, State
+from gossan.models.well_logs.classifier import LogClassifier, RozClassifier
+from gossan.models.well_logs.describer import Describer
+from gossan.models.well_logs.interpretation import log_scores
+from gossan.models.well_logs.interpreter import Bag, Interpreter
+from gossan.models.well_logs.layout import Layout
+from gossan.models.well_logs.method import Method, Task
+from gossan.models.well_logs.neighbours import Neighbours
+from gossan.spatial.holes import INTERVAL
+from gossan.spatial.wells import Wells
+
+_PLAIN = "fit_id_", "classes_", "variables_", "left_out_", "target_", "depth_unit_"
+_BLEND = "thinnest", "say", "sharpness", "shown"
+
+
+class LithologyKind:
+    name = "lithology"
+    takes = "wells"
+    model_type: type = LogClassifier
+    purpose = (
+        "Predicts lithology down wells from their logs. This model carries its training wells' "
+        "positions and logged rock, to draw on nearby wells. Whoever has the model has that data."
+    )
+    limits = (
+        "It repeats the habits of the interpretation that it learnt from, and cannot name a rock "
+        "that those wells did not cut. The scores are for new wells among the old ones, logged "
+        "with the same tools. With fewer curves, or in another field, expect less."
+    )
+
+    def dump(self, model: LogClassifier) -> State:
+        fitted, describer = model.interpreter_, model.interpreter_.describer
+        facts: dict[str, Any] = {name: getattr(model, name) for name in _PLAIN} | {
+            "parameters": model.get_params() | {"costs": None},
+            "costed": model.costs_ is not None,
+            "layout": asdict(model.layout_),
+            "method": asdict(describer.method),
+            "blend": {name: getattr(fitted, name) for name in _BLEND},
+            "bags": [bag.trained and bag.trained.facts for bag in fitted.bags],
+        }
+        parts = {"neighbours": asdict(describer.neighbours)}
+        for number, bag in enumerate(fitted.bags):
+            parts[f"learner{number}"] = bag.trained.arrays if bag.trained else {}
+            parts[f"network{number}"] = bag.weights or {}
+        arrays = {f"{part}.{name}": one for part in parts for name, one in parts[part].items()}
+        own = {"costs": fitted.task.costs, "origin": describer.origin, "extent": describer.extent}
+        return State(facts, arrays | own)
+
+    def load(self, state: State) -> LogClassifier:
+        facts, arrays = state.facts, state.arrays
+        model: LogClassifier = self.model_type(**facts["parameters"])
+        for name in _PLAIN:
+            setattr(model, name, facts[name])
+        model.layout_ = layout = Layout.from_facts(facts["layout"])
+        costs = pd.DataFrame(arrays["costs"], model.classes_, model.classes_)
+        model.costs = model.costs_ = costs if facts["costed"] else None
+        window = facts["method"]["window"]
+        method = Method(**facts["method"] | {"window": window and tuple(window)})
+        neighbours = Neighbours(**state.under("neighbours"))
+        bags = [
+            Bag(
+                own and Trained(arrays=state.under(f"learner{n}"), **own),
+                state.under(f"network{n}"),
+            )
+            for n, own in enumerate(facts["bags"])
+        ]
+        model.interpreter_ = Interpreter(
+            Task(model.classes_, arrays["costs"], layout.units, layout.step, model.seed),
+            Describer(method, neighbours, arrays["origin"], arrays["extent"]),
+            bags=bags,
+            **facts["blend"],
+        )
+        return model
+
+    def schema(self, model: LogClassifier) -> list[dict[str, Any]]:
+        names = "name", "unit", "lowest", "highest"
+        return [{name: getattr(curve, name) for name in names} for curve in model.layout_.curves]
+
+    def predict(self, model: LogClassifier, data: Wells) -> pd.DataFrame:
+        return model.interpret(data).predictions(model.layout_)
+
+    def examine(self, model: LogClassifier, data: Wells, fitted: Evidence) -> Evidence:
+        said = model.interpret(data)
+        labelled, held_out = said.beds()[[*INTERVAL, "prediction"]], said.held_out()
+        if held_out.empty:
+            return Evidence(labelled, depth_unit=data.depth_unit)
+        held_out = held_out.assign(group=held_out["hole"], fold=np.ones(len(held_out), int))
+        return Evidence(labelled, held_out, log_scores(held_out, model.costs_), data.depth_unit)
+
+    def own_evidence(self, model: LogClassifier, data: Wells | None) -> Evidence:
+        if not hasattr(model, "held_out_"):
+            raise RegistryError("To copy a stored model to another store, export and import it.")
+        beds = model.interpretation_.beds()[[*INTERVAL, "prediction"]]
+        beds = beds[beds["hole"].isin(model.held_out_["hole"].unique())]
+        return Evidence(beds, model.held_out_, model.metrics_, model.depth_unit_)
+
+
+class RozKind(LithologyKind):
+    name = "roz"
+    model_type = RozClassifier
+    purpose = LithologyKind.purpose.replace("lithology", "permeable, impermeable and oxidised rock")
+    limits = (
+        "Oxidation barely changes a log, so much of the answer comes from position and the wells "
+        "nearby. The scores are for new wells among the old ones; beyond them, or in another "
+        "field, expect much less. Check any block that it would write off with core or neutron "
+        "logs."
+    )

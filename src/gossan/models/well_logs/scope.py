@@ -1,0 +1,45 @@
+"""The part of each well that a model is for: a horizon, or a range of depths."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gossan.columns.cells import labels
+from gossan.columns.labels import natural_order, spelling_key
+from gossan.columns.roles import key
+from gossan.errors import InputError
+from gossan.findings import Findings
+from gossan.spatial.wells import Wells
+
+
+def within(wells: Wells, horizon: Mapping[str, str], depths: Any, needed: bool) -> Wells:
+    """`horizon` has columns and their labels, with commas between several. Unless it is `needed`,
+    wells that lack such a column are kept whole. The findings are only those made here."""
+    kept, findings = np.ones(len(wells.rows), bool), Findings()
+    if depths is not None:
+        kept &= wells.rows["depth"].between(min(depths) - 1e-6, max(depths) + 1e-6).to_numpy()
+    for name, wanted in horizon.items():
+        if not needed and key(name) not in map(key, wells.columns):
+            reason = (
+                f"The model knows only rock whose {name} is {wanted}, and these wells have no such "
+                "column. All their rows were predicted; those outside that horizon mean nothing."
+            )
+            findings.add("horizon", reason, "kept", "warning")
+            continue
+        units = labels(wells.rows[wells.column(name)])
+        found, keys = (
+            units.dropna().unique(),
+            {spelling_key(w) for w in (str(wanted), *str(wanted).split(","))},
+        )
+        if not (chosen := [one for one in found if spelling_key(one) in keys]):
+            listed = ", ".join(natural_order(found)[:30])
+            raise InputError(f"No row has {wanted} as its {name}. Found: {listed}.")
+        kept &= units.isin(chosen).to_numpy()
+    if not kept.any():
+        raise InputError("No row lies within the horizon and depths that the model is for.")
+    if not kept.all():
+        reason = f"{(~kept).sum():,} rows lie outside the horizon or depths, and are not predicted."
+        findings.add("scope", reason, "kept", "note")
+    return replace(wells if kept.all() else wells.only(kept), findings=findings)

@@ -1,0 +1,43 @@
+"""New data, read as a stored model needs it."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from gossan.columns.assays import matching_headers
+from gossan.columns.roles import key
+from gossan.errors import InputError
+from gossan.io.holes import read_holes
+from gossan.io.tables import Source
+from gossan.io.wells import read_wells
+from gossan.models import aliases
+from gossan.models.well_logs import matching
+from gossan.registry.bundle import Bundle
+from gossan.spatial.holes import Holes
+from gossan.spatial.wells import Wells
+
+Data: TypeAlias = Holes | Wells
+
+
+def opened(data: Source | Data, bundle: Bundle, located: bool = True) -> Data:
+    """`data` as the model takes it, read with the settings of its fit if it is not read yet."""
+    takes, like = bundle.kind.takes, bundle.record.settings
+    if not isinstance(data, Data):
+        if takes == "wells":
+            return read_wells(data, like=like, target=bundle.model.target_)
+        return read_holes(data, located=located, like=like)
+    if type(data).__name__.lower() != takes:
+        raise InputError(f"{bundle.label} takes {takes}, and not {type(data).__name__.lower()}.")
+    return data
+
+
+def with_aliases(data: Data, bundle: Bundle, alias: Mapping[str, str]) -> Data:
+    """With `alias` applied, as far as it names this model's variables."""
+    names = [variable["name"] for variable in bundle.record.variables]
+    if isinstance(data, Wells):
+        names = bundle.model.variables_
+        return matching.aliased(
+            data, {k: v for k, v in alias.items() if key(k) in map(key, names)}, names
+        )
+    return aliases.aliased(
+        data, names, {k: v for k, v in alias.items() if matching_headers(k, names)}
+    )

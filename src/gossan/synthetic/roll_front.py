@@ -1,0 +1,160 @@
+"""A well field across uranium roll fronts. Groundwater flows east, oxidising permeable beds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import maximum_filter1d
+
+from gossan.spatial.intervals import Floats
+from gossan.synthetic.boreholes import ORIGIN, SANDS_AND_CLAYS, log_table, logged_depths, well_sites
+
+STEP = SANDS_AND_CLAYS.step
+ROCKS = np.array(list(SANDS_AND_CLAYS.rocks))
+PERMEABLE = np.isin(ROCKS, ["Fine sand", "Medium sand", "Coarse sand", "Gravel"])
+
+GRAIN_SIZES = (-1.15, -0.85, -0.1, 0.7, 1.4)
+"""Where a standard normal field passes from clay to silt, and so on up to gravel."""
+
+AQUIFER = 20.0
+"""The usual thickness between aquitards, in metres."""
+
+GAMMA_FACTOR = 0.01 / 115
+"""Per cent of radium, as the uranium that it would balance, in one µR/h."""
+
+CUTOFF = 0.01
+"""Per cent of uranium. Diffusion halos rim what is richer."""
+
+WAVES = 150
+
+
+@dataclass(frozen=True)
+class RollFront:
+    """`logs` has hole, depth, the collar's x, y, z, AR, SP, GR, and the labels `lithology` and
+    `roz`: 1 permeable, 2 impermeable, 8 oxidised. `truth` has the same rows: the labels free of
+    error, U_pct, Ra_pct (as the uranium that it would balance), Kpp and the radiological zone."""
+
+    logs: pd.DataFrame
+    truth: pd.DataFrame
+
+
+def roll_front(
+    wells: int = 168,
+    length: float = 80.0,
+    *,
+    contrast: float = 1.0,
+    core_loss: float = 0.0,
+    tie_error: float = 0.0,
+    seed: int = 0,
+) -> RollFront:
+    """`contrast` scales the small effect of oxidation on AR and SP. `core_loss` is the share of
+    rows with no label, and `tie_error` the standard deviation, in metres, of the labels' depths."""
+    random = np.random.default_rng(seed)
+    sites = well_sites(wells, f"R{seed}-" if seed else "R", random)
+    xy = sites[["x", "y"]].to_numpy() - ORIGIN[:2]
+    depth = logged_depths(wells, length, STEP)
+    ground = _Ground(xy, sites["z"].to_numpy() - ORIGIN[2], len(depth), random)
+
+    aquifer, height, sealed = ground.aquifers()
+    grain = 0.85 * ground.field(350, 1.6) + 0.5 * ground.field(80, 0.7) + 0.6 * (0.5 - height)
+    rock = np.digitize(grain, GRAIN_SIZES)
+    rock[PERMEABLE[rock] & (ground.field(60, 0.35) > 2.2)] = len(ROCKS) - 1
+    rock[sealed] = 0
+    permeable = PERMEABLE[rock]
+
+    # Metres downstream of the redox boundary. A tongue leads at mid-height and in coarse sand.
+    behind_nose = ground.fronts(aquifer) - xy[:, :1]
+    ahead = 1500 * (height - 0.5) ** 2 - behind_nose - 35 * grain + 70 * ground.field(150, 3)
+    oxidised = permeable & (ahead < 0)
+    uranium, radium, zone = _radiology(ground, ahead, behind_nose, permeable)
+
+    logs = [SANDS_AND_CLAYS.logged(one, random) for one in rock]
+    curves = {name: np.array([one[name] for one in logs]) for name in SANDS_AND_CLAYS.probes}
+    seen = {
+        name: probe.response((radium if name == "GR" else oxidised * contrast).T).T
+        for name, probe in SANDS_AND_CLAYS.probes.items()
+    }
+    # Mud, hole size and water differ between wells and beds by more than oxidation changes a log.
+    each_well = random.normal(size=(4, wells, 1))
+    curves["AR"] *= np.exp(0.1 * seen["AR"] + 0.12 * each_well[0] + 0.08 * ground.field(150, 4))
+    curves["SP"] = curves["SP"] * np.exp(0.2 * each_well[1]) + 25 * each_well[2] - 2 * seen["SP"]
+    curves["SP"] += 2.5 * ground.field(10, 25)
+    gamma = curves["GR"] * np.exp(0.08 * each_well[3]) + seen["GR"] / GAMMA_FACTOR
+    curves["GR"] = np.abs(random.normal(gamma, 0.2 * np.sqrt(np.abs(gamma))))
+
+    true = {"lithology": ROCKS[rock], "roz": np.select([oxidised, permeable], ["8", "1"], "2")}
+    labels = _as_cored(true, core_loss, tie_error, random)
+    table = log_table(sites, depth, SANDS_AND_CLAYS.headed(curves) | labels)
+    kpp = np.divide(radium, uranium, out=np.full(radium.shape, np.nan), where=uranium > 1e-4)
+    known = true | {"U_pct": uranium, "Ra_pct": radium, "Kpp": kpp, "zone": zone}
+    return RollFront(table, log_table(sites[["hole"]], depth, known))
+
+
+class _Ground:
+    """Gently dipping strata, as arrays with a row per well and a column per step."""
+
+    def __init__(self, xy: Floats, collar: Floats, steps: int, random: np.random.Generator) -> None:
+        self.xy, self.random = xy, random
+        self.down = STEP * np.arange(steps)
+        # How far down the strata each well's first step is.
+        self.start = -collar - 0.004 * xy[:, 0]
+        self.start = self.start - self.start.mean()
+
+    def field(self, across: float, thick: float) -> Floats:
+        """A standard normal field that follows the bedding, with these ranges in metres."""
+        waves = self.random.normal(size=(3, WAVES)) * 2 / np.array([[across], [across], [thick]])
+        at_top = np.column_stack([self.xy, self.start]) @ waves
+        at_top += self.random.uniform(0, 2 * np.pi, WAVES)
+        summed = np.exp(1j * at_top) @ np.exp(1j * np.outer(waves[2], self.down))
+        return np.asarray(summed.real * np.sqrt(2 / WAVES))
+
+    def aquifers(self) -> tuple[np.ndarray, Floats, np.ndarray]:
+        """Each step's aquifer, its height in that from 0 to 1, and whether it is in an aquitard."""
+        level = self.start[:, None] + self.down + 2 * self.field(500, 40)
+        number, below_top = np.divmod(level + self.random.uniform(0, AQUIFER), AQUIFER)
+        seal = (1.6 + 0.9 * self.field(300, 30)).clip(0)
+        return (number - number.min()).astype(int), 1 - below_top / AQUIFER, below_top < seal
+
+    def fronts(self, aquifer: np.ndarray) -> Floats:
+        """The easting of the nose in each step's aquifer. Noses wind, and are stacked in
+        echelon."""
+        width = np.ptp(self.xy[:, 0]) + 1
+        noses = [
+            width * (0.5 + 0.14 * self.random.normal() + 0.09 * self.field(450, 1e3)[:, 0])
+            for _ in range(aquifer.max() + 1)
+        ]
+        return np.take_along_axis(np.transpose(noses), aquifer, axis=1)
+
+
+def _radiology(
+    ground: _Ground, ahead: Floats, behind_nose: Floats, permeable: np.ndarray
+) -> tuple[Floats, Floats, np.ndarray]:
+    """Uranium, radium and the zone: ore short of radium, and two kinds of halo with too much."""
+    tenor = 0.05 * np.exp(0.6 * ground.field(120, 1.2) - behind_nose.clip(0) / 700) * permeable
+    ore = tenor * np.exp(-((ahead / 90) ** 2)) * (ahead >= 0)
+    # Near the boundary ore is old enough to be in equilibrium. Further on it is younger.
+    kpp = 0.6 + 0.4 * np.exp(-ahead.clip(0) / 50)
+    residual = 0.6 * tenor * np.exp(ahead.clip(max=0) / 110) * (ahead < 0)
+    leftover = residual / 2 * np.exp(ahead.clip(max=0) / 15)
+    rich = ore >= CUTOFF
+    rim = maximum_filter1d(rich, 7, axis=1) & ~rich & (residual == 0)
+    radium = np.where(rim, np.maximum(1.5 * ore, 1.1 * CUTOFF), ore * kpp + residual)
+    halo = residual >= CUTOFF / 2
+    zone = np.select([rich, rim, halo], ["ore", "diffusion halo", "residual halo"], "barren")
+    return ore + leftover, radium, zone
+
+
+def _as_cored(
+    true: dict[str, np.ndarray], loss: float, tie_error: float, random: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """Labels from core runs of 3 m: each loses some of its foot, and every five share a tie."""
+    wells, steps = next(iter(true.values())).shape
+    run, place = np.divmod(np.arange(steps), round(3 / STEP))
+    share = random.beta(2 * loss, 2 * (1 - loss), (wells, run[-1] + 1)) if loss else None
+    lost = False if share is None else (place + 0.5) * STEP / 3 > 1 - share[:, run]
+    slip = np.rint(random.normal(0, tie_error / STEP, (wells, run[-1] // 5 + 1))).astype(int)
+    source = (np.arange(steps) + slip[:, run // 5]).clip(0, steps - 1)
+    return {
+        name: np.where(lost, None, np.take_along_axis(labels, source, axis=1))  # type: ignore[call-overload]
+        for name, labels in true.items()
+    }

@@ -1,0 +1,19 @@
+"""Reading new data for a registered model, whichever kind of data it takes."""
+
+from pathlib import Path
+
+from gossan.registry.bundle import Bundle
+from gossan.registry.inputs import Data
+from gossan.workflows.reading import open_holes
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.models import ApplyingSettings
+from gossan.workflows.well_reading import open_wells
+
+
+def open_for(
+    bundle: Bundle, path: Path, settings: ApplyingSettings, title: str
+) -> tuple[Data, Outcome]:
+    like = bundle.record.settings
+    if bundle.kind.takes == "wells":
+        return open_wells(path, settings, title, bundle.model.target_, like)
+    return open_holes(path, settings, title, like)

@@ -1,0 +1,32 @@
+"""gossan train roz: the lithology job for oxidation zones, with what they do to the ore."""
+
+from pathlib import Path
+
+from gossan.io.spreadsheet import write_csv
+from gossan.models.well_logs.classifier import RozClassifier
+from gossan.models.well_logs.experiments import QUICK, band_matrix
+from gossan.models.well_logs.method import ENSEMBLE, TITLES
+from gossan.views.well_logs import bands_section
+from gossan.workflows.registering import model_name
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.wells import RozSettings
+from gossan.workflows.train_lithology import finish, train
+from gossan.workflows.well_ore import gamma_curve, write_ore
+from gossan.workflows.well_reading import open_wells
+
+
+def run(settings: RozSettings, folder: Path) -> Outcome:
+    name = model_name(settings, "roz", folder)
+    wells, outcome = open_wells(settings.wells, settings, "Oxidation zones", settings.target)
+    gamma_curve(wells, settings)
+    model = train(RozClassifier, wells, name, settings, folder, outcome)
+    outcome.summary["codes"] = model.codes_
+    write_ore(model, model.interpretation_, wells, settings, folder, outcome)
+
+    method, oxidised = model.interpreter_.describer.method, model.codes_["oxidised"]
+    matrix = band_matrix(model.study_, method, model.classes_.index(oxidised))
+    write_csv(matrix.round(6), folder / "bands.csv")
+    learner = QUICK.learner if method.learner == ENSEMBLE else method.learner
+    outcome.sections.append(bands_section(matrix, TITLES[learner]))
+    finish(model, wells, settings, folder, outcome)
+    return outcome

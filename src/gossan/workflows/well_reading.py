@@ -1,0 +1,52 @@
+"""The first step of every well-log job: read the wells, and say how they were understood."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gossan.io.wells import read_wells
+from gossan.spatial.wells import Wells
+from gossan.workflows.reading import rows_note
+from gossan.workflows.results import Outcome
+from gossan.workflows.settings.well_inputs import WellReadingSettings
+
+
+def open_wells(
+    path: Path,
+    settings: WellReadingSettings,
+    title: str,
+    target: str | None,
+    like: Mapping[str, Any] | None = None,
+) -> tuple[Wells, Outcome]:
+    """The wells, and an outcome that already accounts for the reading of them."""
+    shared = "labels", "collars", "names", "dip", "crs", "depth_unit", "coordinate_unit", "decimal"
+    wells = read_wells(
+        path,
+        target=target,
+        columns=settings.column,
+        missing=settings.missing,
+        like=like,
+        **{name: getattr(settings, name) for name in shared},
+    )
+    rows, counted = rows_note(wells.assumptions["files"])
+    notes = [f"{len(wells.names):,} wells. {counted}"]
+    unplaced = len(wells.names) - wells.rows.dropna(subset="x")["hole"].nunique()
+    if unplaced:
+        notes.append(f"{unplaced:,} of them have no coordinates.")
+    if wells.crs not in (None, settings.crs):
+        notes.append(f"Coordinates are in {wells.crs}.")
+    if wells.depth_unit is None:
+        notes.append("Depths have no unit, and were taken as metres; see --depth-unit.")
+    summary = {
+        "wells": len(wells.names),
+        "rows": rows,
+        "crs": wells.crs,
+        "depth_unit": wells.depth_unit,
+        "length_unit": wells.length_unit,
+        "units": dict(wells.units),
+        "inputs": wells.assumptions["files"],
+    }
+    outcome = Outcome(f"{title}: {path.resolve().name}", notes, summary=summary)
+    outcome.hashes |= wells.assumptions["hashes"]
+    outcome.findings.extend(wells.findings)
+    return wells, outcome
