@@ -7,8 +7,19 @@ from benchmarks import (
     registry,
     rocks,
     variograms,
+    wells,
 )
 
-for benchmark in (desurvey, mosaic, contacts, registry, kriging, variograms, geostatistics, rocks):
+for benchmark in (
+    desurvey,
+    mosaic,
+    contacts,
+    registry,
+    kriging,
+    variograms,
+    geostatistics,
+    rocks,
+    wells,
+):
     print(f"\n{benchmark.__doc__}\n")
     benchmark.main()

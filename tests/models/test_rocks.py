@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 import gossan
 from gossan import KrigedProxies, RockClassifier, Structure, Variogram
 from gossan.models.rocks import features, forest
-from gossan.models.rocks.learners import Trees
+from gossan.models.learners import forest
+from gossan.models.learners.trained import Trained
 from gossan.models.rocks.nearby import Nearby, indicators
 from gossan.models.validation import class_scores, classification_scores
 from tests.making import layered_holes
@@ -125,15 +126,15 @@ def noisy(count, seed):
 def test_a_forest_as_arrays_is_scikit_learns():
     values, rock, _ = noisy(400, 0)
     grown, new = forest.grown(values, rock, 0, n_estimators=15), noisy(200, 1)[0]
-    arrays = forest.as_arrays(grown)
-    assert_allclose(forest.votes(arrays, new), grown.predict_proba(new), atol=1e-6)
+    arrays = forest.grow(values, rock, None, 0, n_estimators=15)
+    assert_allclose(forest.read(arrays)(new), grown.predict_proba(new), atol=1e-6)
     assert_allclose(forest.gini_decrease(grown).sum(axis=1), grown.feature_importances_, atol=0.01)
     with pytest.raises(ValueError, match="do not make trees"):
-        forest.votes(arrays | {"right": arrays["right"] * 0}, new)
+        forest.read(arrays | {"right": arrays["right"] * 0})(new)
 
 
 def test_calibration_brings_probabilities_nearer_the_truth():
-    trees, (new, _, chance) = Trees.fit("xgboost", *noisy(600, 0)[:2], 0), noisy(3000, 2)
+    trees, (new, _, chance) = Trained.fit("xgboost", *noisy(600, 0)[:2], 0), noisy(3000, 2)
     calibrated = trees.calibrated([(trees, *noisy(3000, 1)[:2])], leaning=True)
     before, after = (one.probabilities(new, ["a", "b"])[:, 1] for one in (trees, calibrated))
     assert metrics.brier_score_loss(noisy(3000, 2)[1] == "b", after) < metrics.brier_score_loss(

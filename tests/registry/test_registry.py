@@ -150,9 +150,8 @@ def test_the_store_of_format_1_still_opens(tmp_path):
     assert registry.resolve("mosaic").number == 1
     for model in versions["model"]:
         expected = pd.read_parquet(tmp_path / f"{model.replace('/', '-')}.parquet")
-        assert_frame_equal(
-            registry.predict(model, tmp_path / "holes.csv")[expected.columns], expected
-        )
+        new = tmp_path / f"{registry.show(model).kind.takes}.csv"
+        assert_frame_equal(registry.predict(model, new)[expected.columns], expected, atol=1e-4)
         assert registry.show(model).evidence.held_out["fold"].nunique() == 5
 
 

@@ -82,7 +82,7 @@ def twins_section(table: pd.DataFrame) -> Section:
 def bands_section(matrix: pd.DataFrame, learner: str) -> Section:
     guide = (
         f"Wells that are up to 5%, 5 to 50% and over 50% oxidised are low, medium and high. "
-        f"{learner} learnt from one band in half of the folds, and was scored on each band in the "
+        f"{learner} learnt from one band in half of the folds, and scored each band in the "
         "other half. A model must have seen wells like those that it is used on."
     )
     tables = []

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gossan.io.spreadsheet import write_csv
 from gossan.models.well_logs.classifier import RozClassifier
-from gossan.models.well_logs.experiments import QUICK, band_matrix
+from gossan.models.well_logs.experiments import band_matrix
 from gossan.models.well_logs.method import ENSEMBLE, TITLES
 from gossan.views.well_logs import bands_section
 from gossan.workflows.registering import model_name
@@ -26,7 +26,7 @@ def run(settings: RozSettings, folder: Path) -> Outcome:
     method, oxidised = model.interpreter_.describer.method, model.codes_["oxidised"]
     matrix = band_matrix(model.study_, method, model.classes_.index(oxidised))
     write_csv(matrix.round(6), folder / "bands.csv")
-    learner = QUICK.learner if method.learner == ENSEMBLE else method.learner
-    outcome.sections.append(bands_section(matrix, TITLES[learner]))
+    learner = "The model's trees" if method.learner == ENSEMBLE else TITLES[method.learner]
+    outcome.sections.append(bands_section(matrix, learner))
     finish(model, wells, settings, folder, outcome)
     return outcome

@@ -16,7 +16,7 @@ from gossan.models.well_logs.study import Study, Trial, Twins
 BANDS = {"low": 0.05, "medium": 0.5, "high": 1.0}
 """The most of a well in each band that is oxidised."""
 
-QUICK = Method("lightgbm", most_rows=6000)
+ROWS_FOR_BANDS = 8000
 
 
 def scores_by(held_out: pd.DataFrame, column: str, costs: pd.DataFrame | None) -> pd.DataFrame:
@@ -83,13 +83,10 @@ def share_of(log: Log, rock: int) -> float:
 def band_matrix(study: Study, method: Method, oxidised: int) -> pd.DataFrame:
     """The ROZ paper's table 4: wells of one band, or of all, are learnt and each band is scored.
 
-    Odd and even folds take turns. The ensemble would take too long, so LightGBM stands in for it.
+    Odd and even folds take turns. The ensemble would take too long, so its trees stand in for it.
     """
-    method = (
-        replace(method, learner=QUICK.learner, most_rows=QUICK.most_rows)
-        if method.learner == ENSEMBLE
-        else method
-    )
+    if method.learner == ENSEMBLE:
+        method = replace(method, trees_alone=True, most_rows=ROWS_FOR_BANDS)
     names, limits = list(BANDS), list(BANDS.values())
     wells = [
         (log, fold % 2, names[np.searchsorted(limits, share_of(log, oxidised))])

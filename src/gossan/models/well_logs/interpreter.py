@@ -28,7 +28,7 @@ BOOSTING = {
 THINNING, TREE_ROWS = 8, (30_000, 80_000)
 """Adjacent rows say much the same, so the ensemble's trees take one in eight, within limits."""
 
-GAPS = 0.25
+GAPS = 0.2
 """The share of examples that are shown with something missing. Otherwise a curve that was never
 blank in training would be read as an ordinary value when it is."""
 
@@ -77,7 +77,7 @@ class Interpreter:
         self = replace(self, shown=self._share_to_show(logs))
         examples = [self._example(log) for log in logs]
         groups = pd.Series([log.group for log in logs])
-        if method.learner != ENSEMBLE or groups.nunique() < INNER_FOLDS:
+        if method.learner != ENSEMBLE or method.trees_alone or groups.nunique() < INNER_FOLDS:
             return replace(self, bags=[self._bag(examples, 0)])
 
         fold = folds_by_group(groups, INNER_FOLDS, task.seed) - 1

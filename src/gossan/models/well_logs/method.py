@@ -18,7 +18,9 @@ TITLES = {ENSEMBLE: "Trees and networks", LSTM: "Bidirectional LSTM"} | {
 @dataclass(frozen=True)
 class Method:
     """`window` is the steps above and below of the papers' floating window; None is multiscale.
-    `thinnest` is in steps; None is taken from the logged beds. `most_rows` limits a learner."""
+    `thinnest` is in steps; None is taken from the logged beds. `most_rows` limits a learner,
+    and `trees_alone` leaves the networks out of the ensemble.
+    """
 
     learner: str = ENSEMBLE
     window: tuple[int, int] | None = None
@@ -27,10 +29,11 @@ class Method:
     thinnest: int | None = None
     flag_twins: bool = False
     most_rows: int | None = None
+    trees_alone: bool = False
 
     @property
     def network(self) -> "Network | None":
-        if self.learner not in (ENSEMBLE, LSTM):
+        if self.learner not in (ENSEMBLE, LSTM) or self.trees_alone:
             return None
         from gossan.models.well_logs.sequences import Network
 

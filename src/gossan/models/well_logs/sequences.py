@@ -23,7 +23,7 @@ STEPS = (150, 1000)
 
 PASSES = 60
 RATE = 0.02
-DECAY = 0.3
+DECAY = 0.2
 PIECE, PIECES = 96, 20
 """A batch has this many pieces of so many nodes. Short pieces put many wells in every batch."""
 
@@ -165,5 +165,8 @@ def _with_direction(values: np.ndarray) -> np.ndarray:
 
 @partial(jax.jit, static_argnums=0)
 def _probabilities(network: Network, weights: Weights, values: jax.Array) -> jax.Array:
-    logits = network.logits(weights, values)[:, network.above : network.above + network.core]
-    return jax.nn.softmax(logits)
+    chances = jax.nn.softmax(network.logits(weights, values))
+    if network.core > 1:
+        upside_down = values[:, ::-1].at[:, :, -1].set(1)
+        chances = (chances + jax.nn.softmax(network.logits(weights, upside_down))[:, ::-1]) / 2
+    return chances[:, network.above : network.above + network.core]
