@@ -10,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 
 import gossan
 from gossan import KrigedProxies, RockClassifier, Structure, Variogram
-from gossan.models.rocks import features, forest
 from gossan.models.learners import forest
 from gossan.models.learners.trained import Trained
+from gossan.models.rocks import features
 from gossan.models.rocks.nearby import Nearby, indicators
 from gossan.models.validation import class_scores, classification_scores
 from tests.making import layered_holes

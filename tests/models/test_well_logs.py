@@ -91,7 +91,8 @@ def test_another_step_name_or_unit_gives_the_same_answer(model):
     expected = said(model, NEW)
     other = NEW.assign(depth=NEW["depth"] / 0.3048, SP=NEW["SP"] / 1000)
     names = {"depth": "DEPT (ft)", "SP": "ПС, В", "AR": "KS", "GR": "ГК"}
-    assert (said(model, other.rename(columns=names)) == expected).mean() > 0.995
+    in_feet = gossan.read_wells(other.rename(columns=names), coordinate_unit="m")
+    assert (model.predict(in_feet) == expected).mean() > 0.995
     assert (said(model, NEW[::2]) == expected[::2]).mean() > 0.9
     with pytest.raises(gossan.InputError, match="No fixed ratio"):
         said(model, NEW.rename(columns={"GR": "GR (cps)"}))

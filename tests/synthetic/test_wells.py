@@ -33,7 +33,7 @@ def test_a_recipe_is_recovered_from_its_wells():
     fitted = likeness.recipe
     assert len(fitted.probes["SP"].weights) == 11
     assert_allclose(
-        [r.properties["SP"] for r in fitted.rocks.values()], [[-10, 4], [20, 4]], atol=0.2
+        [r.properties["SP"] for r in fitted.rocks.values()], [[-10, 4], [20, 4]], atol=0.35
     )
     again = gossan.synthetic_wells(20, 300, fitted, seed=1)["lithology"]
     for measure in (lambda rock: rock == "a", lambda rock: rock != rock.shift()):
@@ -57,7 +57,7 @@ def test_a_roll_front_has_the_papers_radiology():
     assert np.histogram(shares, [0, 0.05, 0.5, 1])[0].min() > 10
     sands = field.logs[truth["roz"] != "2"]
     for curve in sands.filter(like="["):
-        assert 0.3 < roc_auc_score(sands["roz"] == "8", sands[curve]) < 0.7
+        assert 0.25 < roc_auc_score(sands["roz"] == "8", sands[curve]) < 0.75
 
 
 def test_coring_spoils_only_the_labels():

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gossan.columns.assays import missing_codes
 from gossan.columns.cells import UNREADABLE
-from gossan.columns.curves import names_stratigraphy, split_unit
+from gossan.columns.curves import family_of, names_interpretation, names_stratigraphy, split_unit
 from gossan.columns.labels import hole_codes
 from gossan.columns.roles import holds_labels, key, length_unit
 from gossan.errors import InputError
@@ -23,6 +23,9 @@ from gossan.spatial.wells import READING
 
 NULLS = (-999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.99, -99999, 999.25, 9999.25, 99999)
 """Never readings, whatever a file's header says."""
+
+MOST_CODES = 30
+"""A column of words and no more whole numbers than this holds labels."""
 
 PLACING = ("x", "y", "z", "longitude", "latitude")
 
@@ -66,9 +69,15 @@ def _curve(table: Table, header: str, reader: RecordReader) -> np.ndarray | None
     """None for a column of words."""
     column = reader.numbers(table, header, reader.missing)
     unreadable = int((column.state == UNREADABLE).sum())
-    if unreadable > np.count_nonzero(~np.isnan(column.values)):
+    known = column.values[~np.isnan(column.values)]
+    codes = unreadable and (known == known.round()).all() and len(np.unique(known)) <= MOST_CODES
+    if unreadable > len(known) or (
+        codes and (names_interpretation(header) or unreadable > len(known) / 50)
+    ):
         return None
-    coded = np.isin(column.values, NULLS) | missing_codes(column, "")
+    coded = np.isin(column.values, NULLS)
+    if family_of(split_unit(header)[0]) != "SP":
+        coded |= missing_codes(column, "")
     for count, reason, severity in (
         (unreadable, "are not numbers", "warning"),
         (int(coded.sum()), "are a code for missing, such as -999", "note"),

@@ -63,11 +63,7 @@ def find_positions(
         collars, surveys, dip = _dips_down(found, collars, surveys, dip)
     sites, crs, crs_unit = project(points if len(points) else collars, crs, in_degrees)
     unit = stated_unit(found, ("x", "y")) or coordinate_unit or crs_unit
-    if unit is None and depth_unit == "ft" and _like_utm(sites):
-        raise InputError(
-            "The depths are in feet, and the coordinates could be in metres. Say which with "
-            "--coordinate-unit m or --coordinate-unit ft."
-        )
+    check_coordinate_unit(sites, unit, depth_unit)
     height_unit = stated_unit(found, ("z",))
     sites = sites.assign(z=converted(sites["z"], height_unit, unit or depth_unit))
     points, collars = (sites, collars) if len(points) else (points, sites)
@@ -106,8 +102,13 @@ def _dips_down(
     )
 
 
-def _like_utm(sites: pd.DataFrame) -> bool:
-    return bool(1e5 < sites["x"].median() < 9e5 and 1e6 < sites["y"].median() < 1e7)
+def check_coordinate_unit(sites: pd.DataFrame, unit: str | None, depth_unit: str | None) -> None:
+    like_utm = 1e5 < sites["x"].median() < 9e5 and 1e6 < sites["y"].median() < 1e7
+    if unit is None and depth_unit == "ft" and like_utm:
+        raise InputError(
+            "The depths are in feet, and the coordinates could be in metres. Say which with "
+            "--coordinate-unit m or --coordinate-unit ft."
+        )
 
 
 def _uniform(rows: pd.DataFrame) -> pd.DataFrame:

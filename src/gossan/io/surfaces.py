@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rasterio.windows import Window, from_bounds
 
 from gossan.columns.cells import numbers
 from gossan.columns.roles import find_roles
 from gossan.errors import InputError, NotFoundError
+from gossan.io.rasters import DRIVERS, opened_raster
 from gossan.io.sheets import SUFFIXES
 from gossan.io.tables import read_tables
 from gossan.spatial.intervals import Floats
 
 MESHES = (".obj", ".stl", ".ply", ".vtp", ".vtk", ".vtu")
-RASTERS = {".tif": "GTiff", ".tiff": "GTiff", ".asc": "AAIGrid"}
 
 MOST_POINTS = 300_000
 
@@ -24,7 +25,7 @@ def read_topography(path: Path, low: Floats, high: Floats) -> Floats:
     if not path.is_file():
         raise NotFoundError(f"There is no file at {path}.")
     suffix = path.suffix.casefold()
-    if suffix in RASTERS:
+    if suffix in DRIVERS:
         points = _raster_points(path, low, high)
     elif suffix in MESHES:
         points = np.asarray(_mesh(path).points, float)
@@ -123,32 +124,23 @@ def _table_points(path: Path) -> Floats:
 
 
 def _raster_points(path: Path, low: Floats, high: Floats) -> Floats:
-    import rasterio
-    from rasterio.windows import Window, from_bounds
-
-    try:
-        # Naming the driver keeps out formats that can point at other files.
-        with rasterio.open(path, driver=RASTERS[path.suffix.casefold()]) as raster:
-            wanted = from_bounds(*low[:2], *high[:2], raster.transform)
-            (top, bottom), (left, right) = np.clip(
-                np.add(wanted.toranges(), (-2, 3)).astype(int), 0, [[raster.height], [raster.width]]
-            )
-            if top >= bottom or left >= right:
-                return np.empty((0, 3))
-            window = Window(left, top, right - left, bottom - top)
-            step = max(np.sqrt(window.width * window.height / MOST_POINTS), 1)
-            shape = max(int(window.height / step), 1), max(int(window.width / step), 1)
-            heights = (
-                raster.read(1, window=window, out_shape=shape, masked=True)
-                .astype(float)
-                .filled(np.nan)
-            )
-            rows, columns = np.indices(shape).reshape(2, -1) + 0.5
-            x, y = raster.xy(
-                top + rows * window.height / shape[0],
-                left + columns * window.width / shape[1],
-                offset="ul",
-            )
-    except rasterio.errors.RasterioError as error:
-        raise InputError(f"{path.name} cannot be read as a raster: {error}") from error
+    with opened_raster(path) as raster:
+        wanted = from_bounds(*low[:2], *high[:2], raster.transform)
+        (top, bottom), (left, right) = np.clip(
+            np.add(wanted.toranges(), (-2, 3)).astype(int), 0, [[raster.height], [raster.width]]
+        )
+        if top >= bottom or left >= right:
+            return np.empty((0, 3))
+        window = Window(left, top, right - left, bottom - top)
+        step = max(np.sqrt(window.width * window.height / MOST_POINTS), 1)
+        shape = max(int(window.height / step), 1), max(int(window.width / step), 1)
+        heights = (
+            raster.read(1, window=window, out_shape=shape, masked=True).astype(float).filled(np.nan)
+        )
+        rows, columns = np.indices(shape).reshape(2, -1) + 0.5
+        x, y = raster.xy(
+            top + rows * window.height / shape[0],
+            left + columns * window.width / shape[1],
+            offset="ul",
+        )
     return np.column_stack([x, y, heights.ravel()])

@@ -67,6 +67,7 @@ def read_wells(
     """
     findings, like = Findings(), like or {}
     target, depth_unit = target or like.get("target"), depth_unit or like.get("depth_unit")
+    coordinate_unit = coordinate_unit or like.get("coordinate_unit")
     missing = [*map(str, missing), *like.get("missing", ())]
     chosen = like.get("column", {}) | dict(columns or {})
     tables = read_tables(source, chosen, LOGS)
@@ -111,15 +112,22 @@ def read_wells(
             "hashes": dict(t.origin for t in (*tables, *given) if t.origin[0]),
         },
     )
-    if others := others + given:
-        settled = chosen | ({"rock": target} if target else {})
-        holes = read_holes(
-            [_with_height(table, chosen) for table in others], dip=dip, crs=crs, decimal=decimal,
-            depth_unit=units[0], coordinate_unit=coordinate_unit, missing=missing,
-            like={"column": settled},
-        )  # fmt: skip
-        wells = _joined(wells, holes)
+    settled = chosen | ({"rock": target} if target else {})
+    # Apart, since the unit of a table of labels says nothing of that of the collars.
+    for of_intervals in (True, False):
+        if some := [t for t in (*others, *given) if _of_intervals(t, chosen) == of_intervals]:
+            holes = read_holes(
+                [_with_height(table, chosen) for table in some], dip=dip, crs=crs, decimal=decimal,
+                depth_unit=units[0], coordinate_unit=coordinate_unit, missing=missing,
+                like={"column": settled},
+            )  # fmt: skip
+            wells = _joined(wells, holes)
     return wells
+
+
+def _of_intervals(table: Table, chosen: Mapping[str, str]) -> bool:
+    roles = find_roles(list(table.cells), chosen)
+    return "from" in roles and "azimuth" not in roles
 
 
 def _note_empty(source: Source, tables: Sequence[Table], findings: Findings) -> None:

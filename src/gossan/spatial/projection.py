@@ -1,9 +1,15 @@
 """Getting positions onto a grid on which distances mean something."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from gossan.errors import InputError, SettingsError
+from gossan.spatial.intervals import Floats
+
+WIDEST_ZONE = 15
+"""In degrees of longitude."""
 
 
 def project(
@@ -27,18 +33,14 @@ def project(
 
     import pyproj
 
-    try:
-        stated = pyproj.CRS.from_user_input(crs or "EPSG:4326")
-    except pyproj.exceptions.CRSError:
-        raise SettingsError(f"--crs {crs} is not a known CRS. Try the form EPSG:32640.") from None
+    stated = known_crs(crs or "EPSG:4326")
     target = stated
     if (in_degrees or stated.is_geographic) and points["x"].notna().any():
         longitude, latitude = points["x"].to_numpy(), points["y"].to_numpy()
         if (np.abs(longitude) > 360).any() or (np.abs(latitude) > 90).any():
             raise InputError("The coordinates were said to be degrees, but lie outside the globe.")
         if stated.is_geographic:
-            zone = int((points["x"].quantile(0.5, "lower") + 180) % 360 // 6) + 1
-            target = pyproj.CRS.from_epsg((32600 if points["y"].median() >= 0 else 32700) + zone)
+            target = plane_for(longitude, latitude)
         source = stated if stated.is_geographic else "EPSG:4326"
         x, y = pyproj.Transformer.from_crs(source, target, always_xy=True).transform(
             longitude, latitude
@@ -46,6 +48,29 @@ def project(
         points = points.assign(x=x, y=y).replace([np.inf, -np.inf], np.nan)
     unit = "ft" if "foot" in target.axis_info[0].unit_name.casefold() else "m"
     return points, target.to_string(), unit
+
+
+def known_crs(text: str) -> Any:
+    import pyproj
+
+    try:
+        return pyproj.CRS.from_user_input(text)
+    except pyproj.exceptions.CRSError:
+        raise SettingsError(f"--crs {text} is not a known CRS. Try the form EPSG:32640.") from None
+
+
+def plane_for(longitude: Floats, latitude: Floats) -> Any:
+    """The UTM zone in the middle of these points; or, if they are too wide for one, an equal-area
+    projection that is centred on them."""
+    longitude, latitude = (one[np.isfinite(longitude + latitude)] for one in (longitude, latitude))
+    middle, north = np.quantile(longitude, 0.5, method="lower"), np.median(latitude)
+    west, east = np.quantile((longitude - middle + 180) % 360 - 180, [0.02, 0.98])
+    if east - west > WIDEST_ZONE or abs(north) > 84:
+        centre = f"+lon_0={(middle + (west + east) / 2 + 180) % 360 - 180:.0f} +lat_0={north:.0f}"
+        return known_crs(f"+proj=laea {centre} +datum=WGS84 +units=m")
+    return known_crs(
+        f"EPSG:{(32600 if north >= 0 else 32700) + int((middle + 180) % 360 // 6) + 1}"
+    )
 
 
 def _look_like_degrees(points: pd.DataFrame) -> bool:

@@ -47,6 +47,7 @@ def open_wells(
         "inputs": wells.assumptions["files"],
     }
     outcome = Outcome(f"{title}: {path.resolve().name}", notes, summary=summary)
+    outcome.chosen["coordinate_unit"] = wells.length_unit or wells.depth_unit or "m"
     outcome.hashes |= wells.assumptions["hashes"]
     outcome.findings.extend(wells.findings)
     return wells, outcome

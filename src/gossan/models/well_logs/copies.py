@@ -16,8 +16,8 @@ SHARED = 0.1
 SAME_SITE = 1.0
 """In metres."""
 
-ALIKE = 0.9
-"""The correlation, at the same depths, of a curve's changes with those of a resampled copy."""
+ALIKE = 0.8
+"""Wells whose first curves rise and fall together this well are compared reading by reading."""
 
 
 def groups_of(logs: Sequence[Log]) -> list[str]:
@@ -55,15 +55,26 @@ def _signatures(log: Log) -> np.ndarray:
 
 
 def _correlated(logs: Sequence[Log]) -> np.ndarray:
-    """Pairs that span the same depths and have much the same first curve."""
+    """Pairs that span the same depths, where one is the other on another step."""
     ends = np.array([log.nodes.depth[[0, -1]] for log in logs])
     shapes = np.array(
         [
-            np.interp(np.linspace(span[0], span[1], 400), log.nodes.depth, log.curves[:, 0])
+            np.interp(np.linspace(span[0], span[1], 80), log.nodes.depth, log.curves[:, 0])
             for span, log in zip(ends, logs, strict=True)
         ]
     )
     shapes = np.nan_to_num(np.diff(shapes))
     shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-12
     pairs = KDTree(ends).query_pairs(1.0, output_type="ndarray")
-    return np.asarray(pairs[(shapes @ shapes.T)[tuple(pairs.T)] > ALIKE])
+    pairs = pairs[(shapes @ shapes.T)[tuple(pairs.T)] > ALIKE]
+    return np.asarray(pairs[np.array([_same(logs[a], logs[b]) for a, b in pairs], bool)])
+
+
+def _same(log: Log, other: Log) -> bool:
+    """Whether they differ by much less than either does from one step to the next."""
+    ours, theirs = (
+        log.curves[:, 0],
+        np.interp(log.nodes.depth, other.nodes.depth, other.curves[:, 0]),
+    )
+    steps = np.fmax(np.abs(np.diff(ours)), np.abs(np.diff(theirs)))
+    return bool(np.mean(np.abs(ours - theirs)[1:] < 0.5 * steps) > 0.55)

@@ -1,0 +1,160 @@
+"""Points, lines and polygons from GIS files or tables of coordinates."""
+
+import hashlib
+import warnings
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pyogrio
+import shapely
+
+from gossan.columns.cells import MISSING_CODES
+from gossan.columns.roles import find_roles
+from gossan.errors import InputError, NotFoundError
+from gossan.io.records import RecordReader
+from gossan.io.sheets import from_frame
+from gossan.io.tables import Table, read_tables
+
+Features: TypeAlias = str | Path | pd.DataFrame
+
+# How each format begins. GDAL goes by content, and some formats that it knows open other files.
+SIGNATURES = {
+    ".shp": b"\x00\x00\x27\x0a",
+    ".gpkg": b"SQLite format 3",
+    ".geojson": b"",
+    ".json": b"",
+}
+
+_KINDS = {0: "points", 1: "lines", 2: "polygons"}
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A table with a geometry for each row, or None. `crs` is its own, if it has one."""
+
+    table: Table
+    geometry: np.ndarray
+    crs: Any = None
+    in_degrees: bool = False
+    """Whether its headers said longitude and latitude."""
+
+    roles: Mapping[str, str] | None = None
+
+
+def read_features(
+    source: Features, dimensions: int, reader: RecordReader, chosen: Mapping[str, str], name: str
+) -> list[Placed]:
+    """Points, lines or polygons, for `dimensions` 0, 1 or 2. A frame is called `name`."""
+    if isinstance(source, gpd.GeoDataFrame):
+        return [_from_layer(name, source, ("", ""))]
+    if not isinstance(source, pd.DataFrame):
+        path, layer = _file_and_layer(Path(source))
+        if address := _gis_address(path):
+            return [_from_gis(path, address, layer, dimensions)]
+    if dimensions:
+        raise InputError(
+            f"The {name} must be {_KINDS[dimensions]}: a shapefile, GeoPackage or GeoJSON."
+        )
+    tables = read_tables({name: source} if isinstance(source, pd.DataFrame) else source, chosen)
+    placed = [one for table in tables if (one := _from_table(table, reader, chosen))]
+    if not placed:
+        found = ", ".join(tables[0].cells.columns[:12]) if tables else "none"
+        raise InputError(
+            f"The {name} have no coordinates. Their columns are {found}. Name them with --column "
+            "x=HEADER,y=HEADER."
+        )
+    return placed
+
+
+def only(geometry: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """With None in the place of the rest."""
+    return np.where(kept, geometry, np.array(None))
+
+
+def _file_and_layer(path: Path) -> tuple[Path, str | None]:
+    """`survey.gpkg/faults` is a layer of that file."""
+    if path.parent.is_file() and path.parent.suffix.casefold() == ".gpkg":
+        return path.parent, path.name
+    if not path.exists():
+        raise NotFoundError(f"There is no file or folder at {path}.")
+    return path, None
+
+
+def _gis_address(path: Path) -> str | None:
+    suffix = path.suffix.casefold()
+    if suffix == ".zip" and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            members = [
+                n
+                for n in archive.namelist()
+                if n.casefold().endswith(".shp") and "__MACOSX" not in n
+            ]
+            if len(members) > 1:
+                raise InputError(f"{path.name} holds several shapefiles. Unpack it, and name one.")
+            if members and archive.open(members[0]).read(4) == SIGNATURES[".shp"]:
+                return f"/vsizip/{path.resolve().as_posix()}/{members[0]}"
+    if suffix not in SIGNATURES:
+        return None
+    with path.open("rb") as file:
+        if not file.read(16).startswith(SIGNATURES[suffix]):
+            raise InputError(
+                f"{path.name} is damaged, or is not the kind of file that it is named as."
+            )
+    return f"GeoJSON:{path.resolve()}" if suffix.endswith("json") else str(path.resolve())
+
+
+def _from_gis(path: Path, address: str, layer: str | None, dimensions: int) -> Placed:
+    words = ("Point", "Line", "Polygon")[dimensions], "Unknown"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            layers = dict(pyogrio.list_layers(address))
+            fitting = [n for n, kind in layers.items() if any(w in (kind or "") for w in words)]
+            fitting = [n for n in layers if n == layer] if layer else fitting or list(layers)
+            if len(fitting) != 1:
+                raise InputError(
+                    f"Say which layer of {path.name} is meant, as in {path.name}/"
+                    f"{next(iter(fitting or layers), 'LAYER')}. It has {', '.join(layers)}."
+                )
+            frame = gpd.read_file(address, layer=fitting[0], force_2d=True)
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, UnicodeError) as error:
+        raise InputError(f"{path.name} cannot be read: {error}") from error
+    if not isinstance(frame, gpd.GeoDataFrame):
+        raise InputError(f"{path.name} has no geometry in {fitting[0]}.")
+    digest = hashlib.sha256()
+    for part in (path, path.with_suffix(".dbf"), path.with_suffix(".prj"))[
+        : 3 if path.suffix == ".shp" else 1
+    ]:
+        digest.update(part.read_bytes() if part.is_file() else b"")
+    return _from_layer(path.name, frame, (path.name, digest.hexdigest()))
+
+
+def _from_layer(name: str, frame: Any, origin: tuple[str, str]) -> Placed:
+    cells = from_frame(
+        name, pd.DataFrame(frame.drop(columns=frame.geometry.name)), first_row=1
+    ).cells
+    geometry = frame.geometry.to_numpy()
+    return Placed(
+        Table(name, cells, origin), only(geometry, ~shapely.is_empty(geometry)), frame.crs
+    )
+
+
+def _from_table(table: Table, reader: RecordReader, chosen: Mapping[str, str]) -> Placed | None:
+    """Longitude and latitude come first, since they say where they are. Beside them, Y is
+    yttrium."""
+    roles = find_roles(list(table.cells), chosen)
+    pairs = [("longitude", "latitude"), ("x", "y")][:: -1 if "x" in chosen else 1]
+    pair = next((pair for pair in pairs if roles.keys() >= set(pair)), None)
+    if pair is None:
+        return None
+    used = {role: roles[role] for role in pair}
+    xy = reader.located(table, used)[list(pair)].to_numpy()
+    known = np.isfinite(xy).all(axis=1) & xy.any(axis=1) & ~np.isin(xy, MISSING_CODES).all(axis=1)
+    spare = [roles[role] for role in ("x", "y") if {"x", "y"} <= roles.keys()]
+    table = replace(table, cells=table.cells.drop(columns=list({*used.values(), *spare})))
+    return Placed(table, only(shapely.points(np.nan_to_num(xy)), known), None, pair[0] != "x", used)

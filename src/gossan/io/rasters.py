@@ -1,0 +1,78 @@
+"""Rasters in, aligned to a map's cells; and cloud-optimised GeoTIFFs out."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.enums import Resampling
+from rasterio.transform import Affine
+from rasterio.vrt import WarpedVRT
+
+from gossan.errors import InputError, NotFoundError
+from gossan.spatial.maps.lattice import Lattice
+
+# Naming the driver keeps out formats that can point at other files.
+DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".asc": "AAIGrid"}
+
+NODATA = -9999.0
+
+_ANY_PLANE = "EPSG:3857"
+"""Stands on both sides of a warp between grids that have no CRS."""
+
+
+@contextmanager
+def opened_raster(path: Path) -> Iterator[Any]:
+    if not path.is_file():
+        raise NotFoundError(f"There is no file at {path}.")
+    if path.suffix.casefold() not in DRIVERS:
+        raise InputError(f"{path.name}: a raster must be a GeoTIFF or an ASCII grid.")
+    try:
+        with (
+            warnings.catch_warnings(
+                action="error", category=rasterio.errors.NotGeoreferencedWarning
+            ),
+            rasterio.open(path, driver=DRIVERS[path.suffix.casefold()]) as raster,
+        ):
+            yield raster
+    except (rasterio.errors.RasterioError, rasterio.errors.NotGeoreferencedWarning) as error:
+        raise InputError(f"{path.name} cannot be read as a raster: {error}") from error
+
+
+def aligned(path: Path, source: Any, target: Any, lattice: Lattice) -> np.ndarray:
+    """The first band on `lattice`. Whole numbers may be classes, so they are never averaged."""
+    with opened_raster(path) as raster:
+        whole = np.issubdtype(raster.dtypes[0], np.integer)
+        with WarpedVRT(
+            raster, src_crs=source or _ANY_PLANE, crs=target or _ANY_PLANE,
+            transform=transform_of(lattice), width=lattice.columns, height=lattice.rows,
+            resampling=Resampling.nearest if whole else Resampling.bilinear,
+            dtype="float32", nodata=np.nan,
+        ) as warped:  # fmt: skip
+            values: np.ndarray = warped.read(1)
+    # A float's least value is a common nodata that files fail to declare.
+    values[(np.abs(values) > 1e30) | (values == NODATA)] = np.nan
+    if np.isnan(values).all():
+        raise InputError(f"{path.name} does not overlap the samples. Is its CRS right?")
+    return values
+
+
+def transform_of(lattice: Lattice) -> Affine:
+    return Affine(lattice.cell, 0, lattice.left, 0, -lattice.cell, lattice.top)
+
+
+def write_raster(
+    values: np.ndarray, lattice: Lattice, crs: str | None, path: Path, tags: Mapping[str, str]
+) -> None:
+    """`tags` are metadata, of which `title` names the band."""
+    with rasterio.open(
+        path, "w", driver="COG", width=lattice.columns, height=lattice.rows, count=1,
+        dtype="float32", crs=crs, transform=transform_of(lattice), nodata=NODATA,
+        compress="deflate", predictor="yes", level=1, resampling="average", num_threads="all_cpus",
+    ) as raster:  # fmt: skip
+        raster.write(np.nan_to_num(values, nan=NODATA).astype(np.float32, copy=False), 1)
+        raster.set_band_description(1, tags["title"])
+        raster.update_tags(**tags)

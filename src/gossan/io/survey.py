@@ -1,0 +1,216 @@
+"""A geochemical survey and its other maps to a checked `Survey`."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from gossan.columns.cells import labels
+from gossan.columns.chemistry import analyte
+from gossan.columns.roles import key, words
+from gossan.errors import InputError, SettingsError
+from gossan.findings import Findings
+from gossan.io.features import Features, Placed, read_features
+from gossan.io.folder import file_stems
+from gossan.io.map_crs import MapCrs
+from gossan.io.rasters import aligned, opened_raster
+from gossan.io.records import RecordReader
+from gossan.io.sediments import one_column_each, read_assays
+from gossan.spatial.checks.rows import PLACE, drop
+from gossan.spatial.maps.survey import Survey
+
+STRAY = 5
+"""A sample this many survey widths from the middle has a wrong coordinate."""
+
+_NAMES = (
+    "name",
+    "sitename",
+    "site",
+    "deposit",
+    "occurrence",
+    "prospect",
+    "nombre",
+    "id",
+    "objectid",
+)
+
+
+def read_survey(
+    source: Features,
+    *,
+    faults: Features | None = None,
+    occurrences: Features | None = None,
+    where: Mapping[str, str] | None = None,
+    area: Features | None = None,
+    layers: Sequence[str | PathLike[str]] = (),
+    crs: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    missing: Collection[str] = (),
+) -> Survey:
+    """Read stream sediments or soils, with whatever else is known, and bring all into one CRS.
+
+    Parameters
+    ----------
+    source, occurrences
+        Points: CSV, Excel, Parquet, a shapefile, a GeoPackage, GeoJSON, or a frame.
+    faults, area
+        Lines, and polygons. `survey.gpkg/faults` names a layer.
+    where
+        Keeps the occurrences whose column has one of these words, as in ``{"metals": "Cu,Zn"}``.
+    layers
+        GeoTIFFs or ASCII grids of more evidence.
+    crs
+        The CRS of the inputs that carry none.
+    """
+    findings, chosen = Findings(), dict(columns or {})
+    reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
+    given = {
+        "samples": (source, 0),
+        "faults": (faults, 1),
+        "occurrences": (occurrences, 0),
+        "area": (area, 2),
+    }
+    read = {
+        name: [] if one is None else read_features(one, dimensions, reader, chosen, name)
+        for name, (one, dimensions) in given.items()
+    }
+    every = [one for some in read.values() for one in some]
+    plane = MapCrs.of(read["samples"][0], every[1:], crs, findings)
+    samples = _samples(read["samples"], plane, reader)
+    extent = shapely.box(*samples[["x", "y"]].min(), *samples[["x", "y"]].max())
+
+    def shapes(name: str, placed: Placed) -> np.ndarray:
+        geometry = plane.geometry(placed)
+        if not shapely.dwithin(extent, geometry, 0.02 * extent.length).any():
+            raise InputError(
+                f"The {name} in {placed.table.name} do not overlap the samples. Is each CRS right, "
+                "and are x and y the right way round?"
+            )
+        return geometry
+
+    known = [
+        _occurrences(one, shapes("occurrences", one), where or {}, findings)
+        for one in read["occurrences"]
+    ]
+    used = samples["file"].value_counts().to_dict() | {o["file"].iat[0]: len(o) for o in known}
+    extras: dict[str, Any] = {"layers": _layers(list(map(Path, layers)), plane)}
+    if known:
+        extras["occurrences"] = pd.concat(known, ignore_index=True).drop(columns=PLACE)
+    for one in read["faults"]:
+        extras["faults"] = _of_kind(one, shapes("faults", one), 1)
+    for one in read["area"]:
+        extras["area"] = shapely.union_all(
+            shapely.make_valid(_of_kind(one, shapes("polygons", one), 2))
+        )
+        shapely.prepare(extras["area"])
+    hashes = dict(one.table.origin for one in every if one.table.origin[0])
+    hashes |= {Path(one).name: hashlib.sha256(Path(one).read_bytes()).hexdigest() for one in layers}
+    return Survey(
+        samples.drop(columns=PLACE).sort_values(["x", "y"], kind="stable", ignore_index=True),
+        plane.name,
+        plane.metre,
+        findings=findings,
+        assumptions={"files": _account(read, used), "hashes": hashes},
+        **extras,
+    )
+
+
+def _samples(tables: Sequence[Placed], plane: MapCrs, reader: RecordReader) -> pd.DataFrame:
+    findings = reader.findings
+    parts = [
+        pd.concat(
+            [_points(plane.geometry(one), one), read_assays(one.table, reader).drop(columns=PLACE)],
+            axis=1,
+        )
+        for one in tables
+    ]
+    rows = pd.concat(parts, ignore_index=True)
+    rows = drop(rows, rows["x"].isna(), "position", "The sample has no position.", findings)
+    middle, (low, high) = (
+        rows[["x", "y"]].median(),
+        rows[["x", "y"]].quantile([0.1, 0.9]).to_numpy(),
+    )
+    stray = np.linalg.norm(rows[["x", "y"]] - middle, axis=1) > STRAY * np.linalg.norm(high - low)
+    if stray.mean() < 0.01:
+        reason = "The sample is far from all the others, so a coordinate must be wrong."
+        rows = drop(rows, pd.Series(stray, rows.index), "position", reason, findings)
+    values = rows.drop(columns=[*PLACE, "x", "y", "sample"], errors="ignore")
+    assays = values[[name for name in values if analyte(name)] or list(values)]
+    empty = (
+        ~(assays.fillna(0) != 0).any(axis=1) if assays.shape[1] > 2 else assays.isna().all(axis=1)
+    )
+    rows = drop(rows, empty, "sample", "Every assay is zero or blank.", findings, "warning")
+    if rows.empty:
+        raise InputError(f"{tables[0].table.name} has no sample with both a position and an assay.")
+    if repeated := int(rows.duplicated(["x", "y"]).sum()):
+        reason = f"{repeated:,} sample(s) repeat the site of another, and were averaged with it."
+        findings.add("site", reason, "changed", "note")
+    return rows.drop(columns=values.columns).join(one_column_each(values.loc[rows.index], findings))
+
+
+def _points(geometry: np.ndarray, placed: Placed) -> pd.DataFrame:
+    """file, row, x and y. Any other shape stands as a point on it."""
+    points, rows = shapely.point_on_surface(geometry), placed.table.cells.index
+    xy = {"x": shapely.get_x(points).round(3), "y": shapely.get_y(points).round(3)}
+    return pd.DataFrame({"file": placed.table.name, "row": rows, **xy}, rows)
+
+
+def _occurrences(
+    placed: Placed, geometry: np.ndarray, where: Mapping[str, str], findings: Findings
+) -> pd.DataFrame:
+    cells, rows = placed.table.cells, _points(geometry, placed)
+    headers = {key(header): header for header in reversed(list(cells))}
+    named = next((headers[name] for name in _NAMES if name in headers), None)
+    rows["name"] = labels(cells[named]) if named else "row " + rows["row"].astype("str")
+    for column, wanted in where.items():
+        if key(column) not in headers:
+            raise SettingsError(f"The occurrences have no '{column}'. Found: {', '.join(cells)}.")
+        phrases = [f" {' '.join(words(phrase))} " for phrase in wanted.split(",")]
+        said = [
+            f" {' '.join(words(cell))} "
+            for cell in labels(cells[headers[key(column)]]).fillna("")[rows.index]
+        ]
+        rows = rows[[any(phrase in text for phrase in phrases) for text in said]]
+        if rows.empty:
+            raise InputError(f"No occurrence has {wanted} in its {column}.")
+    return drop(rows, rows["x"].isna(), "position", "The occurrence has no position.", findings)
+
+
+def _of_kind(placed: Placed, geometry: np.ndarray, dimensions: int) -> np.ndarray:
+    kept = geometry[shapely.get_dimensions(geometry) == dimensions]
+    if not len(kept):
+        raise InputError(f"{placed.table.name} has no {('lines', 'polygons')[dimensions - 1]}.")
+    return np.asarray(kept)
+
+
+def _layers(paths: Sequence[Path], plane: MapCrs) -> dict[str, Any]:
+    layers = {}
+    for path, name in zip(paths, file_stems(path.stem for path in paths), strict=True):
+        with opened_raster(path) as raster:
+            source = plane.source(path.name, raster.crs, raster.bounds)
+        layers[name] = partial(aligned, path, source, plane.crs)
+    return layers
+
+
+def _account(read: Mapping[str, Sequence[Placed]], used: Mapping[str, int]) -> list[dict[str, Any]]:
+    return [
+        {
+            "file": one.table.name,
+            "kind": kind,
+            "rows_read": (count := len(one.geometry)),
+            "rows_used": (
+                kept := used.get(one.table.name, 0) if kind in ("samples", "occurrences") else count
+            ),
+            "rows_dropped": count - kept,
+            "roles": dict(one.roles or {}),
+        }
+        for kind, some in read.items()
+        for one in some
+    ]

@@ -1,0 +1,1 @@
+"""Prospectivity maps from geochemical surveys, faults and known occurrences."""

@@ -1,0 +1,1 @@
+"""Surveys on a map: lattices, gridding and spectral filters."""

@@ -1,0 +1,112 @@
+"""The ground that a survey covers, and its values on that ground."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from gossan import parallel
+from gossan.errors import InputError
+from gossan.spatial.estimation.estimator import Estimator
+from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
+from gossan.spatial.estimation.kriging import Kriging
+from gossan.spatial.estimation.search import Search
+from gossan.spatial.intervals import Floats, Indices
+from gossan.spatial.maps.lattice import MOST_CELLS, Lattice
+from gossan.spatial.maps.survey import Survey
+from gossan.spatial.variograms.fitting import fit_variogram
+
+Interpolation = Literal["idw", "kriging"]
+
+FEWEST_SITES = 5
+NEIGHBOURS = 12
+CELLS_AT_ONCE = 1_000_000
+
+CELLS_PER_SPACING = 4
+REACH = 1.5
+"""In spacings, where samples are sparse."""
+
+
+def spacings(sites: Floats) -> Floats:
+    """From each site to its fourth nearest, which on a square grid is the grid's spacing."""
+    return np.asarray(KDTree(sites).query(sites, 5)[0][:, 4])
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The cells that are within `reach` of a sample, and in any study area. Only these are mapped,
+    and only these count as area."""
+
+    lattice: Lattice
+    mask: np.ndarray
+    spacing: float
+    reach: float
+
+    @classmethod
+    def of(
+        cls, survey: Survey, cell: float | None, reach: float | None, most: int = MOST_CELLS
+    ) -> "Ground":
+        sites = survey.sites
+        if len(sites) < FEWEST_SITES:
+            raise InputError(
+                f"A map needs {FEWEST_SITES} sample sites, and there are {len(sites)}."
+            )
+        # Each site counts for the ground that it stands for, or detailed follow-up grids would set
+        # the spacing of a regional survey. The loneliest count for no more than the rest.
+        apart = spacings(sites)
+        area = apart.clip(max=np.quantile(apart, 0.9)) ** 2
+        spacing = float(np.quantile(apart, 0.5, weights=area, method="inverted_cdf"))
+        size = cell or _round_down(spacing / CELLS_PER_SPACING)
+        reach = reach or float(f"{max(REACH * spacing, size):.2g}")
+        low, high = sites.min(axis=0) - reach, sites.max(axis=0) + reach
+        if survey.area is not None:
+            bounds = np.reshape(survey.area.bounds, (2, 2))
+            low, high = np.maximum(low, bounds[0]), np.maximum(np.minimum(high, bounds[1]), low)
+        while not cell and np.prod((high - low) / size + 2) > most:
+            size *= 2
+        lattice = Lattice.covering(low, high, size, most)
+
+        mask = np.zeros(lattice.shape, bool)
+        nearest = NearestNeighbour(Search(reach)).fit(sites, np.zeros(len(sites)))
+        for piece in parallel.slices(mask.size, CELLS_AT_ONCE):
+            centres = lattice.centres(np.arange(piece.start, piece.stop))
+            near = nearest.predict(centres)["estimate"].notna().to_numpy(copy=True)
+            if survey.area is not None:
+                near[near] = shapely.contains_xy(survey.area, *centres[near].T)
+            mask.flat[piece] = near
+        if not mask.any():
+            raise InputError("No cell is both near a sample and in the study area.")
+        return cls(lattice, mask, spacing, reach)
+
+    @property
+    def cells(self) -> Indices:
+        return np.flatnonzero(self.mask)
+
+    def raster(self, values: np.ndarray) -> np.ndarray:
+        """A value for each of `cells`, laid out on the lattice with NaN elsewhere."""
+        laid = np.full(self.lattice.shape, np.nan, np.float32)
+        laid[self.mask] = values
+        return laid
+
+    def interpolated(self, points: Floats, values: Floats, how: Interpolation) -> np.ndarray:
+        """A raster. It is blank where this variable was not measured within twice the reach."""
+        known = ~np.isnan(values)
+        searches = [Search(np.inf if known.all() else 2 * self.reach, NEIGHBOURS)]
+        estimator: Estimator = InverseDistance(searches)
+        if how == "kriging" and np.ptp(values[known]):
+            model = fit_variogram(points, values, smooth=False).model
+            estimator = Kriging(model, Search(searches[0].ranges, 2 * NEIGHBOURS))
+        estimator.fit(points, values)
+        laid = np.full(self.mask.size, np.nan, np.float32)
+        for piece in parallel.slices(self.mask.size, CELLS_AT_ONCE):
+            cells = piece.start + np.flatnonzero(self.mask.ravel()[piece])
+            if len(cells):
+                laid[cells] = estimator.predict(self.lattice.centres(cells))["estimate"]
+        return laid.reshape(self.mask.shape)
+
+
+def _round_down(length: float) -> float:
+    decade = 10.0 ** np.floor(np.log10(length))
+    return float(max(step for step in (1, 2, 2.5, 5) if step * decade <= length * 1.001) * decade)
