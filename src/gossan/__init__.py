@@ -9,8 +9,11 @@ if TYPE_CHECKING:
     from gossan.errors import RegistryError as RegistryError
     from gossan.errors import SettingsError as SettingsError
     from gossan.io.holes import read_holes as read_holes
+    from gossan.io.survey import read_survey as read_survey
     from gossan.io.wells import read_wells as read_wells
     from gossan.models.mosaic import DataMosaic as DataMosaic
+    from gossan.models.prospectivity.ganomaly import Ganomaly as Ganomaly
+    from gossan.models.prospectivity.model import Prospectivity as Prospectivity
     from gossan.models.rocks.classifier import RockClassifier as RockClassifier
     from gossan.models.rocks.proxies import KrigedProxies as KrigedProxies
     from gossan.models.well_logs.classifier import LogClassifier as LogClassifier
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
     from gossan.spatial.estimation.search import Search as Search
     from gossan.spatial.estimation.simulation import Simulation as Simulation
     from gossan.spatial.holes import Holes as Holes
+    from gossan.spatial.maps.spectra import Butterworth as Butterworth
+    from gossan.spatial.maps.survey import Survey as Survey
     from gossan.spatial.variograms.directions import Direction as Direction
     from gossan.spatial.variograms.experimental import downhole_variogram as downhole_variogram
     from gossan.spatial.variograms.experimental import (
@@ -41,19 +46,23 @@ if TYPE_CHECKING:
     from gossan.synthetic.boreholes import synthetic_wells as synthetic_wells
     from gossan.synthetic.deposit import layered_intrusion as layered_intrusion
     from gossan.synthetic.roll_front import roll_front as roll_front
+    from gossan.synthetic.sediments import stream_sediments as stream_sediments
     from gossan.synthetic.twins import twins_of as twins_of
     from gossan.workflows.jobs import check as check
     from gossan.workflows.jobs import compare_models as compare_models
     from gossan.workflows.jobs import composite as composite
     from gossan.workflows.jobs import demo as demo
     from gossan.workflows.jobs import desurvey as desurvey
+    from gossan.workflows.jobs import grid as grid
     from gossan.workflows.jobs import intercepts as intercepts
     from gossan.workflows.jobs import krige as krige
     from gossan.workflows.jobs import predict as predict
+    from gossan.workflows.jobs import prospect as prospect
     from gossan.workflows.jobs import pseudolog as pseudolog
     from gossan.workflows.jobs import simulate as simulate
     from gossan.workflows.jobs import synth_deposit as synth_deposit
     from gossan.workflows.jobs import synth_roll_front as synth_roll_front
+    from gossan.workflows.jobs import synth_sediments as synth_sediments
     from gossan.workflows.jobs import synth_wells as synth_wells
     from gossan.workflows.jobs import train_lithology as train_lithology
     from gossan.workflows.jobs import train_rocks as train_rocks
@@ -119,6 +128,15 @@ _HOMES = {
     "train_roz": "workflows.jobs",
     "synth_wells": "workflows.jobs",
     "synth_roll_front": "workflows.jobs",
+    "read_survey": "io.survey",
+    "Survey": "spatial.maps.survey",
+    "Prospectivity": "models.prospectivity.model",
+    "Ganomaly": "models.prospectivity.ganomaly",
+    "Butterworth": "spatial.maps.spectra",
+    "stream_sediments": "synthetic.sediments",
+    "grid": "workflows.jobs",
+    "prospect": "workflows.jobs",
+    "synth_sediments": "workflows.jobs",
 }
 
 __all__ = sorted(_HOMES)

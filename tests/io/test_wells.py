@@ -151,3 +151,21 @@ def test_any_well_name_makes_a_safe_and_distinct_file_name():
     assert file_stems(["../x", "CON", "15/9", "15_9", "X", "?"]) == [
         "x", "CON_", "15_9", "15_9-2", "X-2", "well",
     ]  # fmt: skip
+
+
+def test_a_stated_elevation_is_converted_and_outlives_collars_that_have_none(tmp_path):
+    saved(tmp_path, a_las=las(header="EKB.FT 1000 :"), b_las=las("W2"))
+    collars = pd.DataFrame({"well": ["W1", "W2"], "x": [500.0, 600], "y": 900.0})
+    rows = gossan.read_wells(tmp_path, collars=collars).rows
+    assert_allclose(rows[["x", "z"]][::2], [[500, 303.8], [600, np.nan]])
+
+
+def test_codes_are_cleaned_alike_in_tables_and_curves():
+    log = pd.DataFrame(
+        {"well": "A", "depth": [-1, -2, -3], "GR": 1.0, "LIT": ["8.0", "-999", "ox"]}
+    )
+    beds = pd.DataFrame(
+        {"well": "A", "from": [0, 1.5], "to": [1.5, 2.5], "code": ["8.0", "-999.25"]}
+    )
+    rows = gossan.read_wells(log, labels=beds, target="code").rows.fillna({"LIT": "", "code": ""})
+    assert (rows["LIT"].tolist(), rows["code"].tolist()) == (["8", "", "ox"], ["8", "", ""])

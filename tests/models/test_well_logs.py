@@ -151,7 +151,7 @@ def test_one_well_under_several_names_stays_in_one_fold():
     copies = [
         own.assign(hole="copy"),
         own[50:].assign(hole="shifted", depth=own["depth"] + 3, GR=own["GR"] * 2).round(3),
-        own[::2].assign(hole="coarse"),
+        own[:200:2].assign(hole="coarse", GR=np.nan),
     ]
     groups = fit(pd.concat([flat, *copies])).held_out_.groupby("hole")["group"].first()
     assert groups[["R001", "copy", "shifted", "coarse"]].nunique() == 1
@@ -166,6 +166,8 @@ def test_what_restates_the_target_is_never_picked():
     bed = (TABLE["roz"] != TABLE["roz"].shift()).cumsum()
     extra = {
         "colour": np.where(TABLE["roz"] == "8", 8, np.arange(len(TABLE)) // 40 % 3),
+        "slipped": TABLE["roz"].shift(2).astype(float),
+        "grade": TABLE["GR"].mask(TABLE["roz"] == "8", 0),
         "flow": bed * 0.37 % 5,
         "horizon": TABLE["roz"].map({"1": "a", "2": "b", "8": "c"}),
         "TVD": TABLE["depth"] * 0.99,
@@ -173,7 +175,15 @@ def test_what_restates_the_target_is_never_picked():
         "bit": TABLE.index // 450 % 2 + 118,
     }
     model = fit(TABLE.assign(**extra))
-    assert set(model.left_out_) == {"lithology", "colour", "flow", "horizon", "TVD"}
+    assert set(model.left_out_) == {
+        "lithology",
+        "colour",
+        "slipped",
+        "grade",
+        "flow",
+        "horizon",
+        "TVD",
+    }
     assert "colour" in fit(TABLE.assign(**extra), variables=["GK", "colour"]).variables_
 
 
@@ -234,9 +244,30 @@ def test_ore_with_and_without_the_oxidised_zones():
     ore = Ore.of(readings, "8", 0.01, 0, 0)
     assert ore.wells.iloc[0, 1:].to_dict() == pytest.approx(
         {"gamma_alone": 0.13, "predicted": 0.01, "overestimate_avoided": 0.12, "logged": 0.02,
-         "written_off": 0.02, "missed": 0.01}
+         "written_off": 0.02, "missed": 0.01, "ungauged": 0, "ungauged_in_ore": 0}
     )  # fmt: skip
     assert_allclose(
         ore.intervals.query("case == 'gamma_alone'")[["from", "to", "grade"]],
         [[0.5, 1.5, 0.03], [2, 3, 0.1]],
     )
+
+
+def test_ore_is_blank_where_it_is_unknown():
+    readings = pd.DataFrame({"hole": [*"AABBCC"], "from": [0.0, 1] * 3, "to": [1.0, 2] * 3})
+    readings["grade"], readings["truth"] = (
+        [0.1, np.nan, 0.1, 0.1, np.nan, np.nan],
+        [None, None, *"8111"],
+    )
+    wells = Ore.of(
+        readings.assign(prediction=["1", "1", None, None, "1", "1"]), "8", 0.01, 0, 0
+    ).wells
+    figures = ["gamma_alone", "predicted", "logged", "missed", "ungauged_in_ore"]
+    nan = np.nan
+    assert_allclose(
+        wells[figures], [[0.1, 0.1, nan, nan, 1], [0.2, nan, 0.1, nan, 0], [nan] * 4 + [0]]
+    )
+
+
+def test_a_training_well_in_another_unit_is_refused():
+    with pytest.raises(gossan.InputError, match="GR of R007 seems to be in another unit"):
+        fit(TABLE.assign(GR=TABLE["GR"] * np.where(TABLE["hole"] == "R007", 30, 1)))

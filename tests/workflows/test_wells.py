@@ -82,6 +82,18 @@ def test_the_stored_model_predicts_alike_everywhere(trained, tmp_path):
     )
 
 
+def test_the_gamma_factor_is_for_the_models_unit(trained, tmp_path):
+    new, totals = gossan.roll_front(4, 20, seed=2).logs, []
+    in_milli = new.assign(**{"GR [mR/h]": new["GR [uR/h]"] / 1000}).drop(columns="GR [uR/h]")
+    for table in (new, in_milli):
+        table.to_csv(tmp_path / "new.csv", index=False)
+        result = gossan.predict(
+            "zones", tmp_path / "new.csv", gamma_factor=1e-3, out=tmp_path / "out"
+        )
+        totals.append(result.summary["metrics"]["grade_thickness_gamma_alone"])
+    assert totals[1] == pytest.approx(totals[0]) != 0
+
+
 def test_the_papers_tables_and_the_ceiling(tmp_path, capsys):
     # Labels that are tied to the wrong depths are what a twin does not suffer from.
     gossan.roll_front(12, 20, tie_error=1).logs.to_csv(tmp_path / "logs.csv", index=False)

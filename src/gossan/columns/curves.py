@@ -62,7 +62,7 @@ _FAMILY = {word: name for name, family in FAMILIES.items() for word in family.sp
 
 _STRATIGRAPHY = re.compile(r"^(?:group|gp|fm|member|rp)$|formation|horizon|strat|горизонт|свита")
 _INTERPRETED = re.compile(
-    r"^lit\d*$|lith|lito|facies|geochem|redox|oxid|roz|zpo|зпо|окисл|геохим|^kf$|^кф$|^p_"
+    r"^lit\d*$|lith|lito|facies|geochem|redox|oxid|roz|zpo|зпо|окисл|геохим|^kf$|^кф$|^kpp|^кпп|^крр|^p_"
 )
 
 

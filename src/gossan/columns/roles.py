@@ -15,10 +15,10 @@ ALIASES = {
         номерскважины noскважины noскв well wellid wellname uwi siteid site name id""",
     "from": """from depthfrom fromdepth mfrom geolfrom sampfrom samplefrom intervalfrom dfrom
         depfrom topdepth depthtop startdepth depthstart depth1 desde de debut profde от глубинаот
-        интервалот top start""",
+        интервалот кровля top start""",
     "to": """to depthto todepth mto geolto sampto sampleto intervalto dto depto bottomdepth
         depthbottom basedepth depthbase depthend depth2 hasta ate fin profate до глубинадо
-        интервалдо bottom base end enddepth a""",
+        интервалдо подошва bottom base end enddepth a""",
     "depth": """depth at measureddepth md depthmd surveydepth depthat downholedepth distance dist
         dept profundidad profundidade profondeur prof глубина""",
     "end": """maxdepth totaldepth holedepth finaldepth depthmax eoh eohdepth td enddepth holelength

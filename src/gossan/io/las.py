@@ -28,9 +28,17 @@ HEADER_ROLES = {
     "z": "EREF EKB KB EDF DF ELEV Z ZCOORD RL ALT EGL GL",
 }
 
-_DEPTH_UNITS = {"M": ("m", 1), "FT": ("ft", 1), ".1IN": ("ft", 1 / 120), "CM": ("m", 0.01)}
+_DEPTH_UNITS = {
+    "M": ("m", 1),
+    "FT": ("ft", 1),
+    ".1IN": ("ft", 1 / 120),
+    "CM": ("m", 0.01),
+    "СМ": ("m", 0.01),
+    "MM": ("m", 0.001),
+}
 _NOT_DEPTHS = re.compile(r"S|MS|SEC|MIN|HR?")
 _PLACING = {word for role in "xyz" for word in ALIASES[role].split()}
+_NO_UNIT = ("", "none", "unitless", "unknown")
 _NO_NAME = ("", "WELL", "UNKNOWN", "NONE", "NULL")
 
 # What lasio would warn of is either refused here, or has no bearing on the curves.
@@ -52,6 +60,8 @@ def read_las(name: str, text: str) -> pd.DataFrame:
         raise InputError(f"{name} is logged against time ({index.mnemonic}), and not depth.")
     stated = index.unit.upper() if index.unit.upper() in _DEPTH_UNITS else las.index_unit
     unit, factor = _DEPTH_UNITS.get(stated, (_length(index.unit), 1))
+    if unit is None and key(index.unit) not in _NO_UNIT:
+        raise InputError(f"{name} has its depths in '{index.unit}', which is not a known unit.")
     depth = index.data * factor if factor != 1 else index.data
     null = las.well["NULL"].value if "NULL" in las.well else NULL
     table = pd.DataFrame(
@@ -77,17 +87,23 @@ def _readings(curve: Any, null: object) -> pd.Series:
 
 
 def _header(curve: Any) -> str:
+    """Of curves that share a mnemonic, the first keeps it."""
+    mnemonic = curve.mnemonic.removesuffix(":1")
     if (length := _length(curve.unit)) and key(curve.mnemonic) in _PLACING:
-        return f"{curve.mnemonic} ({length})"
+        return f"{mnemonic} ({length})"
     unit = unit_named(curve.unit) or curve.unit.strip("_-.[]() ").casefold()
-    plain = unit in ("", "none", "unitless", "unknown")
-    return str(curve.mnemonic) if plain else f"{curve.mnemonic} [{unit}]"
+    return str(mnemonic) if unit in _NO_UNIT else f"{mnemonic} [{unit}]"
 
 
 def _from_header(las: Any, role: str, mnemonics: list[str], null: object) -> dict[str, float]:
     items = {item.mnemonic: item for item in (*las.params, *las.well)}
     for item in (items[mnemonic] for mnemonic in mnemonics if mnemonic in items):
-        if isinstance(item.value, np.number | float | int) and item.value not in (null, NULL):
+        if isinstance(item.value, np.number | float | int) and item.value not in (
+            null,
+            NULL,
+            -9999,
+            -99999,
+        ):
             unit = _length(item.unit)
             return {f"{role} ({unit})" if unit else role: float(item.value)}
     return {}

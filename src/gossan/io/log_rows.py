@@ -21,13 +21,17 @@ from gossan.io.tables import Table
 from gossan.spatial.checks.rows import PLACE
 from gossan.spatial.wells import READING
 
-NULLS = (-999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.99, -99999, 999.25, 9999.25, 99999)
+NULLS = (
+    -999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.99, -32767, -32768, -99999, 999.25, 9999,
+    9999.25, 99999,
+)  # fmt: skip
 """Never readings, whatever a file's header says."""
 
 MOST_CODES = 30
 """A column of words and no more whole numbers than this holds labels."""
 
-PLACING = ("x", "y", "z", "longitude", "latitude")
+PLACING = ("x", "y", "z", "longitude", "latitude", "height")
+"""`height` is z in metres, where a header gives its unit."""
 
 _NULL_LABEL = r"\s*(?:-?999\.250*|-9999*(?:\.\d*)?|nan|-|)\s*"
 
@@ -45,8 +49,17 @@ def read_log(
     rows = reader.located(table, used)
     if "hole" not in roles:
         rows["hole"] = well_named_by(table.name)
-    for role in used.keys() & {"depth", "x", "y", "z"}:
+    for role in used.keys() & {"depth", "x", "y"}:
         rows[role] = converted(rows[role], length_unit(used[role]), units[role != "depth"])
+    if unit := length_unit(used.get("z", "")):
+        rows["height"] = converted(rows.pop("z"), unit, "m")
+    upwards = rows["depth"].groupby(rows["hole"]).transform("max").le(0) & (len(rows) > 1)
+    if upwards.any():
+        said = "Its depths are negative, and were read as distances below the collar."
+        reader.findings.add(
+            "depth", said, "changed", "warning", rows[upwards].drop_duplicates("hole")
+        )
+        rows["depth"] = rows["depth"].mask(upwards, rows["depth"].abs())
     own = {}
     for header in table.cells.columns.difference(list(used.values()), sort=False):
         name, unit = split_unit(header)
@@ -54,7 +67,7 @@ def read_log(
         coded = key(name) == key(target or "") or names_stratigraphy(name) or holds_labels(name)
         values = None if coded else _curve(table, header, reader)
         if values is None:
-            own[name] = _labels(reader.text(table, header))
+            own[name] = as_codes(reader.text(table, header))
         else:
             own[f"{name} [{unit or ''}]"] = values
     return pd.concat([rows, pd.DataFrame(own, rows.index)], axis=1)
@@ -88,7 +101,7 @@ def _curve(table: Table, header: str, reader: RecordReader) -> np.ndarray | None
     return np.where(coded, np.nan, column.values)
 
 
-def _labels(cells: pd.Series) -> pd.Series:
+def as_codes(cells: pd.Series) -> pd.Series:
     """A code that was saved as a number, 8.0, is the code 8."""
     codes, distinct = pd.factorize(cells)
     text = pd.Series(distinct, dtype="str").str.replace(r"^\s*(-?\d+)[.,]0*\s*$", r"\1", regex=True)

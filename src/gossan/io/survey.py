@@ -113,7 +113,7 @@ def read_survey(
     hashes = dict(one.table.origin for one in every if one.table.origin[0])
     hashes |= {Path(one).name: hashlib.sha256(Path(one).read_bytes()).hexdigest() for one in layers}
     return Survey(
-        samples.drop(columns=PLACE).sort_values(["x", "y"], kind="stable", ignore_index=True),
+        samples.drop(columns=PLACE),
         plane.name,
         plane.metre,
         findings=findings,

@@ -30,6 +30,7 @@ def own_positions(
     unit = units[1] or crs_unit or units[0]
     down = places["depth"] * METRES_PER_UNIT[units[0] or unit or "m"] / METRES_PER_UNIT[unit or "m"]
 
+    places["z"] = places["z"].fillna(places["height"] / METRES_PER_UNIT[unit or "m"])
     wells = places.groupby("hole", sort=False)
     fall = wells["z"].transform("first") - wells["z"].transform("last")
     if (below_datum := fall < 0).any():

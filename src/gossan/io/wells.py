@@ -1,17 +1,16 @@
 """LAS files and tables of logs to a checked `Wells`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from gossan.columns.curves import split_unit
-from gossan.columns.labels import spelling_key, usual_spellings
-from gossan.columns.roles import METRES_PER_UNIT, find_roles, key, length_unit
+from gossan.columns.curves import family_of, split_unit
+from gossan.columns.labels import usual_spellings
+from gossan.columns.roles import find_roles, key, length_unit
 from gossan.errors import InputError, SettingsError
 from gossan.findings import COLUMNS as FINDINGS_COLUMNS
 from gossan.findings import Findings
@@ -22,14 +21,13 @@ from gossan.io.records import RecordReader
 from gossan.io.sheets import LOGS, table_files
 from gossan.io.tables import Source, Table, read_tables
 from gossan.io.well_positions import own_positions
+from gossan.io.well_tables import with_tables
 from gossan.progress import track
 from gossan.spatial.checks.rows import PLACE, drop
 from gossan.spatial.checks.spellings import respell
 from gossan.spatial.checks.surveys import Dip
 from gossan.spatial.curves import unified
-from gossan.spatial.holes import Holes, category_columns
-from gossan.spatial.intervals import TOLERANCE, Overlay
-from gossan.spatial.traces import XYZ
+from gossan.spatial.holes import category_columns
 from gossan.spatial.wells import READING, Wells
 
 
@@ -112,22 +110,17 @@ def read_wells(
             "hashes": dict(t.origin for t in (*tables, *given) if t.origin[0]),
         },
     )
-    settled = chosen | ({"rock": target} if target else {})
-    # Apart, since the unit of a table of labels says nothing of that of the collars.
-    for of_intervals in (True, False):
-        if some := [t for t in (*others, *given) if _of_intervals(t, chosen) == of_intervals]:
-            holes = read_holes(
-                [_with_height(table, chosen) for table in some], dip=dip, crs=crs, decimal=decimal,
-                depth_unit=units[0], coordinate_unit=coordinate_unit, missing=missing,
-                like={"column": settled},
-            )  # fmt: skip
-            wells = _joined(wells, holes)
-    return wells
-
-
-def _of_intervals(table: Table, chosen: Mapping[str, str]) -> bool:
-    roles = find_roles(list(table.cells), chosen)
-    return "from" in roles and "azimuth" not in roles
+    read = partial(
+        read_holes,
+        dip=dip,
+        crs=crs,
+        decimal=decimal,
+        depth_unit=units[0],
+        missing=missing,
+        coordinate_unit=coordinate_unit,
+        like={"column": chosen | ({"rock": target} if target else {})},
+    )
+    return with_tables(wells, [*others, *given], chosen, read)
 
 
 def _note_empty(source: Source, tables: Sequence[Table], findings: Findings) -> None:
@@ -146,16 +139,10 @@ def _sorted_out(
         roles = find_roles(list(table.cells), chosen)
         content = table.cells.columns.difference([h for r, h in roles.items() if r != "rock"])
         wells = table.cells[roles["hole"]].nunique() if "hole" in roles else 1
-        surveyed = (
-            "azimuth" in roles and len(content) < 3 and not table.name.lower().endswith("las")
-        )
-        once_each = wells == len(table.cells) > 1
-        if (
-            "depth" in roles
-            and "from" not in roles
-            and len(content)
-            and not (surveyed or once_each)
-        ):
+        measured = any(family_of(split_unit(header)[0]) for header in content)
+        # Surveys and collars have depths too.
+        placing = ("azimuth" in roles and len(content) < 3) or wells == len(table.cells) > 1
+        if "depth" in roles and "from" not in roles and len(content) and (measured or not placing):
             logs.append((table, roles))
         elif "hole" in roles and roles.keys() & {"from", "x", "longitude", "azimuth"}:
             others.append(table)
@@ -215,47 +202,3 @@ def _account(
         }
         for table, roles in logs
     ]
-
-
-def _with_height(table: Table, chosen: Mapping[str, str]) -> Table:
-    """Collars with no elevation are all put at zero, so that wells are compared by depth."""
-    roles = find_roles(list(table.cells), chosen).keys()
-    flat = roles & {"x", "longitude"} and not roles & {"z", "from"}
-    return replace(table, cells=table.cells.assign(z=0.0)) if flat else table
-
-
-def _joined(wells: Wells, holes: Holes) -> Wells:
-    """With the labels and positions of these tables, which take the place of the logs' own."""
-    rows, findings = wells.rows.copy(deep=False), wells.findings
-    findings.extend(holes.findings)
-    spelt = {spelling_key(name): name for name in holes.ends.index}
-    theirs = {n: n if n in holes.ends else spelt.get(spelling_key(n)) for n in wells.names}
-    if not any(theirs.values()):
-        raise InputError(
-            f"No well of the logs ({', '.join(wells.names[:3])}) is in the tables of collars or "
-            f"labels ({', '.join(holes.ends.index[:3])}). If the files' names match them, use "
-            "--names file."
-        )
-    unlogged = pd.DataFrame(
-        {"hole": holes.ends.index.difference(list(filter(None, theirs.values())))}
-    )
-    findings.add("hole", "It is in a table, but has no log.", "dropped", "warning", unlogged)
-    scale = METRES_PER_UNIT[wells.depth_unit or holes.depth_unit or "m"]
-    depth = (rows["depth"] * scale / METRES_PER_UNIT[holes.depth_unit or "m"]).round(6)
-    hole = rows["hole"].map(theirs).astype("str")
-    # A reading on a contact belongs to the bed below, unless there is none.
-    at = pd.DataFrame({"hole": hole, "from": depth - TOLERANCE, "to": depth + 4 * TOLERANCE})
-    for table in holes.tables.values():
-        interval = Overlay.of(at, table).longest()
-        for name in category_columns(table):
-            labels = pd.Series(table[name].array.take(interval, allow_fill=True))
-            name = next((own for own in wells.columns if key(own) == key(name)), name)
-            rows[name] = labels.fillna(rows[name]) if name in rows.select_dtypes("str") else labels
-    facts = {"files": [*wells.assumptions["files"], *holes.assumptions["files"]]}
-    wells = replace(wells, rows=rows, assumptions={**wells.assumptions, **facts})
-    if not len(holes.collars):
-        return wells
-    located = holes.traces().locate(hole, depth.to_numpy())
-    same_grid = wells.crs == holes.crs
-    rows[XYZ] = np.where(np.isnan(located), rows[XYZ] if same_grid else np.nan, located)
-    return replace(wells, crs=holes.crs, length_unit=holes.length_unit)

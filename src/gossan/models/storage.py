@@ -14,6 +14,10 @@ class State:
     facts: dict[str, Any]
     arrays: dict[str, np.ndarray]
 
+    @classmethod
+    def of(cls, facts: dict[str, Any], parts: dict[str, dict[str, np.ndarray]]) -> "State":
+        return cls(facts, {f"{p}.{name}": one for p in parts for name, one in parts[p].items()})
+
     def under(self, part: str) -> dict[str, np.ndarray]:
         """The arrays called `part.name`, by name."""
         split = [(*name.partition("."), array) for name, array in self.arrays.items()]
@@ -25,19 +29,21 @@ class Evidence:
     """What a model said of some ground, and how well it did there.
 
     `labelled` is hole, from, to, prediction, in the model's own classes. `held_out` is the table
-    that `validation` describes, where the ground had labels to score against.
+    that `validation` describes, where the ground had labels to score against. A map has neither,
+    but `ranked`: x, y, block, weight and the held-out percentile of each occurrence.
     """
 
     labelled: pd.DataFrame
     held_out: pd.DataFrame | None = None
     metrics: dict[str, float] = field(default_factory=dict)
     depth_unit: str | None = None
+    ranked: pd.DataFrame | None = None
 
 
 class Kind(Protocol):
     """One kind of model. Its models carry a `fit_id_` that tells one fit from another.
 
-    Its `data` is `Holes` or `Wells`, as it `takes` "holes" or "wells".
+    Its `data` is `Holes`, `Wells` or a `Survey`, as it `takes` "holes", "wells" or "survey".
     """
 
     name: str

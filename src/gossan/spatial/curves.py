@@ -41,6 +41,7 @@ def unified(
     hole, left = pd.factorize(holes)[0], dict[Label, pd.Series]()
     for label, values in curves.items():
         label, values = _with_telling_unit(label, values, holes, findings)
+        values = _without_dead(label[0], values, holes, findings)
         left[label] = left[label].fillna(values) if label in left else values
     order = sorted(left, key=lambda label: (-left[label].count(), label[0], label[1] or ""))
     done, units = dict[str, pd.Series](), dict[str, str]()
@@ -92,3 +93,19 @@ def _with_telling_unit(
             said = f"{name} has no unit. Its values are plainly in {other}, and were converted."
             findings.add("curve", said, "changed", "note", holes[own].drop_duplicates().to_frame())
     return (name, usual if told.any() else None), values
+
+
+def _without_dead(name: str, values: pd.Series, holes: pd.Series, findings: Findings) -> pd.Series:
+    """A tool that gave one reading all down a well was not working."""
+    if family_of(name) in (None, "caliper"):
+        return values
+    wells = values.groupby(holes).agg(["min", "max", "count"])
+    dead = wells[(wells["min"] == wells["max"]) & (wells["count"] >= 30)]
+    findings.add(
+        "curve",
+        f"{name} never varies, and was left blank.",
+        "changed",
+        "warning",
+        dead.reset_index(),
+    )
+    return values.mask(holes.isin(dead.index)) if len(dead) else values

@@ -75,6 +75,10 @@ class Nodes:
         at_an_end = np.where(beside, values[closest], np.nan)
         return np.where(gap[above], at_an_end, np.interp(self.depth, depth, values))
 
+    def curve_at(self, depth: Floats, values: np.ndarray) -> Floats:
+        """From the nodes to other depths; NaN beyond the ends."""
+        return np.asarray(np.interp(depth, self.depth, values, np.nan, np.nan))
+
     def around(self, nodes: Indices, offsets: Indices) -> Indices:
         """A row of neighbours for each node. Past a stretch's end, its last node is repeated."""
         first, last = self.first[nodes, None], self.last[nodes, None]

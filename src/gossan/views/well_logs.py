@@ -126,7 +126,7 @@ def ore_section(ore: Ore, guide: str, unit: str) -> Section:
         "xaxis": {"type": "category", "title": {"text": "The wells with the most gamma ore"}},
         "yaxis": {"title": {"text": f"Grade-thickness ({unit})"}},
     }
-    worst = wells.nlargest(WELLS_LISTED, "overestimate_avoided")
+    worst = wells.nlargest(WELLS_LISTED, "overestimate_avoided").drop(columns="ungauged")
     return Section(
         "Ore, with and without the oxidised zones",
         [guide, Figure(data, layout), Table(titled(worst))],

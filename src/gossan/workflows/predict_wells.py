@@ -56,8 +56,8 @@ def _note_doubts(said: Interpretation, outcome: Outcome) -> None:
         )
     if "level" in doubts:
         outcome.notes.append(
-            f"{doubts['level']:,} well(s) have a curve far from the training wells' levels. Check "
-            "its unit; see findings.csv."
+            f"{doubts['level']:,} well(s) have depths or a curve far from the training wells'. "
+            "Check the unit; see findings.csv."
         )
     lacking = wells.rows.groupby("hole", sort=False)[wells.columns].count() == 0
     lacking = lacking[lacking.any(axis=1)]

@@ -21,6 +21,9 @@ def run(settings: RozSettings, folder: Path) -> Outcome:
     gamma_curve(wells, settings)
     model = train(RozClassifier, wells, name, settings, folder, outcome)
     outcome.summary["codes"] = model.codes_
+    outcome.notes.append(
+        f"Classes: {', '.join(f'{code} is {word}' for word, code in model.codes_.items())}."
+    )
     write_ore(model, model.interpretation_, wells, settings, folder, outcome)
 
     method, oxidised = model.interpreter_.describer.method, model.codes_["oxidised"]

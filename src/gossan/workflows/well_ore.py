@@ -37,38 +37,50 @@ def write_ore(
     folder: Path,
     outcome: Outcome,
 ) -> None:
-    curve = gamma_curve(wells, settings)
-    if curve is None or settings.gamma_factor is None:
+    if settings.gamma_factor is None:
+        gamma_curve(wells, settings)
         outcome.notes.append("For ore with and without the oxidised zones, give --gamma-factor.")
         return
-    gamma = said.wells.rows[READING].merge(wells.rows[[*READING, curve]], "left")[curve]
+    # The model's own curve comes first: it is in the unit of its training wells, whatever these
+    # are.
+    own = not settings.gamma and any(family_of(name) == "gamma" for name in said.wells.curves)
+    source = said.wells if own else wells
+    curve = str(gamma_curve(source, settings))
+    gamma = said.wells.rows[READING].merge(source.rows[[*READING, curve]], "left")[curve]
+    curve += f" in {source.units[curve]}" if curve in source.units else ""
     grade = uranium_grade(gamma, settings.gamma_factor, settings.kpp, settings.background)
     readings = said.labelled.assign(grade=grade, truth=said.truth)
     ore = Ore.of(
         readings, model.codes_["oxidised"], settings.cutoff, settings.min_width, settings.dilution
     )
-    ungauged = gamma.groupby(readings["hole"]).count() == 0
-    ore.wells.loc[ore.wells["hole"].map(ungauged), ore.wells.columns[1:]] = float("nan")
-    reason = f"It has no {curve}, so its ore is unknown."
-    outcome.findings.add(
-        "ore", reason, "kept", "warning", ungauged[ungauged].reset_index()[["hole"]]
-    )
+    _note_unknown(ore, outcome)
     write_csv(ore.intervals.round(8), folder / "ore_intervals.csv")
     write_csv(ore.wells.round(8), folder / "grade_thickness.csv")
 
-    total, unit = ore.wells.drop(columns="hole").sum(), f"{wells.depth_unit or 'm'}·%"
-    outcome.metrics |= {f"grade_thickness_{name}": float(value) for name, value in total.items()}
-    share = total["overestimate_avoided"] / (total["gamma_alone"] or 1)
-    note = (
-        f"At {settings.cutoff:g}% U, gamma alone gives a grade-thickness of "
-        f"{total['gamma_alone']:.4g} {unit}, and {total['predicted']:.4g} without the predicted "
-        f"oxidised zones: an overestimate of {total['overestimate_avoided']:.4g} ({share:.0%} of "
-        "the first) is avoided."
+    # Totals that are compared are over the same wells.
+    whole, unit = (
+        ore.wells.set_index("hole").dropna(subset="predicted"),
+        f"{wells.depth_unit or 'm'}·%",
     )
-    if "logged" in total:
+    total = whole.sum()
+    outcome.metrics |= {
+        f"grade_thickness_{name}": float(value)
+        for name, value in total.items()
+        if "ungauged" not in name
+    }
+    share = total["overestimate_avoided"] / (total["gamma_alone"] or 1)
+    scope = " in the model's horizon and depths" * (len(said.wells.rows) < len(wells.rows))
+    note = (
+        f"At {settings.cutoff:g}% U, {curve} alone gives a grade-thickness of "
+        f"{total['gamma_alone']:.4g} {unit}{scope}, and {total['predicted']:.4g} without the "
+        f"predicted oxidised zones: an overestimate of {total['overestimate_avoided']:.4g} "
+        f"({share:.0%} of the first) is avoided."
+    )
+    if "logged" in whole and len(logged := whole.dropna(subset="logged")):
         note += (
-            f" The logged zones give {total['logged']:.4g}: the prediction wrongly writes off "
-            f"{total['written_off']:.3g}, and misses {total['missed']:.3g}."
+            f" In the {len(logged):,} labelled wells the logged zones give {total['logged']:.4g} "
+            f"and the predicted ones {logged['predicted'].sum():.4g}: they wrongly write off "
+            f"{total['written_off']:.3g}, and miss {total['missed']:.3g}."
         )
     outcome.notes.append(note)
     guide = (
@@ -78,3 +90,19 @@ def write_ore(
         "has them all, and ore_intervals.csv the intervals."
     )
     outcome.sections.append(ore_section(ore, guide, unit))
+
+
+def _note_unknown(ore: Ore, outcome: Outcome) -> None:
+    wells = ore.wells
+    unpredicted = wells["predicted"].isna() & wells["gamma_alone"].notna()
+    for flagged, reason in (
+        (wells["gamma_alone"].isna(), "no gamma, and so no figure for ore"),
+        (unpredicted, "none of the model's curves, and so no place in the totals of ore"),
+        (
+            wells["ungauged_in_ore"] > 0,
+            "blank gamma beside ore, which counts as barren though it may be off the scale",
+        ),
+    ):
+        outcome.findings.add("ore", f"It has {reason}.", "kept", "warning", wells[flagged])
+        if flagged.any():
+            outcome.notes.append(f"{flagged.sum():,} well(s) have {reason}.")

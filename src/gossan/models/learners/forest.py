@@ -1,6 +1,6 @@
 """Forests and AdaBoost as plain arrays; a forest's tuning, and its features' Gini importance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
@@ -26,14 +26,16 @@ def grown(
 
 
 def grow(features: np.ndarray, rock: Indices, weights: Floats, seed: int, **own: Any) -> Arrays:
-    return _as_arrays(grown(features, rock, seed, weights, **(own or {"min_samples_leaf": 3})))
+    return as_arrays(
+        grown(features, rock, seed, weights, **(own or {"min_samples_leaf": 3})).estimators_
+    )
 
 
 def grow_adaboost(features: np.ndarray, rock: Indices, weights: Floats, seed: int) -> Arrays:
     """Each tree gives its whole weight to one class, so it is stored as a forest is."""
     tree = DecisionTreeClassifier(max_depth=4, max_features="sqrt")
     boosted = AdaBoostClassifier(tree, n_estimators=60, learning_rate=0.5, random_state=seed)
-    arrays = _as_arrays(boosted.fit(features, rock, weights))
+    arrays = as_arrays(boosted.fit(features, rock, weights).estimators_)
     say = boosted.estimator_weights_[: len(boosted.estimators_)]
     say = (say / say.mean()).repeat([one.get_n_leaves() for one in boosted.estimators_])
     chosen = np.eye(len(boosted.classes_))[arrays["votes"].argmax(axis=1)]
@@ -56,10 +58,10 @@ def tuned(features: np.ndarray, rock: Indices, seed: int) -> tuple[dict[str, Any
     return trials[int(np.argmax(scores))], float(max(scores))
 
 
-def _as_arrays(forest: Any) -> Arrays:
+def as_arrays(estimators: Sequence[Any]) -> Arrays:
     """All the trees' nodes end to end. A leaf has no `feature`, and its `left` is its row of
     votes."""
-    trees = [one.tree_ for one in forest.estimators_]
+    trees = [one.tree_ for one in estimators]
     counts = [tree.node_count for tree in trees]
     roots = np.cumsum([0, *counts[:-1]])
 

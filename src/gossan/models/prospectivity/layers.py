@@ -1,6 +1,6 @@
 """A survey's elements as rasters: transformed, gridded and filtered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -75,6 +75,5 @@ class Sites:
         sites = values[list(headers)].groupby([survey.samples["x"], survey.samples["y"]]).mean()
         return cls(sites.index.to_frame().to_numpy(), sites.reset_index(drop=True))
 
-    def rasters(self, ground: Ground, how: Interpolation) -> Iterator[tuple[str, np.ndarray]]:
-        for header, values in self.values.items():
-            yield header, ground.interpolated(self.points, values.to_numpy(), how)
+    def raster(self, header: str, ground: Ground, how: Interpolation) -> np.ndarray:
+        return ground.interpolated(self.points, self.values[header].to_numpy(), how)

@@ -22,7 +22,7 @@ from gossan.models.well_logs.experiments import share_of
 from gossan.models.well_logs.interpretation import Interpretation, log_scores
 from gossan.models.well_logs.layout import Layout
 from gossan.models.well_logs.log import Log
-from gossan.models.well_logs.matching import matched
+from gossan.models.well_logs.matching import check_levels, matched
 from gossan.models.well_logs.method import ENSEMBLE, TITLES, Method, Task
 from gossan.models.well_logs.scope import within
 from gossan.models.well_logs.study import Study, Trial, Twins, fitting_each
@@ -175,8 +175,9 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
         named = self.variables.split(",") if isinstance(self.variables, str) else self.variables
         self.variables_, self.left_out_ = usable_columns(wells, named, self.target_, truth)
         self.layout_ = layout = Layout.of(wells, self.variables_)
-        truth = truth.where(wells.rows[[curve.name for curve in layout.curves]].notna().any(axis=1))
-        self.classes_ = self._ordered(natural_order(truth.dropna().unique()))
+        check_levels(wells, layout)
+        measured = wells.rows[[curve.name for curve in layout.curves]].notna().any(axis=1)
+        self.classes_ = self._ordered(natural_order(truth[measured].dropna().unique()))
         self.costs_ = None if self.costs is None else _aligned(self.costs, self.classes_)
 
         logs = layout.logs(wells, hole_codes(truth, pd.Index(self.classes_))[0])
@@ -224,7 +225,10 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
             apart = pd.DataFrame(
                 {"hole": [log.name for log in logs if not neighbours.reaches(log)]}
             )
-            reason = "It has no position near the training wells, so only its own logs were used."
+            reason = (
+                "It has no position and elevation near the training wells, so only its own logs "
+                "were used."
+            )
             wells.findings.add("position", reason, "kept", "warning", apart)
 
 

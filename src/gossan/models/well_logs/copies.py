@@ -16,8 +16,10 @@ SHARED = 0.1
 SAME_SITE = 1.0
 """In metres."""
 
+MOST_READINGS = 10_000_000
+
 ALIKE = 0.8
-"""Wells whose first curves rise and fall together this well are compared reading by reading."""
+"""Wells whose curves rise and fall together this well are compared reading by reading."""
 
 
 def groups_of(logs: Sequence[Log]) -> list[str]:
@@ -31,7 +33,8 @@ def groups_of(logs: Sequence[Log]) -> list[str]:
     )
     shared = (has @ has.T).tocoo()
     same = shared.data >= np.maximum(SHARED * np.minimum(sizes[shared.row], sizes[shared.col]), 30)
-    pairs = [np.column_stack([shared.row, shared.col])[same], _correlated(logs)]
+    pairs = [np.column_stack([shared.row, shared.col])[same]]
+    pairs += [_correlated(logs, curve) for curve in range(min(3, logs[0].curves.shape[1]))]
 
     sites = np.array([log.site for log in logs])
     placed = np.flatnonzero(~np.isnan(sites[:, 0]))
@@ -54,27 +57,29 @@ def _signatures(log: Log) -> np.ndarray:
     return np.concatenate(found)
 
 
-def _correlated(logs: Sequence[Log]) -> np.ndarray:
-    """Pairs that span the same depths, where one is the other on another step."""
-    ends = np.array([log.nodes.depth[[0, -1]] for log in logs])
-    shapes = np.array(
-        [
-            np.interp(np.linspace(span[0], span[1], 80), log.nodes.depth, log.curves[:, 0])
-            for span, log in zip(ends, logs, strict=True)
-        ]
+def _correlated(logs: Sequence[Log], curve: int) -> np.ndarray:
+    """Pairs in which, at the depths that they share, one's curve is the other's on another step."""
+    top, bottom = min(log.nodes.depth[0] for log in logs), max(log.nodes.depth[-1] for log in logs)
+    step = np.median(np.concatenate([np.diff(log.nodes.depth[:50]) for log in logs]))
+    depths = np.arange(top, bottom, max(4 * step, (bottom - top) * len(logs) / MOST_READINGS))
+    rises = np.array(
+        [np.diff(log.nodes.curve_at(depths, log.curves[:, curve])) for log in logs], np.float32
     )
-    shapes = np.nan_to_num(np.diff(shapes))
-    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-12
-    pairs = KDTree(ends).query_pairs(1.0, output_type="ndarray")
-    pairs = pairs[(shapes @ shapes.T)[tuple(pairs.T)] > ALIKE]
-    return np.asarray(pairs[np.array([_same(logs[a], logs[b]) for a, b in pairs], bool)])
+    known, rises = (~np.isnan(rises)).astype(np.float32), np.nan_to_num(np.arcsinh(rises))
+    squares = rises**2 @ known.T
+    alike = (rises @ rises.T > ALIKE * np.sqrt(squares * squares.T)) & (known @ known.T >= 20)
+    pairs = np.argwhere(np.triu(alike, 1))
+    return np.asarray(pairs[np.array([_same(logs[a], logs[b], curve) for a, b in pairs], bool)])
 
 
-def _same(log: Log, other: Log) -> bool:
+def _same(log: Log, other: Log, curve: int) -> bool:
     """Whether they differ by much less than either does from one step to the next."""
     ours, theirs = (
-        log.curves[:, 0],
-        np.interp(log.nodes.depth, other.nodes.depth, other.curves[:, 0]),
+        log.curves[:, curve],
+        other.nodes.curve_at(log.nodes.depth, other.curves[:, curve]),
     )
-    steps = np.fmax(np.abs(np.diff(ours)), np.abs(np.diff(theirs)))
-    return bool(np.mean(np.abs(ours - theirs)[1:] < 0.5 * steps) > 0.55)
+    steps, apart = (
+        np.fmax(np.abs(np.diff(ours)), np.abs(np.diff(theirs))),
+        np.abs(ours - theirs)[1:],
+    )
+    return bool(np.sum(apart < 0.5 * steps) > 0.55 * np.sum(~np.isnan(apart)))

@@ -32,8 +32,11 @@ GAPS = 0.2
 """The share of examples that are shown with something missing. Otherwise a curve that was never
 blank in training would be read as an ordinary value when it is."""
 
-BAGS, INNER_FOLDS = 2, 7
-"""Each of the ensemble's bags leaves out an inner fold, on which the blend is fitted."""
+INNER_FOLDS = 4
+"""One of the ensemble's two bags leaves out an inner fold, on which the blend is fitted."""
+
+BAG_WEIGHTS = (2, 1)
+"""Of their trees. The first have seen every well, and so every rare rock."""
 
 NODES_AT_ONCE = 20_000
 
@@ -80,16 +83,13 @@ class Interpreter:
         if method.learner != ENSEMBLE or method.trees_alone or groups.nunique() < INNER_FOLDS:
             return replace(self, bags=[self._bag(examples, 0)])
 
-        fold = folds_by_group(groups, INNER_FOLDS, task.seed) - 1
-        bags = parallel.each(
-            "Training",
-            lambda n: self._bag([examples[at] for at in np.flatnonzero(fold != n)], n),
-            range(BAGS),
-        )
+        aside = folds_by_group(groups, INNER_FOLDS, task.seed) == 1
+        learnt = [examples, [examples[at] for at in np.flatnonzero(~aside)]]
+        bags = parallel.each("Training", lambda number: self._bag(learnt[number], number), (0, 1))
         trials = [
-            (one.log.rock[one.nodes], *self._tried(bags[number], one))
-            for one, number in zip(examples, fold, strict=True)
-            if number < BAGS and not (method.flag_twins and one.log.twin)
+            (one.log.rock[one.nodes], *self._tried(bags[1], one))
+            for one in (examples[at] for at in np.flatnonzero(aside))
+            if not one.log.twin
         ]
         say, sharpness = _best_blend(*map(np.concatenate, zip(*trials, strict=True)))
         return replace(self, bags=bags, say=say, sharpness=sharpness)
@@ -109,7 +109,7 @@ class Interpreter:
             for piece in parallel.slices(len(log), NODES_AT_ONCE):
                 rows = describer.rows(log, every[piece], context).values
                 pieces.append([one.probabilities(rows, self.task.classes) for one in learners])
-            said.append(np.concatenate(pieces, axis=1).mean(axis=0))
+            said.append(np.average(np.concatenate(pieces, axis=1), 0, BAG_WEIGHTS[: len(learners)]))
         if network:
             channels = describer.channels(log, context)
             each = [network.probabilities(bag.weights or {}, log, channels) for bag in self.bags]

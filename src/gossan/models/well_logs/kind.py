@@ -51,12 +51,11 @@ class LithologyKind:
         for number, bag in enumerate(fitted.bags):
             parts[f"learner{number}"] = bag.trained.arrays if bag.trained else {}
             parts[f"network{number}"] = bag.weights or {}
-        arrays = {f"{part}.{name}": one for part in parts for name, one in parts[part].items()}
         own = {"costs": fitted.task.costs, "origin": describer.origin, "extent": describer.extent}
-        return State(facts, arrays | own)
+        return State.of(facts, parts | {"own": own})
 
     def load(self, state: State) -> LogClassifier:
-        facts, arrays = state.facts, state.arrays
+        facts, arrays = state.facts, state.under("own")
         model: LogClassifier = self.model_type(**facts["parameters"])
         for name in _PLAIN:
             setattr(model, name, facts[name])

@@ -62,13 +62,15 @@ class Curve:
 @dataclass(frozen=True)
 class Layout:
     """`strata` has each stratigraphic column's units, from the top down, by `spelling_key`. `step`
-    is in metres. `elevations` says whether the wells' heights were known."""
+    is in metres. So are the `depths` that were logged. `elevations` says whether the wells' heights
+    were known."""
 
     curves: list[Curve]
     strata: dict[str, list[str]]
     step: float
     elevations: bool
     crs: str | None
+    depths: Sequence[float]
 
     @classmethod
     def of(cls, wells: Wells, columns: Sequence[str]) -> "Layout":
@@ -86,6 +88,7 @@ class Layout:
             float(f"{np.quantile(steps, 0.5, method='lower'):.6g}"),
             bool(rows["z"].count() > rows["x"].count() / 2),
             wells.crs,
+            [float(depth.min()), float(depth.max())],
         )
 
     @classmethod
@@ -111,8 +114,8 @@ class Layout:
         xyz = rows[XYZ].to_numpy() * METRES_PER_UNIT[wells.length_unit or wells.depth_unit or "m"]
         if not self.elevations:
             xyz[:, 2] = -depth
-        if self.crs and wells.crs and self.crs != wells.crs:
-            xyz[:] = np.nan
+        elsewhere = bool(self.crs and wells.crs and self.crs != wells.crs)
+        xyz[np.isnan(xyz[:, 2]) | elsewhere] = np.nan
         spans = rows["depth"][measured].groupby(rows["hole"]).agg(np.ptp) * wells.metres
         if spans.sum() / self.step > MOST_NODES:
             raise InputError(

@@ -16,7 +16,7 @@ from gossan.spatial.curves import Label, factor, filled, stand_ins
 from gossan.spatial.traces import XYZ
 from gossan.spatial.wells import READING, Wells
 
-OTHER_UNIT, DOUBTFUL = 20, 2.5
+OTHER_UNIT, DOUBTFUL = 10, 2.5
 """A well's median this many times beyond all the training wells' is refused, or doubted."""
 
 _STEADY = ("gamma", "resistivity", "density", "neutron", "sonic", "caliper")
@@ -48,7 +48,9 @@ def matched(wells: Wells, layout: Layout) -> Wells:
         columns[curve.name] = _gathered(
             curve, {one: given[one] for one in labels}, rows, hole, findings
         )
-        _check_level(curve, columns[curve.name].groupby(rows["hole"]).median(), findings)
+        _check_level(
+            curve.name, curve.usual, columns[curve.name].groupby(rows["hole"]).median(), findings
+        )
     if not any(values.count() for values in columns.values()):
         raise InputError(
             f"None of the model's curves ({', '.join(columns)}) is among these: "
@@ -57,6 +59,12 @@ def matched(wells: Wells, layout: Layout) -> Wells:
     for name in layout.strata:
         found = [header for header in wells.columns if key(header) == key(name)]
         columns[name] = labels_of(rows[found[0]]) if found else pd.Series(None, rows.index, "str")
+    spans = (rows["depth"] * wells.metres).groupby(rows["hole"]).agg(["min", "max"])
+    beyond = spans[(spans["min"] > layout.depths[1]) | (spans["max"] < layout.depths[0])]
+    reason = (
+        "It lies wholly outside the training wells' {:.0f} to {:.0f} m. Is its depth unit right?"
+    )
+    findings.add("level", reason.format(*layout.depths), "kept", "warning", beyond.reset_index())
     table = pd.concat([rows[[*READING, *XYZ]], pd.DataFrame(columns)], axis=1)
     units = {curve.name: curve.unit for curve in layout.curves if curve.unit}
     return replace(wells, rows=table, units=units, findings=findings)
@@ -87,20 +95,27 @@ def _gathered(
     return values
 
 
-def _check_level(curve: Curve, medians: pd.Series, findings: Findings) -> None:
-    low, high = curve.usual
-    if family_of(curve.name) not in _STEADY or low <= 0 or not (medians > 0).any():
+def check_levels(wells: Wells, layout: Layout) -> None:
+    """Training wells against each other. Resistivity may truly differ by any amount."""
+    for name in (one.name for one in layout.curves if family_of(one.name) != "resistivity"):
+        medians = wells.rows[name].groupby(wells.rows["hole"]).median()
+        _check_level(
+            name, medians.quantile([0.25, 0.75], "nearest").tolist(), medians, wells.findings
+        )
+
+
+def _check_level(name: str, usual: Sequence[float], medians: pd.Series, findings: Findings) -> None:
+    low, high = usual
+    if family_of(name) not in _STEADY or low <= 0 or not (medians > 0).any():
         return
     beyond = np.maximum(medians / high, low / medians.where(medians > 0))
-    said = "The median of {} is {:.3g}, and the training wells' were {:.3g} to {:.3g}."
-    if (
-        beyond.max() > OTHER_UNIT and family_of(curve.name) != "resistivity"
-    ) or beyond.min() > OTHER_UNIT:
+    said = "The median of {} is {:.3g}, and the training wells' are {:.3g} to {:.3g}."
+    if (beyond.min() if family_of(name) == "resistivity" else beyond.max()) > OTHER_UNIT:
         well = beyond.idxmax()
         raise InputError(
-            f"{curve.name} of {well} seems to be in another unit. "
+            f"{name} of {well} seems to be in another unit. "
             f"{said.format('it', medians[well], low, high)} State its unit, or convert it."
         )
     odd = medians[beyond > DOUBTFUL]
-    reasons = [f"{said.format(curve.name, one, low, high)} Is it in another unit?" for one in odd]
+    reasons = [f"{said.format(name, one, low, high)} Is it in another unit?" for one in odd]
     findings.add("level", reasons, "kept", "warning", odd.reset_index())

@@ -9,6 +9,13 @@ from gossan.spatial.holes import INTERVAL
 from gossan.spatial.intercepts import find_intercepts
 from gossan.spatial.intervals import Overlay
 
+_CHECKS = ["written_off", "missed"]
+_NEEDS = {
+    "grade": ["gamma_alone", "predicted", "overestimate_avoided", "logged", *_CHECKS],
+    "prediction": ["predicted", "overestimate_avoided", *_CHECKS],
+    "truth": ["logged", *_CHECKS],
+}
+
 
 @dataclass(frozen=True)
 class Ore:
@@ -16,7 +23,10 @@ class Ore:
 
     The cases are `gamma_alone`; `predicted`, in which oxidised rock has no uranium; and `logged`,
     the same with the logged zones wherever there are any. `written_off` is the grade-thickness
-    that was called oxidised but logged otherwise, and `missed` the reverse.
+    that was called oxidised but logged otherwise, and `missed` the reverse. `ungauged` is the
+    length with no gamma, and `ungauged_in_ore` the part of that which touches ore.
+
+    A figure is blank for a well that lacks the gamma, the prediction or the labels for it.
     """
 
     intervals: pd.DataFrame
@@ -47,7 +57,28 @@ class Ore:
             metal = np.where(grade >= cutoff, grade * (readings["to"] - readings["from"]), 0)
             for name, wrong in {"written_off": said & ~known, "missed": known & ~said}.items():
                 wells[name] = (metal * wrong).groupby(readings["hole"]).sum()
-        return cls(pd.concat(tables, ignore_index=True), wells.reset_index())
+        has = readings.groupby("hole")[["grade", "prediction", "truth"]].count() > 0
+        for needed, figures in _NEEDS.items():
+            wells.loc[~has[needed], wells.columns.intersection(figures)] = np.nan
+        intervals = pd.concat(tables, ignore_index=True)
+        stated = [
+            not np.isnan(wells.at[h, c])
+            for h, c in zip(intervals["hole"], intervals["case"], strict=True)
+        ]
+        return cls(
+            intervals[np.array(stated, bool)], wells.join(_ungauged(readings, cutoff)).reset_index()
+        )
+
+
+def _ungauged(readings: pd.DataFrame, cutoff: float) -> pd.DataFrame:
+    grades, holes = readings["grade"].groupby(readings["hole"]), readings["hole"]
+    length = (readings["to"] - readings["from"]) * readings["grade"].isna()
+    beside_ore = (grades.ffill() >= cutoff) | (grades.bfill() >= cutoff)
+    return (
+        pd.DataFrame({"ungauged": length, "ungauged_in_ore": length * beside_ore})
+        .groupby(holes)
+        .sum()
+    )
 
 
 def uranium_grade(gamma: pd.Series, factor: float, kpp: float, background: float) -> pd.Series:

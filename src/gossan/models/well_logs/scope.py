@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gossan.columns.cells import labels
 from gossan.columns.labels import natural_order, spelling_key
@@ -42,4 +43,9 @@ def within(wells: Wells, horizon: Mapping[str, str], depths: Any, needed: bool) 
     if not kept.all():
         reason = f"{(~kept).sum():,} rows lie outside the horizon or depths, and are not predicted."
         findings.add("scope", reason, "kept", "note")
+        gone = (
+            pd.Series(kept).groupby(wells.rows["hole"]).any().loc[lambda any_: ~any_].reset_index()
+        )
+        reason = "No row of it is within the horizon or depths, so it is in no result."
+        findings.add("scope", reason, "dropped", "warning", gone[["hole"]])
     return replace(wells if kept.all() else wells.only(kept), findings=findings)

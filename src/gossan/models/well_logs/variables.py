@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import maximum_filter1d
 
 from gossan.columns.curves import (
     FAMILIES,
@@ -18,6 +19,9 @@ from gossan.spatial.wells import Wells
 
 FEWEST_VALUES = 20
 MOST_UNITS = 300
+
+SLACK = 3
+"""The rows by which two copies of one contact may differ."""
 
 _SEARCHED = ("gamma", "resistivity", "sonic", "density", "neutron", "SP")
 _PRIORITY = [*_SEARCHED, *(name for name in FAMILIES if name not in _SEARCHED), None]
@@ -75,15 +79,7 @@ def _suspect(name: str, rows: pd.DataFrame, rock: pd.Series, hole: np.ndarray) -
         return "labels that are not stratigraphy"
     if not stratigraphy and (find_roles([name]).keys() or _follows_depth(values, rows, hole)):
         return "a position or a count, and not a measurement"
-    within = np.diff(hole) == 0
-    value, label = pd.factorize(values)[0], pd.factorize(rock)[0]
-    changes, contacts = (np.diff(value) != 0) & within, (np.diff(label) != 0) & within
-    if changes.mean() > 0.5 and len(np.unique(value)) > 30:
-        return None
-    if _gives_away(value, label, hole) or (
-        changes.sum() < 5 * (changes & contacts).sum() > 2.5 * contacts.sum()
-        and changes.mean() < 0.3
-    ):
+    if not family_of(name) and _restates(values, pd.factorize(rock)[0], hole, stratigraphy):
         return "follows from the target, so it would give the answer away"
     return None
 
@@ -95,14 +91,33 @@ def _follows_depth(values: pd.Series, rows: pd.DataFrame, hole: np.ndarray) -> b
     return bool(len(steps) and abs(steps.mean()) > 0.98)
 
 
-def _gives_away(value: np.ndarray, label: np.ndarray, hole: np.ndarray) -> bool:
-    """Whether some of its values mark out a class that comes and goes down the wells.
+def _restates(values: pd.Series, label: np.ndarray, hole: np.ndarray, stratigraphy: bool) -> bool:
+    """Whether it changes just where the labels do, or some of its values mark out a class."""
 
-    A class that is one thick bed is marked out by its formation too, and fairly so.
-    """
-    counts = pd.crosstab(value, label) if value.max() < 1000 else pd.DataFrame()
-    pure = counts.where(counts.ge(0.97 * counts.sum(axis=1), axis=0) & (counts > 5), 0)
-    tops = np.bincount(label[(np.diff(label, prepend=-1) != 0)])
-    wells = pd.Series(hole).groupby(label).nunique()
-    marked = (pure.sum() >= 0.9 * counts.sum()) & (counts.sum() > 0.01 * len(label))
-    return any(tops[one] > 1.5 * wells[one] or marked.all() for one in marked.index[marked])
+    def changes(codes: np.ndarray) -> np.ndarray:
+        return np.append(False, (np.diff(codes) != 0) & (np.diff(hole) == 0))
+
+    value, contacts = pd.factorize(values)[0], changes(label)
+    steps, at_contact = changes(value), maximum_filter1d(contacts, 2 * SLACK + 1)
+    by_chance = maximum_filter1d(steps, 2 * SLACK + 1)
+    followed = by_chance[contacts].mean() if contacts.any() else 0
+    if followed > max(0.7, by_chance.mean() + 0.3) and at_contact[steps].mean() > 0.5:
+        return True
+    if value.max() >= MOST_UNITS:
+        # Of a measurement, only its blanks and its commonest value, such as zero, can be a code.
+        value = np.where(value < 0, 0, 1 + (values == values.mode()[0]).to_numpy())
+    clear = ~at_contact if at_contact.mean() < 0.8 else np.ones(len(label), bool)
+    counts = pd.crosstab(value[clear], label[clear])
+    pure = counts.ge(0.95 * counts.sum(axis=1), axis=0) & (counts > 5)
+    for rock, own in counts.items():
+        if own[pure[rock]].sum() >= 0.9 * own.sum() and own.sum() > 0.01 * clear.sum():
+            beds, marks = (
+                changes(one.astype(int)).sum()
+                for one in (label == rock, np.isin(value, own.index[pure[rock]]))
+            )
+            # A class that is one thick bed is marked out by its formation too, and fairly so.
+            if marks >= beds / 2 and (
+                not stratigraphy or beds > 2.5 * len(np.unique(hole[label == rock]))
+            ):
+                return True
+    return False

@@ -28,6 +28,13 @@ class Butterworth:
         if self.shortest and self.longest and self.shortest >= self.longest:
             raise SettingsError("The low-pass wavelength must be shorter than the high-pass one.")
 
+    @classmethod
+    def for_spacing(
+        cls, spacing: float, shortest: float | None, longest: float | None, order: int = ORDER
+    ) -> "Butterworth":
+        """With no cut-off given, a low-pass at the shortest wave that the samples can show."""
+        return cls(shortest or (None if longest else float(f"{2 * spacing:.2g}")), longest, order)
+
     @property
     def name(self) -> str:
         return "highpass" if not self.shortest else "bandpass" if self.longest else "lowpass"
@@ -45,7 +52,7 @@ class Butterworth:
     def filtered(self, raster: np.ndarray, cell: float) -> np.ndarray:
         """The cosine transform is the Fourier transform of the raster beside its mirror images, so
         nothing wraps round. Blanks are filled for it, and blanked again."""
-        waves = fft.dctn(_extended(raster), overwrite_x=True, workers=parallel.workers())
+        waves = fft.dctn(extended(raster), overwrite_x=True, workers=parallel.workers())
         down, across = (np.arange(n, dtype=np.float32) / (2 * n * cell) for n in raster.shape)
         for rows in parallel.slices(len(down), 256):
             waves[rows] *= self.gain(np.hypot(down[rows, None], across))
@@ -54,7 +61,7 @@ class Butterworth:
         return np.asarray(result)
 
 
-def _extended(raster: np.ndarray) -> np.ndarray:
+def extended(raster: np.ndarray) -> np.ndarray:
     """Each blank takes the nearest value, so that the mask's edge is no step."""
     blank = np.isnan(raster)
     if not blank.any():

@@ -20,7 +20,8 @@ class Survey:
     ----------
     samples
         x, y, then the sample's name if it has one, and a column of values above zero for each
-        element. A result below detection stands as half its limit.
+        element. The index is the place among the rows read. A result below detection stands as half
+        its limit.
     faults, area
         Shapely lines, and the polygon of the study area.
     occurrences
@@ -50,7 +51,7 @@ class Survey:
     @property
     def sites(self) -> Floats:
         """The distinct places that were sampled."""
-        return np.asarray(self.samples[["x", "y"]].drop_duplicates(), float)
+        return np.unique(self.samples[["x", "y"]].to_numpy(float), axis=0)
 
     def __repr__(self) -> str:
         return (

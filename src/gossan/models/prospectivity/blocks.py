@@ -1,0 +1,55 @@
+"""Square blocks of a map, which are held out whole and with a buffer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import ndimage
+
+from gossan.models.validation import folds_by_group
+from gossan.spatial.intervals import Indices
+from gossan.spatial.maps.gridding import Ground
+
+BLOCK, BUFFER = 20_000, 0.25
+"""In metres; and as a share of a block."""
+
+FEWEST_BLOCKS = 25
+"""A small survey has smaller blocks, so that there are about this many."""
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """`block` is that of each of the ground's cells."""
+
+    ground: Ground
+    size: float
+    buffer: float
+    block: Indices
+
+    @classmethod
+    def of(cls, ground: Ground, metre: float, size: float | None, buffer: float | None) -> "Blocks":
+        fitting = np.sqrt(ground.mask.sum() / FEWEST_BLOCKS) * ground.lattice.cell
+        size = size or float(f"{min(BLOCK * metre, fitting):.2g}")
+        column, row = np.floor(ground.lattice.centres(ground.cells) / size).T
+        block = pd.factorize(column + 1j * row)[0]
+        return cls(ground, size, BUFFER * size if buffer is None else buffer, block)
+
+    def splits(
+        self, found: Indices, folds: int, seed: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Which of the cells `found` are held out in each fold, and which of all may be learnt
+        from.
+
+        Blocks without occurrences are held out in turn too. Otherwise the ground that models
+        never saw would be just the ground with ore.
+        """
+        names = pd.Series(np.arange(self.block.max() + 1), dtype="str")
+        has_ore = np.bincount(self.block[found], minlength=len(names)).astype(float)
+        fold = folds_by_group(names, folds, seed, has_ore)[self.block]
+        for number in np.unique(fold[found]):
+            apart = ndimage.distance_transform_edt(self.ground.raster(fold == number) != 1)
+            yield (
+                fold[found] == number,
+                apart[self.ground.mask] * self.ground.lattice.cell > self.buffer,
+            )

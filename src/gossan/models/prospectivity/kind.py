@@ -1,0 +1,94 @@
+"""The prospectivity model as a kind of model that can be stored, applied and compared."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import pandas as pd
+
+from gossan.columns.chemistry import concentration_unit
+from gossan.errors import RegistryError, SettingsError
+from gossan.models.prospectivity.anomalies import Anomalies
+from gossan.models.prospectivity.faults import FaultLaw
+from gossan.models.prospectivity.ganomaly import Ganomaly
+from gossan.models.prospectivity.members import Members
+from gossan.models.prospectivity.model import Prospectivity
+from gossan.models.prospectivity.scoring import MAP, occurrence_cells
+from gossan.models.storage import Evidence, State
+from gossan.spatial.holes import INTERVAL
+from gossan.spatial.maps.survey import Survey
+
+_PLAIN = "fit_id_", "classes_", "pathfinders_", "elements_", "layers_", "faults_", "ranges_"
+
+
+class ProspectivityKind:
+    name = "prospectivity"
+    takes = "survey"
+    model_type: type = Prospectivity
+    purpose = (
+        "Ranks the ground of a geochemical survey by how like known ore, and how unlike the "
+        "background, it is. This version also records where its known occurrences are."
+    )
+    limits = (
+        "A score is a rank within one survey, and not a probability: a barren survey has a top 5% "
+        "too. Known occurrences are the ones that were easy to find, so the scores flatter. They "
+        "are for unseen blocks of the same survey, and say little of other geology."
+    )
+
+    def dump(self, model: Prospectivity) -> State:
+        members, networks = model.members_, model.anomalies_.weights if model.anomalies_ else []
+        facts: dict[str, Any] = {name: getattr(model, name) for name in _PLAIN} | {
+            "parameters": model.get_params() | {"network": asdict(model.network or Ganomaly())},
+            "say": members.say,
+            "law": members.law and asdict(replace(members.law, table=None)),
+            "weights": None if members.weights is None else members.weights.to_dict("list"),
+            "networks": len(networks),
+        }
+        parts = {"forest": members.forest or {}} | {
+            f"network{n}": w for n, w in enumerate(networks)
+        }
+        return State.of(facts, parts)
+
+    def load(self, state: State) -> Prospectivity:
+        facts, own = state.facts, state.facts["parameters"]["network"]
+        network = Ganomaly(**own | {"kernels": tuple(own["kernels"])})
+        model = Prospectivity(**facts["parameters"] | {"network": network})
+        for name in _PLAIN:
+            setattr(model, name, facts[name])
+        model.members_ = Members(
+            facts["say"],
+            facts["law"] and FaultLaw(**facts["law"]),
+            state.under("forest") or None,
+            facts["weights"] and pd.DataFrame(facts["weights"]),
+        )
+        weights = [state.under(f"network{number}") for number in range(facts["networks"])]
+        model.anomalies_ = Anomalies(network, weights, pd.DataFrame()) if weights else None
+        return model
+
+    def schema(self, model: Prospectivity) -> list[dict[str, Any]]:
+        return [
+            {"name": name, "unit": concentration_unit(name), "lowest": low, "highest": high}
+            for name, (low, high) in model.ranges_.items()
+        ]
+
+    def predict(self, model: Prospectivity, data: Survey) -> pd.DataFrame:
+        read = sum(f["rows_read"] for f in data.assumptions["files"] if f["kind"] == "samples")
+        return model.predict(data).at_samples().reindex(range(read))
+
+    def examine(self, model: Prospectivity, data: Survey, fitted: Evidence) -> Evidence:
+        raise SettingsError("To score a map on another survey, use predict with --occurrences.")
+
+    def own_evidence(self, model: Prospectivity, data: Survey | None) -> Evidence:
+        if not hasattr(model, "map_"):
+            raise RegistryError("To copy a stored model to another store, export and import it.")
+        nothing, validation = pd.DataFrame(columns=[*INTERVAL, "prediction"]), model.validation_
+        if validation is None:
+            return Evidence(nothing)
+        terrain, success = model.map_.terrain, validation.maps[MAP]
+        cell = pd.Index(validation.found).get_indexer(occurrence_cells(terrain))
+        ranked = terrain.survey.occurrences.assign(
+            percentile=100 * success.ranks.mean(axis=0)[cell],
+            block=success.cluster[cell],
+            cell=cell,
+        )[cell >= 0]
+        ranked["weight"] = 1 / ranked.groupby("cell")["cell"].transform("size")
+        return Evidence(nothing, metrics=validation.metrics, ranked=ranked.drop(columns="cell"))

@@ -1,0 +1,256 @@
+"""The prospectivity model, as Python users see it."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Literal, Self, get_args
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from gossan.columns.assays import find_variable, matching_headers
+from gossan.errors import InputError, SettingsError
+from gossan.models.prospectivity import scoring, trees
+from gossan.models.prospectivity.anomalies import Anomalies
+from gossan.models.prospectivity.blocks import Blocks
+from gossan.models.prospectivity.faults import FaultLaw
+from gossan.models.prospectivity.ganomaly import Ganomaly
+from gossan.models.prospectivity.layers import Transform, pathfinders, usable_elements
+from gossan.models.prospectivity.mapped import Mapped
+from gossan.models.prospectivity.members import (
+    FEWEST_OCCURRENCES,
+    Evidence,
+    Members,
+    Method,
+    Teacher,
+)
+from gossan.models.prospectivity.scoring import MAP, Validation
+from gossan.models.prospectivity.success import Success, percentile
+from gossan.models.prospectivity.terrain import Terrain
+from gossan.spatial.intervals import Indices
+from gossan.spatial.maps.gridding import Ground, Interpolation
+from gossan.spatial.maps.spectra import ORDER, Butterworth
+from gossan.spatial.maps.survey import Survey
+
+MOST_CELLS = 3_000_000
+RING = 1000
+"""In metres."""
+
+
+class Prospectivity(BaseEstimator):  # type: ignore[misc]
+    """Map where a survey's pathfinders, faults and known occurrences point to more.
+
+    It takes what `read_survey` gives. Fitting scores the map on unseen blocks too, if there are
+    occurrences. The parameters are the options of `gossan prospect`, except `network`: a
+    `Ganomaly`.
+
+    Attributes
+    ----------
+    map_
+        The fitted survey's map.
+    validation_
+        Its success and the baselines', or None.
+    members_
+        Each member's `say`, and the fault `law`.
+    """
+
+    def __init__(
+        self,
+        elements: Sequence[str] | str,
+        *,
+        method: Method = "ensemble",
+        cell: float | None = None,
+        reach: float | None = None,
+        transform: Transform = "log",
+        interpolation: Interpolation = "idw",
+        domain: Literal["spatial", "frequency"] | None = None,
+        low_pass: float | None = None,
+        high_pass: float | None = None,
+        order: int = ORDER,
+        ring: float | None = None,
+        rings: int = 4,
+        alpha: float | None = None,
+        network: Ganomaly | None = None,
+        networks: int = 3,
+        block: float | None = None,
+        buffer: float | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.elements = elements
+        self.method = method
+        self.cell = cell
+        self.reach = reach
+        self.transform = transform
+        self.interpolation = interpolation
+        self.domain = domain
+        self.low_pass = low_pass
+        self.high_pass = high_pass
+        self.order = order
+        self.ring = ring
+        self.rings = rings
+        self.alpha = alpha
+        self.network = network
+        self.networks = networks
+        self.block = block
+        self.buffer = buffer
+        self.seed = seed
+
+    def fit(self, survey: Survey) -> Self:
+        if self.method not in get_args(Method):
+            raise SettingsError(f"'{self.method}' is not one of {', '.join(get_args(Method))}.")
+        self.pathfinders_ = pathfinders(_checked(survey), self.elements)
+        self.elements_ = list(dict.fromkeys([*self.pathfinders_, *usable_elements(survey)]))
+        self.layers_, self.faults_ = list(survey.layers), bool(len(survey.faults))
+        self.ranges_ = survey.samples[self.elements_].agg(["min", "max"]).to_dict("list")
+        self.classes_: list[str] = []
+        terrain = self._terrain(
+            survey, {name: name for name in self.elements_}, self.cell, self.reach
+        )
+        found = _found(terrain)
+        self._check(terrain, found)
+        self.blocks_ = Blocks.of(terrain.ground, survey.metre, self.block, self.buffer)
+        self.members_, self.anomalies_, self.map_, maps = self._learn(terrain, self.method, found)
+        self.validation_: Validation | None = None
+        if len(found):
+            self.validation_ = Validation(
+                found, maps, scoring.baselines(terrain, found, self.blocks_)
+            )
+        self.fit_id_ = uuid.uuid4().hex
+        return self
+
+    def predict(
+        self,
+        survey: Survey,
+        cell: float | None = None,
+        reach: float | None = None,
+        alias: Mapping[str, str] | None = None,
+    ) -> Mapped:
+        """Another survey's map. Its occurrences teach nothing. `alias` gives elements' headers."""
+        check_is_fitted(self)
+        if self.method == "faults" and not len(_checked(survey).faults):
+            raise InputError("This model is of faults alone, so it needs --faults.")
+        terrain = self._terrain(_checked(survey), self.headers(survey, alias or {}), cell, reach)
+        seeds = self.anomalies_.scores(terrain) if self.anomalies_ else None
+        return self._mapped(
+            self.members_, self._evidence(terrain, seeds, bool(self.members_.forest)), seeds
+        )
+
+    def headers(self, survey: Survey, alias: Mapping[str, str]) -> dict[str, str]:
+        """The survey's header for each of the model's elements that it has."""
+        named = {find_variable(name, self.elements_): header for name, header in alias.items()}
+        found = {
+            name: pathfinders(survey, [named.get(name, name)])[0] for name in self.pathfinders_
+        }
+        usable = usable_elements(survey)
+        for name in self.elements_[len(found) :]:
+            if matches := matching_headers(named.get(name, name), usable):
+                found[name] = matches[0]
+        return found
+
+    def compare_with_paper(self) -> pd.DataFrame:
+        """GANomaly's success in the spatial and frequency domains, with and without the fault
+        term."""
+        if not hasattr(self, "map_") or self.validation_ is None:
+            raise SettingsError("The comparison needs a fit with occurrences to score on.")
+        terrain, found, rows = self.map_.terrain, self.validation_.found, []
+        for domain, band in {"spatial": None, "frequency": self.band(terrain.ground)}.items():
+            own = replace(terrain, band=band)
+            for term in ("without", "with")[: 1 + self.faults_]:
+                given = own if term == "with" else replace(own, fault_distance=None)
+                members, _, _, maps = self._learn(given, "ganomaly", found)
+                term = "with, but off" if members.law and not members.law.holds else term
+                rows.append({"domain": domain, "fault_term": term} | maps[MAP].scores)
+        return pd.DataFrame(rows)
+
+    def band(self, ground: Ground) -> Butterworth:
+        return Butterworth.for_spacing(ground.spacing, self.low_pass, self.high_pass, self.order)
+
+    def _terrain(
+        self, survey: Survey, headers: Mapping[str, str], cell: float | None, reach: float | None
+    ) -> Terrain:
+        ground = Ground.of(survey, cell, reach, MOST_CELLS)
+        terrain = Terrain.of(
+            survey, ground, self.pathfinders_, headers, self.transform, self.interpolation
+        )
+        filtered = self.domain == "frequency" or (
+            not self.domain and (self.low_pass or self.high_pass)
+        )
+        return replace(terrain, band=self.band(ground)) if filtered else terrain
+
+    def _check(self, terrain: Terrain, found: Indices) -> None:
+        if self.method in ("trees", "weights-of-evidence") and len(found) < FEWEST_OCCURRENCES:
+            raise InputError(
+                f"--method {self.method} needs occurrences in {FEWEST_OCCURRENCES} cells of the "
+                f"map, and there are {len(found)}."
+            )
+        if self.method == "faults" and not self.faults_:
+            raise InputError("--method faults needs --faults.")
+        if not np.ptp(terrain.pathfinder_mean):
+            raise InputError(f"{', '.join(self.pathfinders_)} never varies, so it points nowhere.")
+
+    def _learn(
+        self, terrain: Terrain, method: Method, found: Indices
+    ) -> tuple[Members, Anomalies | None, Mapped, dict[str, Success]]:
+        @cache
+        def trained(law: FaultLaw | None) -> tuple[Anomalies, np.ndarray]:
+            distance, seeds = terrain.fault_distance, range(self.seed, self.seed + self.networks)
+            favour = None if law is None or distance is None else law.favour(distance)
+            anomalies = Anomalies.fit(self.network or Ganomaly(), terrain, seeds, favour)
+            return anomalies, anomalies.scores(terrain)
+
+        def term(members: Members) -> FaultLaw | None:
+            """Folds that fit much the same α share their networks."""
+            law = members.law if method == "ganomaly" else None
+            return (
+                FaultLaw(law.width, law.rings, round(law.alpha, 1)) if law and law.holds else None
+            )
+
+        def evidence_for(members: Members) -> Evidence:
+            if method != "ganomaly":
+                return shared
+            return self._evidence(terrain, trained(term(members))[1], False)
+
+        needs_trees = method == "trees" or (
+            method == "ensemble" and len(found) >= FEWEST_OCCURRENCES
+        )
+        shared = self._evidence(
+            terrain, trained(None)[1] if method in ("ensemble", "trees") else None, needs_trees
+        )
+        ring = self.ring or RING * terrain.survey.metre
+        teacher = Teacher(method, shared, self.blocks_, ring, self.rings, self.alpha, self.seed)
+        members = teacher.fit(found, np.ones(len(self.blocks_.block), bool))
+        anomalies, seeds = (
+            trained(term(members)) if method in ("ensemble", "trees", "ganomaly") else (None, None)
+        )
+        mapped = self._mapped(members, evidence_for(members), seeds)
+        return (
+            members,
+            anomalies,
+            mapped,
+            scoring.held_out(teacher, found, evidence_for) if len(found) else {},
+        )
+
+    def _evidence(self, terrain: Terrain, seeds: np.ndarray | None, for_trees: bool) -> Evidence:
+        anomaly = np.empty(0) if seeds is None else seeds.mean(axis=0)
+        given = terrain, anomaly, self.elements_, self.layers_, self.faults_
+        return Evidence(terrain, anomaly, trees.describe(*given) if for_trees else np.empty((0, 0)))
+
+    def _mapped(self, members: Members, evidence: Evidence, seeds: np.ndarray | None) -> Mapped:
+        maps = members.maps(evidence, slice(None))
+        parts = seeds if list(maps) == ["ganomaly"] and seeds is not None else maps.values()
+        spread = 100 * np.std([percentile(one) for one in parts], axis=0)
+        return Mapped(evidence.terrain, members.combined(maps), maps, spread)
+
+
+def _found(terrain: Terrain) -> Indices:
+    cells = scoring.occurrence_cells(terrain)
+    return np.unique(cells[cells >= 0])
+
+
+def _checked(survey: object) -> Survey:
+    if not isinstance(survey, Survey):
+        raise InputError("Give the survey as gossan.read_survey returns it. It takes frames too.")
+    return survey
