@@ -149,7 +149,7 @@ def test_costs_name_their_classes_or_are_given_them(tmp_path):
 
 def test_any_well_name_makes_a_safe_and_distinct_file_name():
     assert file_stems(["../x", "CON", "15/9", "15_9", "X", "?"]) == [
-        "x", "CON_", "15_9", "15_9-2", "X-2", "well",
+        "x", "CON_", "15_9", "15_9-2", "X-2", "unnamed",
     ]  # fmt: skip
 
 

@@ -138,7 +138,7 @@ def _from_layer(name: str, frame: Any, origin: tuple[str, str]) -> Placed:
     cells = from_frame(
         name, pd.DataFrame(frame.drop(columns=frame.geometry.name)), first_row=1
     ).cells
-    geometry = frame.geometry.to_numpy()
+    cells, geometry = _without_coordinates(cells, {}), frame.geometry.to_numpy()
     return Placed(
         Table(name, cells, origin), only(geometry, ~shapely.is_empty(geometry)), frame.crs
     )
@@ -155,6 +155,11 @@ def _from_table(table: Table, reader: RecordReader, chosen: Mapping[str, str]) -
     used = {role: roles[role] for role in pair}
     xy = reader.located(table, used)[list(pair)].to_numpy()
     known = np.isfinite(xy).all(axis=1) & xy.any(axis=1) & ~np.isin(xy, MISSING_CODES).all(axis=1)
-    spare = [roles[role] for role in ("x", "y") if {"x", "y"} <= roles.keys()]
-    table = replace(table, cells=table.cells.drop(columns=list({*used.values(), *spare})))
+    table = replace(table, cells=_without_coordinates(table.cells, chosen))
     return Placed(table, only(shapely.points(np.nan_to_num(xy)), known), None, pair[0] != "x", used)
+
+
+def _without_coordinates(cells: pd.DataFrame, chosen: Mapping[str, str]) -> pd.DataFrame:
+    """So that a second pair, X and Y, is not taken for assays."""
+    roles = find_roles(list(cells), chosen)
+    return cells.drop(columns=[roles[r] for r in ("x", "y", "longitude", "latitude") if r in roles])

@@ -133,7 +133,7 @@ def file_stems(names: Iterable[str]) -> list[str]:
     """A distinct file name for each of `names`, which is safe on every system."""
     stems: dict[str, str] = {}
     for name in names:
-        stem = re.sub(r"[^\w-]+", "_", name).strip("_-")[:60] or "well"
+        stem = re.sub(r"[^\w-]+", "_", name).strip("_-")[:60] or "unnamed"
         stem += "_" * bool(re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", stem))
         free = next(
             s for n in count(1) if (s := f"{stem}-{n}" if n > 1 else stem).casefold() not in stems

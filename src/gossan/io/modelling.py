@@ -1,14 +1,13 @@
 """Logs for other software: tables for Leapfrog and its like, and a GeoPackage for QGIS."""
 
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 
+from gossan.io.geopackage import write_package
 from gossan.io.spreadsheet import write_csv
 from gossan.spatial.holes import Holes
 from gossan.spatial.polylines import Polylines
@@ -64,15 +63,4 @@ def write_geopackage(
         depths = table["from"].to_numpy(), table["to"].to_numpy()
         interval, points, _ = lines.follow(lines.index(table["hole"]), *depths)
         layers[name] = (table, shapely.linestrings(points, indices=interval))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "'crs' was not provided")
-        for name, (table, geometry) in layers.items():
-            layer = gpd.GeoDataFrame(table.reset_index(drop=True), geometry=geometry, crs=crs)
-            # Version 1.2 opens without a warning in the GDAL of older QGIS releases.
-            layer.to_file(
-                path,
-                layer=name,
-                use_arrow=True,
-                dataset_options={"VERSION": "1.2"},
-                layer_options={"DESCRIPTION": maker},
-            )
+    write_package(layers, {}, crs, maker, path)

@@ -36,7 +36,8 @@ def read_assays(table: Table, reader: RecordReader) -> pd.DataFrame:
             own |= {f"{header} {one}": values.where(unit == one) for one in unit.dropna().unique()}
         elif pd.api.types.is_numeric_dtype(values):
             own[header] = values
-    return pd.concat([rows, pd.DataFrame(own)], axis=1)
+    # A `y` that is no coordinate is yttrium.
+    return pd.concat([rows, pd.DataFrame(own).rename(columns={"x": "X", "y": "Y"})], axis=1)
 
 
 def _without_prefix(table: Table) -> Table:

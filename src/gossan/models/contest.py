@@ -47,6 +47,8 @@ class Contest:
 def contest(
     first: str, ours: Evidence, second: str, theirs: Evidence, on_new_data: bool
 ) -> Contest:
+    if ours.ranked is not None or theirs.ranked is not None:
+        return _between_maps(first, ours.ranked, second, theirs.ranked)
     if ours.depth_unit and theirs.depth_unit and ours.depth_unit != theirs.depth_unit:
         theirs = _in_unit(
             theirs, METRES_PER_UNIT[theirs.depth_unit] / METRES_PER_UNIT[ours.depth_unit]
@@ -84,6 +86,33 @@ def contest(
     )
     disagreements = joined.drop(columns="pair")
     return Contest(first, second, verdict, difference, better, crossed, disagreements, agreement)
+
+
+def _between_maps(
+    first: str, ours: pd.DataFrame | None, second: str, theirs: pd.DataFrame | None
+) -> Contest:
+    """By the held-out percentiles of the occurrences that both were scored on."""
+    both, nothing = (
+        pd.DataFrame({"block": []}),
+        pd.DataFrame(columns=[*INTERVAL, "first", "second"]),
+    )
+    if ours is not None and theirs is not None:
+        both = ours.merge(
+            theirs.groupby(["x", "y"])["percentile"].mean().rename("other"), on=["x", "y"]
+        )
+    if both["block"].nunique() < FEWEST_GROUPS:
+        said = f"{first} and {second} are not comparable: they share too few scored occurrences."
+        return Contest(first, second, [said], None, None, pd.DataFrame(), nothing, {})
+    gain = (both["other"] - both["percentile"]).to_numpy() / 100
+    found = paired_bootstrap(gain, both["weight"].to_numpy(), both["block"].astype("str"))
+    better = second if found.low > 0 else first if found.high < 0 else None
+    said = (
+        f"{f'{better} is better' if better else 'Neither is clearly better'}. On {len(both):,} "
+        f"held-out occurrences, the AUC of {second} less that of {first} is {found.value:+.3f} "
+        f"(95% interval {found.low:+.3f} to {found.high:+.3f}). That is fair only if both map the "
+        "same ground."
+    )
+    return Contest(first, second, [said], found, better, pd.DataFrame(), nothing, {})
 
 
 def _in_unit(evidence: Evidence, factor: float) -> Evidence:

@@ -6,6 +6,7 @@ state.json, arrays.npz
                    the model
 labelled.parquet   its classes on the fitted ground
 held_out.parquet   its held-out predictions, where there were labels
+ranked.parquet     for a map, its occurrences' held-out percentiles
 figures/*.png
 checksums.json     the SHA-256 of each of the others
 """
@@ -43,6 +44,7 @@ MAX_BYTES = 2_000_000_000
 
 LIBRARIES = ("jax", "lightgbm", "mlflow", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 
+_TABLES = "labelled", "held_out", "ranked"
 _MEMBER = re.compile(r"(?:figures/)?[a-z0-9_-]+\.(?:json|md|npz|parquet|png)")
 
 
@@ -95,8 +97,11 @@ class Bundle:
             "card.md": model_card(record, kind).encode(),
             "state.json": _json(state.facts),
             "arrays.npz": arrays.getvalue(),
-            "labelled.parquet": evidence.labelled.to_parquet(index=False),
-            **({} if held_out is None else {"held_out.parquet": held_out.to_parquet(index=False)}),
+            **{
+                f"{name}.parquet": table.to_parquet(index=False)
+                for name in _TABLES
+                if (table := getattr(evidence, name)) is not None
+            },
             **{f"figures/{figure}.png": picture for figure, picture in figures.items()},
         }
         return cls(files | {CHECKSUMS: _json({n: _digest(c) for n, c in files.items()})}, name)
@@ -203,11 +208,11 @@ class Bundle:
 
     @cached_property
     def evidence(self) -> Evidence:
-        labelled, held_out = (
+        labelled, held_out, ranked = (
             pd.read_parquet(io.BytesIO(self.files[name])) if name in self.files else None
-            for name in ("labelled.parquet", "held_out.parquet")
+            for name in (f"{table}.parquet" for table in _TABLES)
         )
-        return Evidence(labelled, held_out, self.record.metrics, self.record.depth_unit)
+        return Evidence(labelled, held_out, self.record.metrics, self.record.depth_unit, ranked)
 
     def __repr__(self) -> str:
         return model_card(self.record, self.kind, self.label)

@@ -18,15 +18,16 @@ def setting_text(value: object) -> str:
 def model_card(record: Record, kind: Kind, label: str | None = None) -> str:
     """Markdown that also reads well in a terminal."""
     folds = ", ".join(f"{fold['accuracy']:.3f}" for fold in record.fold_metrics)
+    fitted = f" to {len(record.groups):,} {kind.takes}" if record.groups else ""
     parts = [
         f"# {_code(label or record.name)}\n\n{kind.purpose}\n",
-        f"A {record.kind} model, fitted to {len(record.groups):,} holes on "
+        f"A {record.kind} model, fitted{fitted} on "
         f"{record.created:%Y-%m-%d at %H:%M} UTC with seed {record.seed}. Fit {record.fit_id}.\n",
         _listing(
             "Scores",
             [f"{name}: {value:.3f}" for name, value in record.metrics.items()]
             + [f"accuracy on each fold of held-out holes: {folds}"] * bool(folds)
-            or ["None: there was no logged rock to score against."],
+            or ["None: there was nothing known to score against."],
         ),
         _listing(
             "Variables, with their fitted ranges",

@@ -14,6 +14,7 @@ from gossan.models.validation import class_scores
 from gossan.registry.bundle import Bundle
 from gossan.registry.card import setting_text
 from gossan.registry.inputs import Data, opened, with_aliases
+from gossan.spatial.maps.survey import Survey
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,6 +79,8 @@ def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]
 
 
 def _unseen(data: Data, bundles: Sequence[Bundle]) -> tuple[Data, list[str]]:
+    if isinstance(data, Survey):
+        return data, []
     fitted = {spelling_key(name) for bundle in bundles for name in bundle.record.groups}
     seen = [name for name in data.names if spelling_key(name) in fitted]
     if seen == data.names:

@@ -1,7 +1,8 @@
 """New data, read as a stored model needs it."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 from gossan.columns.assays import matching_headers
 from gossan.columns.roles import key
@@ -13,9 +14,10 @@ from gossan.models import aliases
 from gossan.models.well_logs import matching
 from gossan.registry.bundle import Bundle
 from gossan.spatial.holes import Holes
+from gossan.spatial.maps.survey import Survey
 from gossan.spatial.wells import Wells
 
-Data: TypeAlias = Holes | Wells
+Data: TypeAlias = Holes | Wells | Survey
 
 
 def opened(data: Source | Data, bundle: Bundle, located: bool = True) -> Data:
@@ -24,6 +26,11 @@ def opened(data: Source | Data, bundle: Bundle, located: bool = True) -> Data:
     if not isinstance(data, Data):
         if takes == "wells":
             return read_wells(data, like=like, target=bundle.model.target_)
+        if takes == "survey":
+            from gossan.io.survey import read_survey
+
+            samples: Any = data
+            return read_survey(samples, crs=like.get("crs"), columns=like.get("column"))
         return read_holes(data, located=located, like=like)
     if type(data).__name__.lower() != takes:
         raise InputError(f"{bundle.label} takes {takes}, and not {type(data).__name__.lower()}.")
@@ -38,6 +45,10 @@ def with_aliases(data: Data, bundle: Bundle, alias: Mapping[str, str]) -> Data:
         return matching.aliased(
             data, {k: v for k, v in alias.items() if key(k) in map(key, names)}, names
         )
+    if isinstance(data, Survey):
+        headers = bundle.model.headers(data, alias)
+        own = {name: data.samples[header] for name, header in headers.items()}
+        return replace(data, samples=data.samples.assign(**own)) if alias else data
     return aliases.aliased(
         data, names, {k: v for k, v in alias.items() if matching_headers(k, names)}
     )

@@ -12,6 +12,7 @@ KINDS = {
     "rocks": ("RockClassifier", "gossan.models.rocks.kind:RocksKind"),
     "lithology": ("LogClassifier", "gossan.models.well_logs.kind:LithologyKind"),
     "roz": ("RozClassifier", "gossan.models.well_logs.kind:RozKind"),
+    "prospectivity": ("Prospectivity", "gossan.models.prospectivity.kind:ProspectivityKind"),
 }
 
 

@@ -15,8 +15,10 @@ from gossan.service import model_commands
 from gossan.workflows import repeat
 from gossan.workflows.jobs import JOBS, Job
 from gossan.workflows.settings.base import Argument, Shown
-from gossan.workflows.settings.holes import ReadingSettings
 from gossan.workflows.settings.models import StoreSettings
+from gossan.workflows.settings.well_inputs import WellReadingSettings
+
+READING = WellReadingSettings.model_fields.keys() - {"out"}
 
 GROUPS = {
     "models": "Look after the registered models.",
@@ -53,7 +55,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def build_parser() -> Parser:
-    parser = Parser(prog="gossan", description="Drill holes to multiscale 3D pseudo-logs.")
+    parser = Parser(
+        prog="gossan",
+        description="Drill holes, well logs and stream sediments to 3D models and maps.",
+    )
     parser.add_argument("--version", action="version", version=f"gossan {__version__}")
     menus = {"": parser.add_subparsers(metavar="COMMAND", required=True)}
     for job in JOBS.values():
@@ -101,7 +106,7 @@ def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
             several = "+" if get_origin(field.annotation) is list else None
             parser.add_argument(name, metavar=name.upper(), nargs=several, help=_help(field))
         else:
-            _add_option(reading if name in ReadingSettings.__annotations__ else parser, name, field)
+            _add_option(reading if name in READING else parser, name, field)
 
 
 def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) -> None:

@@ -32,10 +32,12 @@ def picture(figure: Figure) -> bytes:
 
 
 def _line(axes: Axes, trace: dict[str, Any]) -> None:
-    names = list(map(html.unescape, trace["x"]))
-    axes.plot(
-        names, trace["y"], "o-", color=trace["line"]["color"], label=html.unescape(trace["name"])
+    named = isinstance(trace["x"][0], str)
+    places, label = (
+        list(map(html.unescape, trace["x"])) if named else trace["x"],
+        html.unescape(trace["name"]),
     )
+    axes.plot(places, trace["y"], "o-" if named else "-", color=trace["line"]["color"], label=label)
 
 
 def _heatmap(axes: Axes, trace: dict[str, Any]) -> None:

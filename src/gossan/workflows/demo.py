@@ -27,6 +27,15 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
         seed=settings.seed, well_count=36, length=40, out=folder / "field"
     )
     wells = {"wells": field.folder, "crs": field.summary["crs"], **store}
+    district = jobs.synth_sediments(seed=settings.seed, out=folder / "sediments")
+    survey = {
+        "samples": district.folder / "samples.csv",
+        "elements": district.summary["pathfinders"],
+    }
+    known = {
+        "faults": district.folder / "faults.gpkg",
+        "occurrences": district.folder / "occurrences.csv",
+    }
     results = {
         "Pseudo-logs": logs,
         "Are two elements enough?": jobs.compare_models(
@@ -72,6 +81,11 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
             ceiling=True,
             out=folder / "lithology",
         ),
+        "Prospectivity map": jobs.prospect(
+            **survey, **known, **store, name="district", out=folder / "prospect"
+        ),
+        "Geochemical layers": jobs.grid(**survey, out=folder / "grid"),
+        "The made-up survey": district,
         "Synthetic boreholes": jobs.synth_wells(
             seed=settings.seed, well_count=6, out=folder / "boreholes"
         ),

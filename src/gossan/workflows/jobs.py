@@ -15,6 +15,7 @@ from gossan.workflows.settings.grades import (
     VariogramSettings,
 )
 from gossan.workflows.settings.holes import CheckSettings, CompositeSettings, DesurveySettings
+from gossan.workflows.settings.maps import LayerSettings, ProspectSettings, SedimentSettings
 from gossan.workflows.settings.models import CompareSettings, PredictSettings
 from gossan.workflows.settings.pseudolog import PseudologSettings
 from gossan.workflows.settings.rocks import RockSettings
@@ -73,10 +74,13 @@ simulate = Job("simulate", SimulateSettings)
 train_rocks = Job("train rocks", RockSettings)
 train_lithology = Job("train lithology", LithologySettings)
 train_roz = Job("train roz", RozSettings)
+grid = Job("grid", LayerSettings)
+prospect = Job("prospect", ProspectSettings)
 predict = Job("predict", PredictSettings)
 compare_models = Job("models compare", CompareSettings)
 synth_deposit = Job("synth deposit", DepositSettings)
 synth_wells = Job("synth wells", BoreholeSettings)
 synth_roll_front = Job("synth roll-front", RollFrontSettings)
+synth_sediments = Job("synth sediments", SedimentSettings)
 
 JOBS = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from gossan.errors import SettingsError
 from gossan.registry.bundle import Bundle
 from gossan.registry.inputs import Data
 from gossan.workflows.reading import open_holes
 from gossan.workflows.results import Outcome
+from gossan.workflows.settings.map_inputs import GroundSettings
 from gossan.workflows.settings.models import ApplyingSettings
+from gossan.workflows.survey_reading import open_survey
 from gossan.workflows.well_reading import open_wells
 
 
@@ -16,4 +19,8 @@ def open_for(
     like = bundle.record.settings
     if bundle.kind.takes == "wells":
         return open_wells(path, settings, title, bundle.model.target_, like)
+    if bundle.kind.takes == "survey":
+        if not isinstance(settings, GroundSettings):
+            raise SettingsError("To score a map on another survey, use predict with --occurrences.")
+        return open_survey(path, settings, title)
     return open_holes(path, settings, title, like)

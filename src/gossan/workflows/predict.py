@@ -12,6 +12,7 @@ from gossan.progress import step
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.spatial.holes import Holes
+from gossan.spatial.maps.survey import Survey
 from gossan.spatial.wells import Wells
 from gossan.views.report import Section, Table
 from gossan.workflows.model_inputs import open_for
@@ -37,6 +38,10 @@ def run(settings: PredictSettings, folder: Path) -> Outcome:
     outcome.chosen |= {"model": str(version), "store": stored_at(registry)}
     if isinstance(data, Wells):
         predict_wells(bundle, data, settings, folder, outcome)
+    elif isinstance(data, Survey):
+        from gossan.workflows.predict_map import predict_map
+
+        predict_map(bundle, data, settings, folder, outcome)
     else:
         _predict_holes(bundle, data, settings, folder, outcome)
     return outcome

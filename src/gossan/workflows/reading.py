@@ -9,6 +9,7 @@ import pandas as pd
 
 from gossan.io.holes import read_holes
 from gossan.spatial.holes import Holes
+from gossan.spatial.maps.survey import Survey
 from gossan.spatial.wells import Wells
 from gossan.views.report import Section, Table
 from gossan.workflows.results import Outcome
@@ -77,7 +78,7 @@ def record_hash(path: Path, outcome: Outcome) -> None:
         outcome.hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def files_section(data: Holes | Wells) -> Section:
+def files_section(data: Holes | Wells | Survey) -> Section:
     files = pd.DataFrame(data.assumptions["files"])
     files["roles"] = [
         ", ".join(f"{r} = {header}" for r, header in one.items()) for one in files["roles"]

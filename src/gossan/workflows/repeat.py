@@ -30,9 +30,14 @@ def run(file: str | os.PathLike[str], **overrides: Any) -> "Result":
     if job is None:
         raise SettingsError(f'{path} needs a line job = "…", with one of {", ".join(JOBS)}.')
     hashes, home = recorded.pop(HASHES, None), recorded.pop(HOME, None)
-    for name in (*job.settings.marked(Input), "out", "store"):
-        if isinstance(recorded.get(name), str) and "://" not in recorded[name]:
-            recorded[name] = _found(Path(recorded[name]).expanduser(), home, path.resolve().parent)
+
+    def found(value: Any) -> Any:
+        if isinstance(value, str) and "://" not in value:
+            return _found(Path(value).expanduser(), home, path.resolve().parent)
+        return list(map(found, value)) if isinstance(value, list) else value
+
+    for name in recorded.keys() & {*job.settings.marked(Input), "out", "store"}:
+        recorded[name] = found(recorded[name])
     return job.run(
         job.settings.parse(recorded | overrides), hashes if isinstance(hashes, dict) else None
     )

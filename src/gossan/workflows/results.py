@@ -79,7 +79,7 @@ def produce(
 ) -> Result:
     """Run a job. `earlier` has the hashes of the inputs of the run that this one repeats."""
     target = settings.out or Path(f"gossan-{job.replace(' ', '-')}")
-    with staged(target, settings.inputs.values()) as folder:
+    with staged(target, settings.input_paths) as folder:
         outcome = run(settings, folder)
         if earlier is not None:
             _note_changes(earlier, outcome)
@@ -132,9 +132,10 @@ def _note_changes(earlier: Mapping[str, str], outcome: Outcome) -> None:
 
 
 def _recorded(job: str, settings: Settings, outcome: Outcome, home: Path) -> str:
-    inputs = {name: final_path(path) for name, path in settings.inputs.items()}
-    complete = settings.model_copy(update=outcome.chosen | inputs)
+    complete = settings.model_copy(update=outcome.chosen).with_inputs(final_path)
     fields = complete.model_dump(mode="json", exclude_none=True, exclude={"out"})
     return tomli_w.dumps(
-        {"job": job, HOME: str(home)} | fields | ({HASHES: outcome.hashes} if inputs else {})
+        {"job": job, HOME: str(home)}
+        | fields
+        | ({HASHES: outcome.hashes} if settings.inputs else {})
     )

@@ -38,18 +38,16 @@ class Blocks:
     def splits(
         self, found: Indices, folds: int, seed: int
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Which of the cells `found` are held out in each fold, and which of all may be learnt
-        from.
+        """For each fold, which cells are held out, and which may be learnt from.
 
-        Blocks without occurrences are held out in turn too. Otherwise the ground that models
-        never saw would be just the ground with ore.
+        The blocks with the occurrences `found` are dealt evenly.
         """
         names = pd.Series(np.arange(self.block.max() + 1), dtype="str")
         has_ore = np.bincount(self.block[found], minlength=len(names)).astype(float)
         fold = folds_by_group(names, folds, seed, has_ore)[self.block]
-        for number in np.unique(fold[found]):
+        for number in np.unique(fold):
             apart = ndimage.distance_transform_edt(self.ground.raster(fold == number) != 1)
             yield (
-                fold[found] == number,
+                fold == number,
                 apart[self.ground.mask] * self.ground.lattice.cell > self.buffer,
             )

@@ -17,7 +17,16 @@ from gossan.models.storage import Evidence, State
 from gossan.spatial.holes import INTERVAL
 from gossan.spatial.maps.survey import Survey
 
-_PLAIN = "fit_id_", "classes_", "pathfinders_", "elements_", "layers_", "faults_", "ranges_"
+_PLAIN = (
+    "fit_id_",
+    "classes_",
+    "pathfinders_",
+    "elements_",
+    "layers_",
+    "faults_",
+    "ranges_",
+    "taught_",
+)
 
 
 class ProspectivityKind:
@@ -71,8 +80,7 @@ class ProspectivityKind:
         ]
 
     def predict(self, model: Prospectivity, data: Survey) -> pd.DataFrame:
-        read = sum(f["rows_read"] for f in data.assumptions["files"] if f["kind"] == "samples")
-        return model.predict(data).at_samples().reindex(range(read))
+        return model.predict(data).at_samples().reindex(range(data.rows_read))
 
     def examine(self, model: Prospectivity, data: Survey, fitted: Evidence) -> Evidence:
         raise SettingsError("To score a map on another survey, use predict with --occurrences.")

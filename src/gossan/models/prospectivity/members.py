@@ -141,13 +141,11 @@ class Teacher:
         return {name: float(weight / sum(say.values())) for name, weight in say.items()}
 
     def _inner_ranks(self, found: Indices, area: np.ndarray, reference: Indices) -> Floats:
-        rows, ranks = self.evidence.rows, np.full(len(found), 0.5)
-        for unseen, usable in self.blocks.splits(found, INNER_FOLDS, self.seed + 1):
+        cells = np.append(found, reference)
+        rows, stitched = self.evidence.rows, np.full(len(cells), 0.5)
+        for held, usable in self.blocks.splits(found, INNER_FOLDS, self.seed + 1):
             if len(seen := found[usable[found]]):
-                forest = trees.grow(
-                    rows, seen, np.flatnonzero(usable & area), self.seed, INNER_TREES
-                )
-                ranks[unseen] = percentile(
-                    *(trees.votes(forest, rows[c]) for c in (found[unseen], reference))
-                )
-        return ranks
+                forest = trees.grow(rows, seen, np.flatnonzero(usable & area), self.seed, INNER_TREES)
+                votes = trees.votes(forest, rows[cells])
+                stitched[held[cells]] = percentile(votes[held[cells]], votes[len(found) :])
+        return percentile(stitched[: len(found)], stitched[len(found) :])

@@ -4,10 +4,12 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
+import pyproj
+from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -118,6 +120,12 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             self.validation_ = Validation(
                 found, maps, scoring.baselines(terrain, found, self.blocks_)
             )
+        taught = self.members_.forest or self.members_.weights is not None or self.members_.law
+        self.taught_: dict[str, Any] = {
+            "crs": survey.crs,
+            "places": survey.occurrences[["x", "y"]].to_numpy().tolist() if taught else [],
+            "buffer": self.blocks_.buffer,
+        }
         self.fit_id_ = uuid.uuid4().hex
         return self
 
@@ -137,6 +145,19 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         return self._mapped(
             self.members_, self._evidence(terrain, seeds, bool(self.members_.forest)), seeds
         )
+
+    def learnt_from(self, survey: Survey) -> np.ndarray:
+        """Whether each of a survey's occurrences is within the buffer of one that taught the
+        model."""
+        known, places = survey.occurrences[["x", "y"]], self.taught_["places"]
+        if not (len(known) and places):
+            return np.zeros(len(known), bool)
+        if survey.crs and self.taught_["crs"]:
+            move = pyproj.Transformer.from_crs(survey.crs, self.taught_["crs"], always_xy=True)
+            known = np.nan_to_num(
+                np.column_stack(move.transform(known["x"], known["y"])), posinf=1e15
+            )
+        return np.asarray(KDTree(places).query(known)[0] <= self.taught_["buffer"])
 
     def headers(self, survey: Survey, alias: Mapping[str, str]) -> dict[str, str]:
         """The survey's header for each of the model's elements that it has."""

@@ -11,13 +11,13 @@ from gossan import parallel
 from gossan.columns.chemistry import analyte
 from gossan.models.prospectivity.blocks import Blocks
 from gossan.models.prospectivity.members import Evidence, Members, Teacher
-from gossan.models.prospectivity.success import Success, standing
+from gossan.models.prospectivity.success import Success, percentile, standing
 from gossan.models.prospectivity.terrain import Terrain
 from gossan.spatial.intervals import Floats, Indices
 
 FOLDS = 10
 REFERENCE_CELLS = 20_000
-"""An occurrence is ranked among at most this many cells, spread evenly over the map."""
+"""An occurrence is ranked among at most this many cells."""
 
 MAP = "map"
 
@@ -52,33 +52,35 @@ def occurrence_cells(terrain: Terrain) -> Indices:
 def held_out(
     teacher: Teacher, found: Indices, evidence_for: Callable[[Members], Evidence]
 ) -> dict[str, Success]:
-    """Each occurrence is ranked in the map that was made without its block and the buffer round it.
+    """The success of a map stitched from blocks, each mapped without the occurrences in and near it.
 
+    Occurrences are ranked only against ground that was held out too. Trees mark down the barren
+    ground that they were trained on, and against that any unseen cell would look good.
     `evidence_for` retrains whatever depends on a fold's fault law.
     """
-    blocks = teacher.blocks
-    reference = np.arange(0, len(blocks.block), len(blocks.block) // REFERENCE_CELLS + 1)
+    blocks, count = teacher.blocks, len(found)
+    every = len(blocks.block)
+    reference = np.random.default_rng(0).permutation(every)[:REFERENCE_CELLS]
+    cells, among = np.append(found, reference), slice(count, None)
 
     def fold(split: tuple[np.ndarray, np.ndarray]) -> dict[str, Floats]:
-        unseen, usable = split
-        ranks, count = {}, int(unseen.sum())
+        held, usable = split
         if teacher.method in ("trees", "weights-of-evidence") and not usable[found].any():
-            return {MAP: np.tile([[0.0], [1.0]], count)}
+            return {MAP: np.full(held[cells].sum(), 0.5)}
         members = teacher.fit(found, usable)
-        maps = members.maps(evidence_for(members), np.append(found[unseen], reference))
-        maps = {MAP: members.combined(maps, slice(count, None))} | (maps if len(maps) > 1 else {})
-        for name, values in maps.items():
-            ranks[name] = standing(values[:count], values[count:])
-        return ranks
+        maps = members.maps(evidence_for(members), cells)
+        maps = {MAP: members.combined(maps, among)} | (maps if len(maps) > 1 else {})
+        return {name: percentile(values[held[cells]], values[among]) for name, values in maps.items()}
 
     splits = list(blocks.splits(found, FOLDS, teacher.seed))
     done = parallel.each("Scoring on unseen blocks", fold, splits)
-    order = np.argsort(np.concatenate([np.flatnonzero(unseen) for unseen, _ in splits]))
+    order = np.argsort(np.concatenate([np.flatnonzero(held[cells]) for held, _ in splits]))
     # A member that some folds lack has no fair score.
+    names = [name for name in done[0] if all(name in one for one in done)]
+    stitched = {name: np.concatenate([one[name] for one in done])[order] for name in names}
     return {
-        name: Success(np.hstack([one[name] for one in done])[:, order], blocks.block[found])
-        for name in done[0]
-        if all(name in one for one in done)
+        name: Success(standing(values[:count], values[among]), blocks.block[found])
+        for name, values in stitched.items()
     }
 
 

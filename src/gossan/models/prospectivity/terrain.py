@@ -24,6 +24,7 @@ class Terrain:
     survey: Survey
     ground: Ground
     pathfinders: Sequence[str]
+    headers: Mapping[str, str]
     grids: Mapping[str, np.ndarray]
     extras: Mapping[str, np.ndarray]
     fault_distance: np.ndarray | None
@@ -54,8 +55,8 @@ class Terrain:
             {name: np.where(ground.mask, raster, np.nan) for name, raster in some.items()}
             for some in (grids, extras)
         )
-        distance = _fault_distance(survey.faults, ground) if len(survey.faults) else None
-        return cls(survey, ground, pathfinders, grids, extras, distance)
+        distance = fault_distance(survey.faults, ground) if len(survey.faults) else None
+        return cls(survey, ground, pathfinders, headers, grids, extras, distance)
 
     @cached_property
     def scores(self) -> dict[str, np.ndarray]:
@@ -93,7 +94,7 @@ def standardised(raster: np.ndarray) -> np.ndarray:
     )
 
 
-def _fault_distance(faults: np.ndarray, ground: Ground) -> np.ndarray:
+def fault_distance(faults: np.ndarray, ground: Ground) -> np.ndarray:
     """For each cell, to within an eighth of one. Faults beyond the map's edge count too."""
     lattice = ground.lattice
     around = shapely.box(*lattice.bounds).buffer(max(lattice.shape) * lattice.cell / 2)

@@ -25,7 +25,7 @@ BOOSTING = {
     "lambda_l2": 50, "min_sum_hessian_in_leaf": 2, "bin_construct_sample_cnt": 20_000,
 }  # fmt: skip
 
-THINNING, TREE_ROWS = 8, (30_000, 80_000)
+THINNING, TREE_ROWS = 8, (30_000, 120_000)
 """Adjacent rows say much the same, so the ensemble's trees take one in eight, within limits."""
 
 GAPS = 0.2

@@ -49,6 +49,10 @@ class Survey:
         return list(self.samples.select_dtypes("number").columns[2:])
 
     @property
+    def rows_read(self) -> int:
+        return sum(f["rows_read"] for f in self.assumptions["files"] if f["kind"] == "samples")
+
+    @property
     def sites(self) -> Floats:
         """The distinct places that were sampled."""
         return np.unique(self.samples[["x", "y"]].to_numpy(float), axis=0)

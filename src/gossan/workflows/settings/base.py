@@ -1,5 +1,6 @@
 """What the settings of all jobs share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -35,7 +36,7 @@ class Shown:
 def _items(value: object) -> object:
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
-    return [value] if isinstance(value, int | float) else value
+    return [value] if isinstance(value, int | float | Path) else value
 
 
 def _pairs(value: object) -> object:
@@ -91,6 +92,21 @@ class Settings(BaseModel):
         return [name for name, field in fields if any(isinstance(m, mark) for m in field.metadata)]
 
     @property
-    def inputs(self) -> dict[str, Path]:
-        given = {name: getattr(self, name) for name in self.marked(Input)}
-        return {name: path for name, path in given.items() if path is not None}
+    def inputs(self) -> dict[str, Any]:
+        """Those that are given: each a path, or a list of them."""
+        return {name: getattr(self, name) for name in self.marked(Input) if getattr(self, name)}
+
+    @property
+    def input_paths(self) -> list[Path]:
+        return [path for one in self.inputs.values() for path in _listed(one)]
+
+    def with_inputs(self, moved: Callable[[Path], Path]) -> Self:
+        paths = {
+            name: list(map(moved, one)) if isinstance(one, list) else moved(one)
+            for name, one in self.inputs.items()
+        }
+        return self.model_copy(update=paths)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -24,7 +24,7 @@ class GridSettings(Settings):
     """The size of a block. By default, about half the spacing between holes."""
 
     reach: Annotated[Length | None, Shown("LENGTH")] = None
-    """How far from a sample blocks are made. By default, the wider spacing between holes."""
+    """How far from a sample ground is modelled. By default, about the spacing between them."""
 
     extent: Annotated[list[float] | None, CommaList, sized(6), Shown("X0,X1,Y0,Y1,Z0,Z1")] = None
     """Make blocks only in this box."""

@@ -8,18 +8,28 @@ from pydantic import Field
 from gossan.workflows.settings.base import Argument, CommaList, Input, Pairs, Settings, Shown
 
 
-class ReadingSettings(Settings):
-    """What settles a drill-hole file that could be read in more than one way."""
+class TableSettings(Settings):
+    """What settles any table that could be read in more than one way."""
 
     column: Annotated[dict[str, str], Pairs, Shown("ROLE=HEADER")] = Field(default_factory=dict)
     """The header for a role that is not recognised: hole, from, to, depth, end, x, y, z,
     longitude, latitude, azimuth, dip, inclination or rock."""
 
-    dip: Literal["negative-down", "positive-down", "all-down", "from-vertical"] | None = None
-    """Which way is down. By default, the sign that nine holes in ten have."""
-
     crs: str | None = None
     """The CRS of the coordinates, such as EPSG:32640."""
+
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, for numbers such as 1,234 in a file that does not show it."""
+
+    missing: Annotated[list[str], CommaList, Shown("CODES")] = Field(default_factory=list)
+    """More words or numbers that mean no result."""
+
+
+class ReadingSettings(TableSettings):
+    """What settles a drill-hole file that could be read in more than one way."""
+
+    dip: Literal["negative-down", "positive-down", "all-down", "from-vertical"] | None = None
+    """Which way is down. By default, the sign that nine holes in ten have."""
 
     depth_unit: Literal["m", "ft"] | None = None
     """The unit of the depths, where the headers do not give it."""
@@ -29,12 +39,6 @@ class ReadingSettings(Settings):
 
     table: Annotated[str | None, Shown("NAME")] = None
     """The interval table to treat as the assay table. By default, the one with the most assays."""
-
-    decimal: Literal["point", "comma"] | None = None
-    """The decimal mark, for numbers such as 1,234 in a file that does not show it."""
-
-    missing: Annotated[list[str], CommaList, Shown("CODES")] = Field(default_factory=list)
-    """More words or numbers that mean no result."""
 
 
 class CheckSettings(ReadingSettings):

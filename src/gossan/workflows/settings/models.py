@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from gossan.workflows.settings.base import Argument, CommaList, Input, Pairs, Settings, Shown
 from gossan.workflows.settings.grid import GridSettings, Length, sized
+from gossan.workflows.settings.map_inputs import TargetSettings
 from gossan.workflows.settings.well_inputs import OreSettings, SectionSettings, WellReadingSettings
 
 Scales = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, max_length=20)]
@@ -35,14 +36,14 @@ class ApplyingSettings(StoreSettings, WellReadingSettings):
     """The header for one of the model's variables, where it is not recognised."""
 
 
-class PredictSettings(OreSettings, SectionSettings, GridSettings, ApplyingSettings):
+class PredictSettings(TargetSettings, OreSettings, SectionSettings, GridSettings, ApplyingSettings):
     """Apply a registered model to new data."""
 
     model: Annotated[Text, Argument()]
     """NAME/3, NAME@alias, or NAME: its champion, or else its newest version."""
 
     data: Annotated[Path, Argument(), Input()]
-    """A folder, zip, workbook or single table."""
+    """Drill holes, well logs or samples, as the model was fitted to."""
 
     scales: Annotated[Scales | None, CommaList] = None
     """For a mosaic, the scales at which logs are written. By default, those of its fit."""

@@ -15,6 +15,7 @@
     if (!undrawn.delete(figure)) return;
     const [data, layout] = JSON.parse(figure.querySelector("script").textContent);
     const config = { displaylogo: false, responsive: true, showSendToCloud: false };
+    config.scrollZoom = layout.dragmode === "pan";
     Plotly.newPlot(figure, data, { template, ...layout }, config);
   };
   const watcher = new IntersectionObserver(

@@ -1,0 +1,83 @@
+"""QGIS styles, as QML."""
+
+from collections.abc import Mapping, Sequence
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+
+from gossan.views.palette import RAMP, rgb
+
+TARGET, FAULT, OCCURRENCE, SAMPLE = "#e8112d", "#111111", "#ffffff", "#555555"
+
+
+def raster_style(stops: Sequence[float]) -> str:
+    """A colour of the ramp at each of `stops`. It applies to the raster with the same file stem."""
+    items = "".join(
+        f'<item value="{value:.7g}" label="{value:.3g}" color="{colour}" alpha="255"/>'
+        for value, colour in dict(zip(stops, RAMP, strict=True)).items()
+    )
+    return (
+        '<qgis version="3.22"><pipe><rasterrenderer type="singlebandpseudocolor" band="1" '
+        f'opacity="1" classificationMin="{stops[0]:.7g}" classificationMax="{stops[-1]:.7g}">'
+        f'<rastershader><colorrampshader colorRampType="INTERPOLATED" clip="0">{items}'
+        "</colorrampshader></rastershader></rasterrenderer></pipe></qgis>\n"
+    )
+
+
+def ramp_stops(raster: np.ndarray) -> list[float]:
+    """Percentiles that give most of the colours to the highest ground."""
+    some = raster.ravel()[:: raster.size // 1_000_000 + 1]
+    known = some[~np.isnan(some)]
+    return list(np.percentile(known if len(known) else [0], [1, 20, 40, 55, 70, 80, 90, 95, 99]))
+
+
+def _symbol(kind: str, layer: str, properties: Mapping[str, str], labels: str = "") -> str:
+    options = "".join(
+        f'<Option type="QString" name="{n}" value={quoteattr(v)}/>' for n, v in properties.items()
+    )
+    return (
+        f'<qgis version="3.22" labelsEnabled="{int(bool(labels))}">'
+        f'<renderer-v2 type="singleSymbol"><symbols><symbol name="0" type="{kind}" alpha="1">'
+        f'<layer class="{layer}" enabled="1"><Option type="Map">{options}</Option></layer>'
+        f"</symbol></symbols></renderer-v2>{labels}</qgis>"
+    )
+
+
+def _colour(colour: str) -> str:
+    return "{},{},{},255".format(*rgb(colour))
+
+
+_RANKS = (
+    '<labeling type="simple"><settings><text-style fieldName="rank" fontSize="9" fontWeight="75" '
+    'textColor="0,0,0,255" textOpacity="1"><text-buffer bufferDraw="1" bufferSize="0.8" '
+    'bufferColor="255,255,255,255" bufferOpacity="1"/></text-style><placement placement="0"/>'
+    '<rendering drawLabels="1"/></settings></labeling>'
+)
+
+VECTOR_STYLES = {
+    "targets": _symbol(
+        "fill",
+        "SimpleFill",
+        {"style": "no", "outline_color": _colour(TARGET), "outline_width": "0.5"},
+        _RANKS,
+    ),
+    "occurrences": _symbol(
+        "marker",
+        "SimpleMarker",
+        {
+            "name": "diamond",
+            "color": _colour(OCCURRENCE),
+            "outline_color": _colour(FAULT),
+            "size": "2.4",
+        },
+    ),
+    "samples": _symbol(
+        "marker", "SimpleMarker", {"color": _colour(SAMPLE), "outline_style": "no", "size": "0.6"}
+    ),
+    "faults": _symbol("line", "SimpleLine", {"line_color": _colour(FAULT), "line_width": "0.3"}),
+    "area": _symbol(
+        "fill",
+        "SimpleFill",
+        {"style": "no", "outline_color": _colour(SAMPLE), "outline_style": "dash"},
+    ),
+}
