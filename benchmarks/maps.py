@@ -10,7 +10,6 @@ from scipy.spatial import KDTree
 
 import gossan
 from benchmarks.measuring import REAL_DATA, best_time, with_peak_memory
-from gossan.spatial.maps.gridding import Ground
 from gossan.spatial.maps.lattice import Lattice
 
 HOME = REAL_DATA / "geochem"
@@ -47,24 +46,20 @@ def accuracy(seeds=(0, 10, 20)):
     print("Mean AUC by seed:", table["auc"].groupby(level=1).mean().round(3).tolist(), flush=True)
 
 
-def scattered(side):
-    random = np.random.default_rng(0)
-    ground = Ground(Lattice(0, 1e5, 1e5 / side, side, side), np.ones((side, side), bool), 600, 900)
-    return ground, random.uniform(0, 1e5, (30_000, 2)), random.random(30_000)
-
-
 def inverse_distance():
-    ground, points, values = scattered(1000)
-    centres = ground.lattice.centres(ground.cells)
+    random = np.random.default_rng(0)
+    points, values = random.uniform(0, 1e5, (30_000, 2)), random.random(30_000)
+    centres = Lattice(0, 1e5, 100, 1000, 1000).centres(np.arange(1_000_000))
 
     def with_scipy():
         distance, nearest = KDTree(points).query(centres, 12, workers=-1)
         weights = 1 / distance**2
         return np.einsum("ij,ij->i", weights, values[nearest]) / weights.sum(axis=1)
 
-    ours, raster = best_time(lambda: ground.interpolated(points, values, "idw"))
+    estimator = gossan.InverseDistance(gossan.Search(max_samples=12))
+    ours, found = best_time(lambda: estimator.fit(points, values).predict(centres), 9)
     theirs, expected = best_time(with_scipy)
-    assert np.allclose(raster.ravel(), expected, rtol=1e-5)
+    assert np.allclose(found["estimate"], expected)
     print(
         f"IDW of a million cells: {ours:.3f} s against {theirs:.3f} s ({theirs / ours:.1f} times)"
     )

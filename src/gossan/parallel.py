@@ -32,5 +32,13 @@ def each(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> l
         pool.shutdown(cancel_futures=True)
 
 
+def each_fit(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
+    """`each`, for fits whose linear algebra would start threads of its own and fight for cores."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        return each(name, work, pieces)
+
+
 def slices(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -62,5 +62,10 @@ def write_package(
             {"f_table_name": styled, "styleName": styled, "styleQML": map(styles.get, styled)}
         )
         blank = dict.fromkeys(["f_table_catalog", "f_table_schema", "styleSLD", "description"], "")
-        table = table.assign(**blank, f_geometry_column="geom", useAsDefault=True)
+        table = table.assign(
+            **blank,
+            f_geometry_column="geom",
+            update_time=pd.Timestamp.now("UTC"),
+            useAsDefault=True,
+        )
         pyogrio.write_dataframe(table, path, layer="layer_styles")

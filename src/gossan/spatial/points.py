@@ -26,7 +26,11 @@ def as_points(coordinates: ArrayLike, dimensions: int | None = None) -> Floats:
     if not np.isfinite(points).all():
         row = np.isfinite(points).all(axis=1).argmin()
         raise InputError(f"The coordinates in row {row} are not all numbers.")
-    return points if points.shape[1] == 3 else np.column_stack([points, np.zeros(len(points))])
+    if points.shape[1] == 3:
+        return points
+    raised = np.zeros((len(points), 3))
+    raised[:, 0], raised[:, 1] = points.T
+    return raised
 
 
 def dimensions_of(coordinates: ArrayLike) -> int:

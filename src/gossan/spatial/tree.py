@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gossan import parallel
 from gossan.spatial.compiled import compiled, inlined, unmanaged
 from gossan.spatial.intervals import Floats, Indices
 
@@ -102,29 +103,38 @@ def leaves_near(boxes: Floats, box: Floats, radius: float, found: Indices) -> in
         node += 1
 
 
-def nearby_first(points: Floats) -> Indices:
-    """An order in which each point is usually close to the one before: along a Z-order curve."""
-    keys = _curve(np.ascontiguousarray(points))
+def nearby_first(points: Floats, rows: Indices, matrix: Floats) -> Indices:
+    """An order for `rows` in which each point, as `matrix` moves it, is usually close to the one
+    before: along a Z-order curve."""
+    some = points[rows[:: len(rows) // 4096 + 1]] @ matrix.T
+    extent = np.ptp(some, axis=0).max() * 1.1 + 1e-300
+    low, keys = some.min(axis=0) - extent / 22, np.empty(len(rows), np.intp)
+    parallel.each(
+        "Sorting",
+        lambda piece: _curve(
+            points, rows, matrix, low, 8191 / extent, piece.start, piece.stop, keys
+        ),
+        parallel.slices(len(rows), 1 << 18),
+    )
     keys.sort()
-    return keys & (1 << 24) - 1
+    keys &= (1 << 24) - 1
+    return keys
 
 
 @compiled
-def _curve(points: Floats) -> Indices:
-    """Thirteen interleaved bits of each coordinate, above 24 bits of the row number."""
-    low, extent = np.zeros(3), 1e-300
-    for axis in range(3):
-        low[axis], high = np.inf, -np.inf
-        for row in range(len(points)):
-            low[axis], high = min(low[axis], points[row, axis]), max(high, points[row, axis])
-        extent = max(extent, high - low[axis])
-    keys = np.arange(len(points))
-    for row in range(len(points)):
+def _curve(
+    points: Floats, rows: Indices, matrix: Floats, low: Floats, scale: float, first: int, stop: int,
+    keys: Indices,
+) -> None:  # fmt: skip
+    """Thirteen interleaved bits of each coordinate, above 24 bits of the place in `rows`."""
+    for at in range(first, stop):
+        x, y, z, key = points[rows[at], 0], points[rows[at], 1], points[rows[at], 2], at
         for axis in range(3):
-            step = int((points[row, axis] - low[axis]) / extent * 8191)
+            along = matrix[axis, 0] * x + matrix[axis, 1] * y + matrix[axis, 2] * z
+            step = int(min(max((along - low[axis]) * scale, 0.0), 8191.0))
             step = (step | step << 16) & 0xFF0000FF
             step = (step | step << 8) & 0xF00F00F00F
             step = (step | step << 4) & 0xC30C30C30C3
             step = (step | step << 2) & 0x249249249249
-            keys[row] |= step << (24 + axis)
-    return keys
+            key |= step << (24 + axis)
+        keys[at] = key

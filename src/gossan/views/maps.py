@@ -14,8 +14,9 @@ from gossan.views.palette import RAMP
 from gossan.views.qgis import FAULT, OCCURRENCE, SAMPLE, TARGET, ramp_stops
 from gossan.views.report import Figure, literal
 
-PIXELS = 200_000
-"""A larger raster is drawn from one cell in several. The GeoTIFFs have them all."""
+PIXELS = 300_000, 100_000
+"""For the first raster, and the rest. A larger raster is drawn from one cell in several. The
+GeoTIFFs have them all."""
 
 SAMPLES_DRAWN, TARGETS_NUMBERED = 8000, 20
 
@@ -29,8 +30,8 @@ class Drawn:
     stops: list[float]
 
     @classmethod
-    def of(cls, raster: np.ndarray) -> "Drawn":
-        step = int(np.ceil(np.sqrt(raster.size / PIXELS)))
+    def of(cls, raster: np.ndarray, first: bool) -> "Drawn":
+        step = int(np.ceil(np.sqrt(raster.size / PIXELS[not first])))
         values, stops = (
             raster[step // 2 :: step, step // 2 :: step].astype(float),
             ramp_stops(raster),

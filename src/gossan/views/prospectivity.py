@@ -81,8 +81,8 @@ def validation_section(
     method = "The model saw none of these occurrences."
     if blocks:
         method = (
-            f"Every cell, with ore or without, was scored without the occurrences in its {blocks.size / km:g} km block "
-            f"or the {blocks.buffer / km:g} km around that."
+            "Every cell, with ore or without, was scored without the occurrences in its "
+            f"{blocks.size / km:g} km block or the {blocks.buffer / km:g} km around that."
         )
     guide = (
         f"{method} The {len(validation.found):,} cells with one count once each. The intervals are "
@@ -230,7 +230,12 @@ def loss_curves(losses: pd.DataFrame) -> Figure:
     ]
     axes = {
         "xaxis": {"title": {"text": "Step"}},
-        "yaxis": {"title": {"text": "Loss"}, "type": "log", "dtick": "D2"},
+        "yaxis": {
+            "title": {"text": "Loss"},
+            "type": "log",
+            "dtick": "D2",
+            "minorloglabels": "complete",
+        },
     }
     return Figure(data, axes | {"height": 340})
 

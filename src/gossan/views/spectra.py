@@ -51,7 +51,12 @@ def spectra_section(spectra: Mapping[str, Summary], band: Butterworth, km: float
     radial = {
         "height": 380,
         "showlegend": True,
-        "xaxis": {"title": {"text": "Wavelength (km)"}, "type": "log", "dtick": "D2"},
+        "xaxis": {
+            "title": {"text": "Wavelength (km)"},
+            "type": "log",
+            "dtick": "D2",
+            "minorloglabels": "complete",
+        },
         "yaxis": {"title": {"text": "Mean power"}, "type": "log", "exponentformat": "power"},
         "shapes": [
             {

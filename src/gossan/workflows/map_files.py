@@ -36,7 +36,7 @@ class MapFiles:
 
     def raster(self, name: str, title: str, values: np.ndarray, draw: bool = True) -> None:
         self.stems.append(stem := file_stems([*self.stems, name])[-1])
-        tags, drawn = {"title": title, "maker": self.maker}, Drawn.of(values)
+        tags, drawn = {"title": title, "maker": self.maker}, Drawn.of(values, not self.drawn)
         write_raster(
             values, self.ground.lattice, self.survey.crs, self.folder / f"{stem}.tif", tags
         )

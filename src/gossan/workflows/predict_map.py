@@ -51,9 +51,9 @@ def predict_map(
 
 def _note_lacking(model: Prospectivity, survey: Survey, found: list[str], outcome: Outcome) -> None:
     members = model.members_
-    lacking = [name for name in model.elements_ if name not in found and members.forest]
+    lacking = [name for name in model.elements_ if name not in found and members.learnt]
     lacking += [name for name in model.layers_ if name not in survey.layers]
-    if model.faults_ and not len(survey.faults) and (members.forest or "faults" in members.say):
+    if model.faults_ and not len(survey.faults) and (members.learnt or "faults" in members.say):
         lacking.append("faults")
     if lacking:
         outcome.warn(

@@ -75,7 +75,7 @@ def run(settings: ProspectSettings, folder: Path) -> Outcome:
 def _account(model: Prospectivity, outcome: Outcome) -> None:
     """Say what the map was made from."""
     members, survey = model.members_, model.map_.terrain.survey
-    others = model.elements_[len(model.pathfinders_) :] if members.forest else []
+    others = model.elements_[len(model.pathfinders_) :] if members.learnt else []
     outcome.notes.append(
         f"Made by {', '.join(views.name_of(name) for name in members.say)}, from "
         f"{', '.join(model.pathfinders_)}"
@@ -85,15 +85,15 @@ def _account(model: Prospectivity, outcome: Outcome) -> None:
     if members.law:
         outcome.notes.append(views.fault_verdict(members.law))
         outcome.metrics["alpha"] = members.law.alpha
-    if model.method == "ensemble" and model.validation_ and not members.forest:
+    if model.method == "ensemble" and model.validation_ and not members.learnt:
         outcome.notes.append(
             f"With occurrences in fewer than {FEWEST_OCCURRENCES} cells, they only score the map."
         )
-    if survey.layers and not (members.forest or members.weights is not None):
+    if survey.layers and not (members.learnt or members.weights is not None):
         outcome.warn(
             "layer",
-            "The extra layers were aligned and written, but are not in the score. Only the trees "
-            "and weights of evidence can learn from occurrences what they mean.",
+            "The extra layers were aligned and written, but are not in the score. Only trees, "
+            "regression and weights of evidence can learn from occurrences what they mean.",
         )
     outcome.chosen |= {
         "elements": model.pathfinders_,

@@ -56,10 +56,8 @@ class Trained:
             features = features if rows.all() else features[rows]
             weights = (counts**-balance / kept)[codes[rows]]
             if not own.takes_blanks:
-                columns = np.ma.masked_invalid(features)
-                arrays["centre"] = columns.mean(axis=0).filled(0)
-                arrays["spread"] = np.ma.masked_less(columns.std(axis=0), 1e-9).filled(np.inf)
-            given = _prepared(features, arrays), codes[rows], weights / weights.mean()
+                arrays = scales_of(features)
+            given = prepared(features, arrays), codes[rows], weights / weights.mean()
             arrays |= own.grow(*given, seed, **settings)
         return cls(learner, list(classes), counts.tolist(), arrays)
 
@@ -105,7 +103,7 @@ class Trained:
             return np.zeros((len(features), 1))
         predict, pieces = self._predictor, parallel.slices(len(features), ROWS_AT_ONCE)
         chances = parallel.each(
-            "Classifying", lambda rows: predict(_prepared(features[rows], self.arrays)), pieces
+            "Classifying", lambda rows: predict(prepared(features[rows], self.arrays)), pieces
         )
         return np.asarray(np.log(np.vstack(chances) + LEAST_CHANCE), float)
 
@@ -114,12 +112,20 @@ class Trained:
         return LEARNERS[self.learner].read(self.arrays)
 
 
-def _prepared(features: np.ndarray, arrays: dict[str, np.ndarray]) -> np.ndarray:
+def scales_of(features: np.ndarray) -> dict[str, np.ndarray]:
+    columns = np.ma.masked_invalid(features)
+    spread = np.ma.masked_less(columns.std(axis=0), 1e-9).filled(np.inf)
+    return {"centre": columns.mean(axis=0).filled(0), "spread": spread}
+
+
+def prepared(
+    features: np.ndarray, arrays: dict[str, np.ndarray], furthest: float = FURTHEST
+) -> np.ndarray:
     """Standardised, with blanks at the mean, for a learner that needs that."""
     if "centre" not in arrays:
         return features
     scores = np.nan_to_num((features - arrays["centre"]) / arrays["spread"])
-    return np.asarray(scores.clip(-FURTHEST, FURTHEST), np.float32)
+    return np.asarray(scores.clip(-furthest, furthest), np.float32)
 
 
 def _adjusted(logs: Floats, counts: Sequence[int], sharpness: float, lean: float) -> Floats:

@@ -47,7 +47,7 @@ class Anomalies:
         return cls(network, [weights for weights, _ in done], losses)
 
     def scores(self, terrain: Terrain) -> np.ndarray:
-        """A row for each seed: the z-score of the logarithm of each cell's latent difference."""
+        """A row for each seed: the logarithm of each cell's latent difference, as a z-score."""
         pixels = _Pixels(terrain)
         mapped = ~np.isnan(pixels.of(terrain.ground.raster(terrain.pathfinder_mean)))
         # A patch is centred on its pixel's south-east corner.

@@ -52,9 +52,7 @@ class ProspectivityKind:
             "weights": None if members.weights is None else members.weights.to_dict("list"),
             "networks": len(networks),
         }
-        parts = {"forest": members.forest or {}} | {
-            f"network{n}": w for n, w in enumerate(networks)
-        }
+        parts = members.learnt | {f"network{n}": w for n, w in enumerate(networks)}
         return State.of(facts, parts)
 
     def load(self, state: State) -> Prospectivity:
@@ -66,7 +64,7 @@ class ProspectivityKind:
         model.members_ = Members(
             facts["say"],
             facts["law"] and FaultLaw(**facts["law"]),
-            state.under("forest") or None,
+            {name: arrays for name in facts["say"] if (arrays := state.under(name))},
             facts["weights"] and pd.DataFrame(facts["weights"]),
         )
         weights = [state.under(f"network{number}") for number in range(facts["networks"])]

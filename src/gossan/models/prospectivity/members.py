@@ -3,8 +3,8 @@
 All that sees an occurrence is fitted here, so what is kept out of `found` is kept out of it all.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -12,34 +12,46 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from gossan.models.prospectivity import trees, weights_of_evidence
+from gossan.models.prospectivity import supervised, weights_of_evidence
 from gossan.models.prospectivity.blocks import Blocks
 from gossan.models.prospectivity.faults import USUAL_ALPHA, FaultLaw
 from gossan.models.prospectivity.success import percentile
-from gossan.models.prospectivity.terrain import Terrain
-from gossan.spatial.intervals import Floats, Indices
+from gossan.models.prospectivity.terrain import CATCHMENT, Terrain
+from gossan.spatial.intervals import Indices
 
-Method = Literal["ensemble", "ganomaly", "pathfinders", "trees", "faults", "weights-of-evidence"]
+Method = Literal[
+    "ensemble", "ganomaly", "pathfinders", "trees", "regression", "faults", "weights-of-evidence"
+]
 
-SAY = {"trees": 3.0, "ganomaly": 1.0, "pathfinders": 0.3, "faults": 2.0}
+SAY = {"trees": 2.0, "regression": 1.5, "ganomaly": 1.2, "pathfinders": 0.2, "faults": 2.5}
 """Each member's weight, were it the best at finding the known occurrences."""
 
 UNTESTED = {"ganomaly": 1.0, "pathfinders": 0.5, "faults": 0.5}
 """The weights with too few occurrences to test the members on."""
 
+TAUGHT = ("trees", "regression", "weights-of-evidence")
+"""The methods that cannot do without occurrences."""
+
 FEWEST_OCCURRENCES = 8
-INNER_FOLDS, INNER_TREES = 4, 25
+INNER_FOLDS = 4
 REFERENCE_CELLS = 3000
 
 
 @dataclass(frozen=True)
 class Evidence:
     """What is the same in every fold. `anomaly` is GANomaly's map, and `rows` describe the cells
-    to the trees; either is empty if the method has no use for it."""
+    to the learners; either is empty if the method has no use for it."""
 
     terrain: Terrain
     anomaly: np.ndarray
     rows: np.ndarray
+
+    @cached_property
+    def anomaly_upstream(self) -> np.ndarray:
+        """Half from the catchment around each cell, since a sample lies downstream of its
+        source."""
+        around = self.terrain.smoothed(self.terrain.ground.raster(self.anomaly), CATCHMENT)
+        return np.asarray((self.anomaly + around) / 2)
 
     @cached_property
     def layers(self) -> dict[str, np.ndarray]:
@@ -52,22 +64,22 @@ class Members:
 
     say: dict[str, float]
     law: FaultLaw | None = None
-    forest: dict[str, np.ndarray] | None = None
+    learnt: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
     weights: pd.DataFrame | None = None
 
     def maps(self, evidence: Evidence, cells: Indices | slice) -> dict[str, np.ndarray]:
         terrain, maps = evidence.terrain, {}
         for name in self.say:
-            if name == "trees" and self.forest:
-                maps[name] = trees.votes(self.forest, evidence.rows[cells])
+            if name in self.learnt:
+                maps[name] = supervised.likeness(self.learnt[name], evidence.rows[cells])
             elif name == "faults" and self.law and terrain.fault_distance is not None:
                 maps[name] = self.law.nearness(terrain.fault_distance[cells])
             elif name == "weights-of-evidence":
                 maps[name] = weights_of_evidence.log_odds(self.weights, evidence.layers)[cells]
             elif name in ("ganomaly", "pathfinders"):
-                maps[name] = (evidence.anomaly if name == "ganomaly" else terrain.pathfinder_mean)[
-                    cells
-                ]
+                maps[name] = (
+                    evidence.anomaly_upstream if name == "ganomaly" else terrain.pathfinder_mean
+                )[cells]
         return maps
 
     def combined(self, maps: Mapping[str, np.ndarray], among: slice = slice(None)) -> np.ndarray:
@@ -99,22 +111,15 @@ class Teacher:
             return replace(
                 members, weights=weights_of_evidence.weigh(self.evidence.layers, found, cells)
             )
-        if method == "trees" or (method == "ensemble" and len(found) >= FEWEST_OCCURRENCES):
-            members = replace(
-                members, forest=trees.grow(self.evidence.rows, found, cells, self.seed)
-            )
+        enough = method == "ensemble" and len(found) >= FEWEST_OCCURRENCES
+        names = [name for name in supervised.LEARNERS if enough or name == method]
+        members = replace(members, learnt=self._learnt(names, found, cells, quick=False))
         if method != "ensemble":
             return members
         faults = members.law is not None and members.law.holds
-        say = {
-            n: w
-            for n, w in (SAY if members.forest else UNTESTED).items()
-            if faults or n != "faults"
-        }
+        say = {n: w for n, w in (SAY if enough else UNTESTED).items() if faults or n != "faults"}
         members = replace(members, say=say)
-        return (
-            replace(members, say=self._earned(members, found, area)) if members.forest else members
-        )
+        return replace(members, say=self._earned(members, found, area)) if enough else members
 
     def law(self, found: Indices, area: np.ndarray) -> FaultLaw | None:
         terrain = self.evidence.terrain
@@ -128,24 +133,31 @@ class Teacher:
         weights = 1 / KDTree(places).query_ball_point(places, self.ring, return_length=True)
         return FaultLaw.fit(self.ring, self.rings, terrain.fault_distance, found, weights, area)
 
+    def _learnt(
+        self, names: Iterable[str], found: Indices, area: Indices, quick: bool
+    ) -> dict[str, dict[str, np.ndarray]]:
+        rows = self.evidence.rows
+        return {
+            name: supervised.LEARNERS[name](rows, found, area, self.seed, quick) for name in names
+        }
+
     def _earned(self, members: Members, found: Indices, area: np.ndarray) -> dict[str, float]:
-        """Each member's say falls with the cube of its skill against the best one's. The trees' is
-        measured on inner blocks."""
-        random = np.random.default_rng(self.seed)
-        reference = random.choice(np.flatnonzero(area), REFERENCE_CELLS)
-        maps = replace(members, forest=None).maps(self.evidence, np.append(found, reference))
-        auc = {n: percentile(m[: len(found)], m[len(found) :]).mean() for n, m in maps.items()}
-        auc["trees"] = self._inner_ranks(found, area, reference).mean()
-        skill = {name: max(value - 0.5, 0.02) for name, value in auc.items()}
+        """Each member's say falls with the cube of its skill. The learners' is measured on inner
+        blocks."""
+        reference = np.random.default_rng(self.seed).choice(np.flatnonzero(area), REFERENCE_CELLS)
+        cells, count = np.append(found, reference), len(found)
+        maps = replace(members, learnt={}).maps(self.evidence, cells)
+        maps |= {name: np.full(len(cells), 0.5) for name in members.learnt}
+        for held, usable in self.blocks.splits(found, INNER_FOLDS, self.seed + 1):
+            names = members.learnt if usable[found].any() else ()
+            for name, arrays in self._learnt(
+                names, found[usable[found]], np.flatnonzero(usable & area), quick=True
+            ).items():
+                values = supervised.likeness(arrays, self.evidence.rows[cells])
+                maps[name][held[cells]] = percentile(values[held[cells]], values[count:])
+        skill = {
+            name: max(percentile(m[:count], m[count:]).mean() - 0.5, 0.02)
+            for name, m in maps.items()
+        }
         say = {name: weight * skill[name] ** 3 for name, weight in members.say.items()}
         return {name: float(weight / sum(say.values())) for name, weight in say.items()}
-
-    def _inner_ranks(self, found: Indices, area: np.ndarray, reference: Indices) -> Floats:
-        cells = np.append(found, reference)
-        rows, stitched = self.evidence.rows, np.full(len(cells), 0.5)
-        for held, usable in self.blocks.splits(found, INNER_FOLDS, self.seed + 1):
-            if len(seen := found[usable[found]]):
-                forest = trees.grow(rows, seen, np.flatnonzero(usable & area), self.seed, INNER_TREES)
-                votes = trees.votes(forest, rows[cells])
-                stitched[held[cells]] = percentile(votes[held[cells]], votes[len(found) :])
-        return percentile(stitched[: len(found)], stitched[len(found) :])

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gossan.columns.assays import find_variable, matching_headers
 from gossan.errors import InputError, SettingsError
-from gossan.models.prospectivity import scoring, trees
+from gossan.models.prospectivity import scoring, supervised
 from gossan.models.prospectivity.anomalies import Anomalies
 from gossan.models.prospectivity.blocks import Blocks
 from gossan.models.prospectivity.faults import FaultLaw
@@ -24,6 +24,7 @@ from gossan.models.prospectivity.layers import Transform, pathfinders, usable_el
 from gossan.models.prospectivity.mapped import Mapped
 from gossan.models.prospectivity.members import (
     FEWEST_OCCURRENCES,
+    TAUGHT,
     Evidence,
     Members,
     Method,
@@ -120,7 +121,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             self.validation_ = Validation(
                 found, maps, scoring.baselines(terrain, found, self.blocks_)
             )
-        taught = self.members_.forest or self.members_.weights is not None or self.members_.law
+        taught = self.members_.learnt or self.members_.weights is not None or self.members_.law
         self.taught_: dict[str, Any] = {
             "crs": survey.crs,
             "places": survey.occurrences[["x", "y"]].to_numpy().tolist() if taught else [],
@@ -143,7 +144,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         terrain = self._terrain(_checked(survey), self.headers(survey, alias or {}), cell, reach)
         seeds = self.anomalies_.scores(terrain) if self.anomalies_ else None
         return self._mapped(
-            self.members_, self._evidence(terrain, seeds, bool(self.members_.forest)), seeds
+            self.members_, self._evidence(terrain, seeds, bool(self.members_.learnt)), seeds
         )
 
     def learnt_from(self, survey: Survey) -> np.ndarray:
@@ -202,7 +203,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         return replace(terrain, band=self.band(ground)) if filtered else terrain
 
     def _check(self, terrain: Terrain, found: Indices) -> None:
-        if self.method in ("trees", "weights-of-evidence") and len(found) < FEWEST_OCCURRENCES:
+        if self.method in TAUGHT and len(found) < FEWEST_OCCURRENCES:
             raise InputError(
                 f"--method {self.method} needs occurrences in {FEWEST_OCCURRENCES} cells of the "
                 f"map, and there are {len(found)}."
@@ -234,17 +235,21 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
                 return shared
             return self._evidence(terrain, trained(term(members))[1], False)
 
-        needs_trees = method == "trees" or (
+        described = method in supervised.LEARNERS or (
             method == "ensemble" and len(found) >= FEWEST_OCCURRENCES
         )
         shared = self._evidence(
-            terrain, trained(None)[1] if method in ("ensemble", "trees") else None, needs_trees
+            terrain,
+            trained(None)[1] if method in ("ensemble", *supervised.LEARNERS) else None,
+            described,
         )
         ring = self.ring or RING * terrain.survey.metre
         teacher = Teacher(method, shared, self.blocks_, ring, self.rings, self.alpha, self.seed)
         members = teacher.fit(found, np.ones(len(self.blocks_.block), bool))
         anomalies, seeds = (
-            trained(term(members)) if method in ("ensemble", "trees", "ganomaly") else (None, None)
+            trained(term(members))
+            if method in ("ensemble", "ganomaly", *supervised.LEARNERS)
+            else (None, None)
         )
         mapped = self._mapped(members, evidence_for(members), seeds)
         return (
@@ -254,10 +259,12 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             scoring.held_out(teacher, found, evidence_for) if len(found) else {},
         )
 
-    def _evidence(self, terrain: Terrain, seeds: np.ndarray | None, for_trees: bool) -> Evidence:
+    def _evidence(self, terrain: Terrain, seeds: np.ndarray | None, described: bool) -> Evidence:
         anomaly = np.empty(0) if seeds is None else seeds.mean(axis=0)
         given = terrain, anomaly, self.elements_, self.layers_, self.faults_
-        return Evidence(terrain, anomaly, trees.describe(*given) if for_trees else np.empty((0, 0)))
+        return Evidence(
+            terrain, anomaly, supervised.describe(*given) if described else np.empty((0, 0))
+        )
 
     def _mapped(self, members: Members, evidence: Evidence, seeds: np.ndarray | None) -> Mapped:
         maps = members.maps(evidence, slice(None))

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from gossan import parallel
 from gossan.columns.chemistry import analyte
 from gossan.models.prospectivity.blocks import Blocks
-from gossan.models.prospectivity.members import Evidence, Members, Teacher
+from gossan.models.prospectivity.members import TAUGHT, Evidence, Members, Teacher
 from gossan.models.prospectivity.success import Success, percentile, standing
 from gossan.models.prospectivity.terrain import Terrain
 from gossan.spatial.intervals import Floats, Indices
@@ -52,7 +52,8 @@ def occurrence_cells(terrain: Terrain) -> Indices:
 def held_out(
     teacher: Teacher, found: Indices, evidence_for: Callable[[Members], Evidence]
 ) -> dict[str, Success]:
-    """The success of a map stitched from blocks, each mapped without the occurrences in and near it.
+    """The success of a map stitched from blocks, each mapped without the occurrences in and near
+    it.
 
     Occurrences are ranked only against ground that was held out too. Trees mark down the barren
     ground that they were trained on, and against that any unseen cell would look good.
@@ -65,15 +66,17 @@ def held_out(
 
     def fold(split: tuple[np.ndarray, np.ndarray]) -> dict[str, Floats]:
         held, usable = split
-        if teacher.method in ("trees", "weights-of-evidence") and not usable[found].any():
+        if teacher.method in TAUGHT and not usable[found].any():
             return {MAP: np.full(held[cells].sum(), 0.5)}
         members = teacher.fit(found, usable)
         maps = members.maps(evidence_for(members), cells)
         maps = {MAP: members.combined(maps, among)} | (maps if len(maps) > 1 else {})
-        return {name: percentile(values[held[cells]], values[among]) for name, values in maps.items()}
+        return {
+            name: percentile(values[held[cells]], values[among]) for name, values in maps.items()
+        }
 
     splits = list(blocks.splits(found, FOLDS, teacher.seed))
-    done = parallel.each("Scoring on unseen blocks", fold, splits)
+    done = parallel.each_fit("Scoring on unseen blocks", fold, splits)
     order = np.argsort(np.concatenate([np.flatnonzero(held[cells]) for held, _ in splits]))
     # A member that some folds lack has no fair score.
     names = [name for name in done[0] if all(name in one for one in done)]

@@ -15,6 +15,9 @@ from gossan.spatial.maps.gridding import Ground, Interpolation
 from gossan.spatial.maps.spectra import Butterworth
 from gossan.spatial.maps.survey import Survey
 
+CATCHMENT, DISTRICT = 1.5, 5
+"""In sample spacings."""
+
 
 @dataclass(frozen=True)
 class Terrain:

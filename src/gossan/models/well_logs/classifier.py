@@ -25,7 +25,7 @@ from gossan.models.well_logs.log import Log
 from gossan.models.well_logs.matching import check_levels, matched
 from gossan.models.well_logs.method import ENSEMBLE, TITLES, Method, Task
 from gossan.models.well_logs.scope import within
-from gossan.models.well_logs.study import Study, Trial, Twins, fitting_each
+from gossan.models.well_logs.study import Study, Trial, Twins
 from gossan.models.well_logs.variables import usable_columns
 from gossan.spatial.intervals import Floats
 from gossan.spatial.wells import Wells
@@ -105,7 +105,7 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
         self.study_ = study = self._study(wells, y)
         own, plain = Trial(study, self._method(bool(twins and flagged)), twins), study.baseline
         tasks = [(own, 0), *((trial, fold) for trial in (own, plain) for fold in study.folds)]
-        done = fitting_each(
+        done = parallel.each_fit(
             "Training, and scoring on unseen wells", lambda t: t[0].on_fold(t[1]), tasks
         )
         ours = len(study.folds) + 1

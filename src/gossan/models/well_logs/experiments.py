@@ -7,10 +7,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from gossan import parallel
 from gossan.models.well_logs.interpretation import log_scores
 from gossan.models.well_logs.log import Log
 from gossan.models.well_logs.method import ENSEMBLE, TITLES, Method
-from gossan.models.well_logs.study import Study, Trial, Twins, fitting_each
+from gossan.models.well_logs.study import Study, Trial, Twins
 
 BANDS = {"low": 0.05, "medium": 0.5, "high": 1.0}
 """The most of a well in each band that is oxidised."""
@@ -104,7 +105,7 @@ def band_matrix(study: Study, method: Method, oxidised: int) -> pd.DataFrame:
         return study.interpretation([result]).held_out().assign(trained=task[0])
 
     tables = pd.concat(
-        fitting_each("Crossing the bands", work, list(product([*names, "mixed"], (0, 1))))
+        parallel.each_fit("Crossing the bands", work, list(product([*names, "mixed"], (0, 1))))
     )
     parts = dict(iter(tables.groupby(["trained", tables["hole"].map(bands)])))
     return pd.DataFrame(

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from gossan import parallel
 from gossan.models.well_logs.interpretation import Interpretation, Said
@@ -19,14 +18,6 @@ Twins = Callable[[Sequence[Log], Layout, Task], list[Log]]
 """Makes a synthetic twin of each log, from what those logs alone show."""
 
 BASELINE_THINNING, BASELINE_ROWS = 8, 20_000
-
-
-def fitting_each(
-    name: str, work: Callable[[parallel.Piece], parallel.Done], pieces: Sequence[parallel.Piece]
-) -> list[parallel.Done]:
-    """Several fits at once, each on one thread. With more, they would fight for the cores."""
-    with threadpool_limits(1):
-        return parallel.each(name, work, pieces)
 
 
 @dataclass(frozen=True)
@@ -100,6 +91,8 @@ class Study:
             fitted, said = task[0].on_fold(task[1])
             return self.held_out(self.interpretation([(fitted, said)])), fitted.shown
 
-        done = fitting_each(name, work, [(trial, fold) for trial in trials for fold in self.folds])
+        done = parallel.each_fit(
+            name, work, [(trial, fold) for trial in trials for fold in self.folds]
+        )
         parts = (done[own] for own in parallel.slices(len(done), len(self.folds)))
         return [(pd.concat([t for t, _ in one]), min(share for _, share in one)) for one in parts]

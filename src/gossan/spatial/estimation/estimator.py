@@ -13,8 +13,9 @@ from gossan.columns.cells import labels
 from gossan.columns.labels import hole_codes
 from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
+from gossan.spatial.compiled import compiled
 from gossan.spatial.estimation.neighbours import Rules, find_neighbours
-from gossan.spatial.estimation.samples import Samples, moved, weighted
+from gossan.spatial.estimation.samples import Samples, gathered, moved, weighted
 from gossan.spatial.estimation.search import MOST_SAMPLES, Search
 from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.points import as_points, as_values, dimensions_of
@@ -28,7 +29,8 @@ SOLVED = -1
 SLAB = 1 << 20
 """Targets are sorted this many at a time, which bounds the memory that they need."""
 
-PIECE = 2048
+PIECE, MOST_WEIGHTS = 2048, 1 << 18
+"""Many targets go in larger pieces than this, up to so many weights."""
 
 EVERY_ROW = slice(None)
 
@@ -183,8 +185,7 @@ class Estimator:
     ) -> pd.DataFrame:
         count = len(targets)
         names = ["estimate", *self.measures, "mean_distance"]
-        columns: dict[str, Any] = {name: np.full(count, np.nan) for name in names}
-        columns |= {name: np.zeros(count, np.int16) for name in ("samples", "holes", "pass")}
+        figures, tallies = np.full((len(names), count), np.nan), np.zeros((3, count), np.int16)
         reason = np.full(count, NO_DOMAIN, np.int8)
 
         def record(around: Neighbourhoods, number: int) -> None:
@@ -194,24 +195,32 @@ class Estimator:
                 samples.points,
                 samples.values,
                 samples.hole,
-                len(self.hole_ if self.holes_ is None else self.holes_),
+                0 if self.holes_ is None else len(self.holes_),
                 around.targets,
                 around.found,
                 around.counts,
                 weights,
-            ).T
+            )
             estimates = self._finish(around, weights, measures, sums)
-            failed = np.isnan(estimates)
-            measures[failed[:, None] | np.isinf(measures)] = np.nan
-            for name, values in zip(
-                names, [estimates, *measures.T[: len(self.measures)], distance], strict=True
-            ):
-                columns[name][rows] = values
-            columns["samples"][rows], columns["holes"][rows] = around.counts, holes
-            columns["pass"][rows], reason[rows] = number, np.where(failed, ILL_CONDITIONED, SOLVED)
+            own = np.ascontiguousarray(measures[:, : len(self.measures)])
+            _record(
+                rows,
+                estimates,
+                own,
+                distance,
+                around.counts,
+                holes,
+                number,
+                figures,
+                tallies,
+                reason,
+            )
 
         for rows, counts in self._search(record, targets, domain, barred, by_hole):
-            columns["samples"][rows], reason[rows] = counts, np.where(counts, TOO_FEW, OUT_OF_REACH)
+            tallies[0, rows], reason[rows] = counts, np.where(counts, TOO_FEW, OUT_OF_REACH)
+        columns: dict[str, Any] = dict(
+            zip([*names, "samples", "holes", "pass"], [*figures, *tallies], strict=True)
+        )
         columns["reason"] = pd.Categorical.from_codes(reason, REASONS, validate=False)
         return pd.DataFrame(columns, copy=False)
 
@@ -228,20 +237,22 @@ class Estimator:
         had."""
         for slab in parallel.slices(len(targets), SLAB):
             for code, samples in self.samples_.items():
-                rows = slab.start + np.flatnonzero(domain[slab] == code)
+                rows = np.arange(slab.start, slab.stop)
+                rows = rows if self.domains_ is None else rows[domain[slab] == code]
                 counts = np.zeros(len(rows), np.int32)
                 for number, search in enumerate(self.passes, 1):
                     if len(rows):
                         given = (
                             samples,
                             search,
-                            targets[rows] - samples.origin,
+                            targets,
                             rows,
                             barred,
                             by_hole,
                         )
                         counts = self._pass(lambda around, n=number: use(around, n), *given)
-                        rows, counts = (one[counts < search.min_samples] for one in (rows, counts))
+                        short = np.flatnonzero(counts < search.min_samples)
+                        rows, counts = rows[short], counts[short]
                 yield rows, counts
 
     def _pass(
@@ -262,20 +273,39 @@ class Estimator:
         quotas = int(search.max_per_hole or 0), int(search.max_per_octant or 0)
         holes = len(self.holes_) if self.holes_ is not None else 0
         rules = Rules(radius, int(most), *quotas, samples.hole, holes, label)
-        tree, turned = samples.tree(matrix), moved(targets, matrix)
-        order, tally = nearby_first(turned), np.empty(len(rows), np.int32)
+        tree, tally = samples.tree(matrix), np.empty(len(rows), np.int32)
+        order = nearby_first(targets, rows, matrix)
 
         def work(piece: slice) -> None:
-            own = order[piece]
-            bars = np.full(len(own), -1.0) if barred is None else barred[rows[own]].astype(float)
-            found, counts = find_neighbours(tree, rules, turned.take(own, 0), bars)
-            tally[own] = counts
+            own = rows.take(order[piece])
+            places = gathered(targets, own, samples.origin)
+            bars = np.full(len(own), -1.0) if barred is None else barred[own].astype(float)
+            found, counts = find_neighbours(tree, rules, moved(places, matrix), bars)
+            tally[order[piece]] = counts
             if not (enough := counts >= search.min_samples).all():
-                own, found, counts = own[enough], found[enough], counts[enough]
-            use(Neighbourhoods(samples, rows[own], targets.take(own, 0), found, counts))
+                own, places = own[enough], places[enough]
+                found, counts = found[enough], counts[enough]
+            use(Neighbourhoods(samples, own, places, found, counts))
 
-        parallel.each("Estimating", work, parallel.slices(len(order), PIECE))
+        size = max(min(len(order) // 32, MOST_WEIGHTS // most), PIECE)
+        parallel.each("Estimating", work, parallel.slices(len(order), size))
         return tally
+
+
+@compiled
+def _record(
+    rows: Indices, estimates: Floats, measures: Floats, distance: Floats, counts: Counts,
+    holes: Floats, number: int, figures: Floats, tallies: np.ndarray, reason: np.ndarray,
+) -> None:  # fmt: skip
+    """Put a piece's results in their rows. Compiled, so that other threads need not wait."""
+    for at, row in enumerate(rows):
+        failed = np.isnan(estimates[at])
+        figures[0, row], figures[-1, row] = estimates[at], distance[at]
+        for which in range(measures.shape[1]):
+            if not (failed or np.isinf(measures[at, which])):
+                figures[1 + which, row] = measures[at, which]
+        tallies[0, row], tallies[1, row], tallies[2, row] = counts[at], holes[at], number
+        reason[row] = ILL_CONDITIONED if failed else SOLVED
 
 
 def _codes(

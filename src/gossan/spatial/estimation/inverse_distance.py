@@ -29,10 +29,11 @@ class InverseDistance(Estimator):
         if not 0 <= self.power <= 20:
             raise SettingsError(f"The power must be from 0 to 20, not {self.power}.")
         matrix = self.passes[0].ellipsoid(None, self.dimensions_)[0]
+        metric = matrix.T @ matrix
 
         def weigh(around: Neighbourhoods) -> tuple[Floats, Floats]:
             given = around.samples.points, around.targets, around.found, around.counts
-            return _weights(*given, matrix, float(self.power)), np.empty((len(around.rows), 0))
+            return _weights(*given, metric, float(self.power)), np.empty((len(around.rows), 0))
 
         return weigh
 
@@ -51,21 +52,25 @@ class NearestNeighbour(InverseDistance):
 @compiled
 def _weights(
     points: Floats, targets: Floats, found: NDArray[np.int32], counts: NDArray[np.int32],
-    matrix: Floats, power: float,
+    metric: Floats, power: float,
 ) -> Floats:  # fmt: skip
+    """`metric` is the quadratic form that gives a squared distance."""
     weights = np.zeros(found.shape)
+    xx, yy, zz = metric[0, 0], metric[1, 1], metric[2, 2]
+    xy, xz, yz = 2 * metric[0, 1], 2 * metric[0, 2], 2 * metric[1, 2]
     for target in range(len(targets)):
         total, twin = 0.0, -1
+        east, north, up = targets[target, 0], targets[target, 1], targets[target, 2]
         for at in range(counts[target]):
-            sample, square = found[target, at], 0.0
-            x, y = points[sample, 0] - targets[target, 0], points[sample, 1] - targets[target, 1]
-            z = points[sample, 2] - targets[target, 2]
-            for axis in range(3):
-                square += (matrix[axis, 0] * x + matrix[axis, 1] * y + matrix[axis, 2] * z) ** 2
+            sample = np.uint32(found[target, at])
+            x, y, z = points[sample, 0] - east, points[sample, 1] - north, points[sample, 2] - up
+            square = x * (xx * x + xy * y + xz * z) + y * (yy * y + yz * z) + zz * z * z
             if square < SAME_PLACE**2:
                 twin = at
-            weights[target, at] = 1 / square if power == 2 else square ** (-power / 2)
-            total += weights[target, at]
+            weight = 1 / square if power == 2 else square ** (-power / 2)
+            weights[target, at] = weight
+            total += weight
+        share = 1 / total
         for at in range(counts[target]):
-            weights[target, at] = weights[target, at] / total if twin < 0 else at == twin
+            weights[target, at] = weights[target, at] * share if twin < 0 else at == twin
     return weights

@@ -22,7 +22,7 @@ from gossan.spatial.tree import FAR, Tree, leaves_near
 
 LEAF_SIZE = 16
 LARGEST_GROUP = 64
-SPARE = 2
+SPARE = 1
 """Narrowing the distance stops with at most this many samples too many."""
 
 

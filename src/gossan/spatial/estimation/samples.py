@@ -47,11 +47,11 @@ class Samples:
 @compiled
 def moved(points: Floats, matrix: Floats) -> Floats:
     """`points @ matrix.T`, without waking the threads of the linear algebra library."""
-    result = np.zeros((len(points), 3))
+    result = np.empty((len(points), 3))
     for row in range(len(points)):
+        x, y, z = points[row, 0], points[row, 1], points[row, 2]
         for axis in range(3):
-            for along in range(3):
-                result[row, axis] += matrix[axis, along] * points[row, along]
+            result[row, axis] = matrix[axis, 0] * x + matrix[axis, 1] * y + matrix[axis, 2] * z
     return result
 
 
@@ -90,22 +90,40 @@ def _same(steps: Floats, one: int, other: int) -> bool:
 
 
 @compiled
+def gathered(targets: Floats, rows: Indices, origin: Floats) -> Floats:
+    """`targets[rows] - origin`, in one pass."""
+    result = np.empty((len(rows), 3))
+    for at in range(len(rows)):
+        for axis in range(3):
+            result[at, axis] = targets[rows[at], axis] - origin[axis]
+    return result
+
+
+@compiled
 def weighted(
     samples_at: Floats, values: Floats, hole: Indices, holes: int, targets: Floats,
     found: NDArray[np.int32], counts: NDArray[np.int32], weights: Floats,
 ) -> Floats:  # fmt: skip
-    """For each target: the weighted sum of its samples, their mean distance, and their holes."""
-    results, last_used_by = np.empty((len(targets), 3)), np.full(holes, -1)
+    """Three rows: each target's weighted sum, its samples' mean distance, and their holes.
+
+    With no `holes`, each sample counts as one.
+    """
+    results, last_used_by = np.empty((3, len(targets))), np.full(holes, -1)
     for target in range(len(targets)):
-        total, distance, distinct = 0.0, 0.0, 0
+        total, distance, distinct = 0.0, 0.0, 0 if holes else counts[target]
+        x, y, z = targets[target, 0], targets[target, 1], targets[target, 2]
         for at in range(counts[target]):
-            sample, square = found[target, at], 0.0
-            for axis in range(3):
-                square += (samples_at[sample, axis] - targets[target, axis]) ** 2
+            sample = np.uint32(found[target, at])
+            east, north, up = (
+                samples_at[sample, 0] - x,
+                samples_at[sample, 1] - y,
+                samples_at[sample, 2] - z,
+            )
             total += weights[target, at] * values[sample]
-            distance += np.sqrt(square)
-            distinct += last_used_by[hole[sample]] != target
-            last_used_by[hole[sample]] = target
-        results[target, 0], results[target, 1] = total, distance / counts[target]
-        results[target, 2] = distinct
+            distance += np.sqrt(east * east + north * north + up * up)
+            if holes:
+                distinct += last_used_by[hole[sample]] != target
+                last_used_by[hole[sample]] = target
+        results[0, target], results[1, target] = total, distance / counts[target]
+        results[2, target] = distinct
     return results

@@ -52,7 +52,13 @@ class ProspectSettings(FitSettings, TargetSettings, LayerSettings):
     """Map prospectivity from stream sediments, rank targets, and score the map on unseen ground."""
 
     method: Literal[
-        "ensemble", "ganomaly", "pathfinders", "trees", "faults", "weights-of-evidence"
+        "ensemble",
+        "ganomaly",
+        "pathfinders",
+        "trees",
+        "regression",
+        "faults",
+        "weights-of-evidence",
     ] = "ensemble"
     """The ensemble, one of its members alone, or weights of evidence."""
 
