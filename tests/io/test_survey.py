@@ -146,4 +146,28 @@ def test_real_surveys_as_saved(real_data):
     assert "Lambert Azimuthal" in usgs.crs
     assert usgs.samples[["ag", "cu"]].iloc[0].tolist() == [0.5, 5.9]
     streams = gossan.read_survey(real_data / "as-saved/geochem/Hedley_Seigal_Mines_Streams.xlsx")
-    assert (streams.crs, "Au [ppb]" in streams.elements) == ("EPSG:32754", True)
+    assert (streams.crs, "Cu [ppm]" in streams.elements) == ("EPSG:32754", True)
+    assert "Au [ppb]" not in streams.elements  # The column is there, and wholly blank.
+
+
+def test_a_measured_result_comes_before_a_bounded_one():
+    table = MADE.samples[["x", "y"]][:3].assign(Au_ppm="<0.5", Au_ppb=[3, 40, None])
+    table = table.assign(Cu_ppm=["20", "30", ">10000"], Cu_pct=[None, None, 4])
+    samples = gossan.read_survey(table, crs=CRS).samples
+    assert_allclose(samples[["Au_ppb", "Cu_ppm"]].T, [[3, 40, 250], [20, 30, 40_000]])
+
+
+def test_a_high_detection_limit_is_no_anomaly():
+    samples = MADE.samples.assign(
+        Au_ppb=MADE.samples["Au_ppb"].mask(MADE.samples.index < 20, "<100")
+    )
+    gold = gossan.read_survey(samples, crs=CRS).samples["Au_ppb"]
+    assert gold[:20].max() <= gold[20:].median()
+
+
+def test_files_that_differ_in_stating_a_unit_are_joined_with_a_warning(tmp_path):
+    MADE.samples[:50].to_csv(tmp_path / "a.csv", index=False)
+    MADE.samples[50:].rename(columns={"Au_ppb": "Au"}).to_csv(tmp_path / "b.csv", index=False)
+    survey = gossan.read_survey(tmp_path, crs=CRS)
+    assert survey.samples.filter(like="Au").count().tolist() == [100]
+    assert survey.findings.count("warning") == 1

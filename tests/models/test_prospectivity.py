@@ -186,3 +186,16 @@ def test_targets_are_the_best_ground_in_order(model):
     peaks = model.map_.terrain.ground.lattice.cells_at(table[["x", "y"]].to_numpy())
     assert_array_equal(ranks.ravel()[peaks], table["rank"])
     assert ((table["occurrences"] > 0) == (table["distance_km"] == 0)).all()
+
+
+def test_padding_a_map_does_not_raise_its_score():
+    tight, padded = (
+        fit(method="pathfinders", reach=reach).validation_.metrics for reach in (None, 2e4)
+    )
+    assert padded["auc"] == pytest.approx(tight["auc"], abs=0.002)
+
+
+def test_a_survey_with_no_signal_gets_no_map(model):
+    flat = replace(SURVEY, samples=SURVEY.samples.assign(**dict.fromkeys(model.pathfinders_, 0.5)))
+    with pytest.raises(gossan.InputError, match="No pathfinder varies"):
+        model.predict(flat, 500)

@@ -1,6 +1,8 @@
 """Points, lines and polygons from GIS files or tables of coordinates."""
 
 import hashlib
+import json
+import re
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -27,8 +29,6 @@ Features: TypeAlias = str | Path | pd.DataFrame
 SIGNATURES = {
     ".shp": b"\x00\x00\x27\x0a",
     ".gpkg": b"SQLite format 3",
-    ".geojson": b"",
-    ".json": b"",
 }
 
 _KINDS = {0: "points", 1: "lines", 2: "polygons"}
@@ -55,6 +55,8 @@ def read_features(
         return [_from_layer(name, source, ("", ""))]
     if not isinstance(source, pd.DataFrame):
         path, layer = _file_and_layer(Path(source))
+        if path.suffix.casefold() in (".geojson", ".json"):
+            return [_from_geojson(path)]
         if address := _gis_address(path):
             return [_from_gis(path, address, layer, dimensions)]
     if dimensions:
@@ -106,7 +108,24 @@ def _gis_address(path: Path) -> str | None:
             raise InputError(
                 f"{path.name} is damaged, or is not the kind of file that it is named as."
             )
-    return f"GeoJSON:{path.resolve()}" if suffix.endswith("json") else str(path.resolve())
+    return str(path.resolve())
+
+
+def _from_geojson(path: Path) -> Placed:
+    """Not through GDAL, which would fetch a CRS that the file gives as a link."""
+    content = path.read_bytes()
+    try:
+        data = json.loads(content)
+        named = re.search(r"EPSG:+(\d+)", str(data.get("crs")))
+        features = [{"properties": {}} | one for one in data.get("features", [data])]
+        frame = gpd.GeoDataFrame.from_features(features, f"EPSG:{named[1] if named else 4326}")
+    except Exception as error:  # A broken file raises builtins of every kind.
+        raise InputError(f"{path.name} cannot be read as GeoJSON: {error}") from error
+    return _from_layer(
+        path.name,
+        frame.set_geometry(frame.force_2d()),
+        (path.name, hashlib.sha256(content).hexdigest()),
+    )
 
 
 def _from_gis(path: Path, address: str, layer: str | None, dimensions: int) -> Placed:

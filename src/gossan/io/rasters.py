@@ -15,10 +15,11 @@ from rasterio.vrt import WarpedVRT
 from gossan.errors import InputError, NotFoundError
 from gossan.spatial.maps.lattice import Lattice
 
-# Naming the driver keeps out formats that can point at other files.
+# Naming the driver, and ignoring overviews, keeps out all that can point at other files.
 DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".asc": "AAIGrid"}
 
 NODATA = -9999.0
+UNDECLARED = (NODATA, -99999, -999999, -32767, -32768)
 
 _ANY_PLANE = "EPSG:3857"
 """Stands on both sides of a warp between grids that have no CRS."""
@@ -35,7 +36,9 @@ def opened_raster(path: Path) -> Iterator[Any]:
             warnings.catch_warnings(
                 action="error", category=rasterio.errors.NotGeoreferencedWarning
             ),
-            rasterio.open(path, driver=DRIVERS[path.suffix.casefold()]) as raster,
+            rasterio.open(
+                path, driver=DRIVERS[path.suffix.casefold()], OVERVIEW_LEVEL="NONE"
+            ) as raster,
         ):
             yield raster
     except (rasterio.errors.RasterioError, rasterio.errors.NotGeoreferencedWarning) as error:
@@ -46,15 +49,17 @@ def aligned(path: Path, source: Any, target: Any, lattice: Lattice) -> np.ndarra
     """The first band on `lattice`. Whole numbers may be classes, so they are never averaged."""
     with opened_raster(path) as raster:
         whole = np.issubdtype(raster.dtypes[0], np.integer)
+        # Files often fail to declare their nodata, which would then be blended into the data.
+        least = raster.read(1, out_shape=tuple(np.minimum(raster.shape, 2000))).min()
+        undeclared = raster.nodata is None and (least in UNDECLARED or least < -1e30)
         with WarpedVRT(
-            raster, src_crs=source or _ANY_PLANE, crs=target or _ANY_PLANE,
+            raster, src_nodata=float(least) if undeclared else raster.nodata,
+            src_crs=source or _ANY_PLANE, crs=target or _ANY_PLANE,
             transform=transform_of(lattice), width=lattice.columns, height=lattice.rows,
             resampling=Resampling.nearest if whole else Resampling.bilinear,
             dtype="float32", nodata=np.nan,
         ) as warped:  # fmt: skip
             values: np.ndarray = warped.read(1)
-    # A float's least value is a common nodata that files fail to declare.
-    values[(np.abs(values) > 1e30) | (values == NODATA)] = np.nan
     if np.isnan(values).all():
         raise InputError(f"{path.name} does not overlap the samples. Is its CRS right?")
     return values

@@ -1,14 +1,14 @@
 """Tables of surface samples to one column for each element."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from gossan.columns.assays import CENSORED
-from gossan.columns.cells import labels
-from gossan.columns.chemistry import Analyte, analyte, conversion, is_partial
+from gossan.columns.cells import ABOVE, BELOW, labels
+from gossan.columns.chemistry import analyte, conversion, is_partial
 from gossan.columns.roles import key, names_sample
 from gossan.findings import Findings
 from gossan.io.records import RecordReader
@@ -20,7 +20,8 @@ SHARED_PREFIX = 4
 
 
 def read_assays(table: Table, reader: RecordReader) -> pd.DataFrame:
-    """file, row, the sample's name if there is one, and every column of numbers."""
+    """file, row, the sample's name if there is one, and every column of numbers with its
+    censoring."""
     table = _without_prefix(table)
     rows = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
     own: dict[str, object] = {}
@@ -30,14 +31,25 @@ def read_assays(table: Table, reader: RecordReader) -> pd.DataFrame:
     for header in table.cells:
         if names_sample(header) or header.endswith(CENSORED) or header in (*PLACE, *units.values()):
             continue
-        values = pd.Series(reader.content(table, header, rows)[header], rows.index)
+        content = pd.DataFrame(reader.content(table, header, rows), rows.index)
+        if not pd.api.types.is_numeric_dtype(content[header]):
+            continue
+        state = (
+            content.get(header + CENSORED, pd.Series("", rows.index))
+            .str[:1]
+            .map({"<": BELOW, ">": ABOVE})
+        )
+        unit = pd.Series("", rows.index)
         if key(header) in units and analyte(header):
-            unit = labels(table.cells[units[key(header)]]).str.strip()
-            own |= {f"{header} {one}": values.where(unit == one) for one in unit.dropna().unique()}
-        elif pd.api.types.is_numeric_dtype(values):
-            own[header] = values
-    # A `y` that is no coordinate is yttrium.
-    return pd.concat([rows, pd.DataFrame(own).rename(columns={"x": "X", "y": "Y"})], axis=1)
+            unit = labels(table.cells[units[key(header)]]).str.strip().fillna("")
+        for one in unit.unique():
+            # A `y` that is no coordinate is yttrium.
+            name = f"{header.upper() if header in ('x', 'y') else header} {one}".strip()
+            own[name], own[name + CENSORED] = (
+                content[header].where(unit == one),
+                state.astype(float),
+            )
+    return pd.concat([rows, pd.DataFrame(own)], axis=1)
 
 
 def _without_prefix(table: Table) -> Table:
@@ -50,49 +62,83 @@ def _without_prefix(table: Table) -> Table:
     return Table(table.name, table.cells.rename(columns=names), table.origin)
 
 
-def one_column_each(values: pd.DataFrame, findings: Findings) -> pd.DataFrame:
-    """Columns of one element in several units, or from several files, fill the fullest one's
-    blanks.
-
-    Zeros then stand as half of the element's lowest results.
-    """
-    values = values.dropna(axis=1, how="all")
-    fullest = list(values.count().sort_values(ascending=False, kind="stable").index)
+def one_column_each(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    """From the columns that `read_assays` gives. Those of one element, in several units or from
+    several files, are joined: a result that was measured comes before one that is only bounded."""
+    values = table.loc[:, ~table.columns.str.endswith(CENSORED)].dropna(axis=1, how="all")
+    states = {name: table[name + CENSORED].where(values[name].notna()) for name in values}
     columns: dict[str, pd.Series] = {}
-    for header in fullest:
-        host, factor = _host(header, list(columns))
+    for header in sorted(values, key=lambda name: states[name].count() - values[name].count()):
+        host, factor = _host(values[header], columns, findings)
         if host is None:
             columns[header] = values[header]
             continue
-        taken = int((columns[host].isna() & values[header].notna()).sum())
-        columns[host] = columns[host].fillna(factor * values[header])
+        measured = values[header].notna() & states[header].isna()
+        better = (columns[host].isna() & values[header].notna()) | (states[host].notna() & measured)
+        columns[host] = columns[host].mask(better, factor * values[header])
+        states[host] = states[host].mask(better, states[header])
         reason = (
-            f"{header} (× {factor:.5g}) filled {taken:,} blanks of {host}, and is otherwise unused."
+            f"{header} (× {factor:.5g}) gave {better.sum():,} values of {host}, and is otherwise "
+            "unused."
         )
         findings.add("unit", reason, "changed", "note")
-    for header, column in columns.items():
-        if analyte(header) and (zero := column == 0).any() and (column > 0).any():
-            floor = column[column > 0].quantile(0.01, "lower") / 2
-            columns[header] = column.mask(zero, floor)
-            reason = f"{zero.sum():,} zero(s) of {header} were read as below detection: {floor:g}."
-            findings.add("cell", reason, "changed", "note")
     return pd.DataFrame(
-        {name: columns[name] for name in values if name in columns}, dtype=np.float64
+        {n: _undetected(columns[n], states[n] == BELOW, findings) for n in values if n in columns},
+        dtype=np.float64,
     )
 
 
-def _host(header: str, hosts: Sequence[str]) -> tuple[str | None, float]:
-    ours: Analyte | None = analyte(header)
-    for host in hosts:
-        if key(host) == key(header) and analyte(host) == ours:
-            return host, 1.0
+def _undetected(column: pd.Series, below: pd.Series, findings: Findings) -> pd.Series:
+    """Half of a high detection limit would be an anomaly. Where other samples show what lies under
+    that limit, their median stands instead. A zero is half of the lowest results."""
+    name, given = str(column.name), column
+    for half in np.unique(column[below])[:50]:
+        own = below & (given == half)
+        under = column[(column > 0) & (column < 2 * half) & ~own]
+        if len(under) >= 10 and under.median() < half / 2:
+            column = column.mask(own, under.median())
+            reason = (
+                f"{own.sum():,} results of {name} are below a limit of {2 * half:g}, which is too "
+                f"high to show anything. They stand as background: {under.median():g}."
+            )
+            findings.add("limit", reason, "changed", "warning")
+    if analyte(name) and (zero := column == 0).any() and (column > 0).any():
+        floor = column[column > 0].quantile(0.01, "lower") / 2
+        column = column.mask(zero, floor)
+        reason = f"{zero.sum():,} zero(s) of {name} were read as below detection: {floor:g}."
+        findings.add("cell", reason, "changed", "note")
+    logs = np.sort(np.log10(column[column > 0]))
+    if len(logs) > 20 and np.diff(logs[len(logs) // 20 : -len(logs) // 20]).max() > 2:
+        reason = f"{name} falls into two groups over a hundred times apart. Are they in one unit?"
+        findings.add("unit", reason, "kept", "warning")
+    return column
+
+
+def _host(
+    column: pd.Series, hosts: Mapping[str, pd.Series], findings: Findings
+) -> tuple[str | None, float]:
+    """The earlier column of the same element, and the factor to its unit."""
+    header = str(column.name)
+    ours = analyte(header)
+    for host, values in hosts.items():
         theirs = analyte(host)
-        same = ours and theirs and ours.element == theirs.element
-        irons = ours and theirs and {ours.species, theirs.species} == {"FeO", "Fe2O3"}
+        if key(host) == key(header) and theirs == ours:
+            return host, 1.0
+        if not (ours and theirs and ours.element == theirs.element):
+            continue
         if (
-            same
-            and not (irons or is_partial(header) or is_partial(host))
-            and (factor := conversion(header, host))
+            {ours.species, theirs.species} == {"FeO", "Fe2O3"}
+            or is_partial(header)
+            or is_partial(host)
         ):
+            continue
+        if factor := conversion(header, host):
             return host, factor
+        if (column.notna() & values.notna()).sum() < column.count() / 2:
+            alike = values.median() / 3 < column.median() < 3 * values.median()
+            outcome = "are of a size, and were joined" if alike else "differ, and were kept apart"
+            reason = f"{header} and {host} do not both state a unit. Their values {outcome}."
+            findings.add("unit", reason, "changed" if alike else "kept", "warning")
+            if alike:
+                return host, 1.0
     return None, 1.0

@@ -10,7 +10,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.spatial import KDTree
 
+from gossan.columns.assays import CENSORED
 from gossan.columns.cells import labels
 from gossan.columns.chemistry import analyte
 from gossan.columns.roles import key, words
@@ -25,8 +27,11 @@ from gossan.io.sediments import one_column_each, read_assays
 from gossan.spatial.checks.rows import PLACE, drop
 from gossan.spatial.maps.survey import Survey
 
-STRAY = 5
+STRAY = 2
 """A sample this many survey widths from the middle has a wrong coordinate."""
+
+LONELY = 8
+"""One that is this many usual distances from its neighbour is doubted."""
 
 _NAMES = (
     "name",
@@ -142,13 +147,21 @@ def _samples(tables: Sequence[Placed], plane: MapCrs, reader: RecordReader) -> p
         reason = "The sample is far from all the others, so a coordinate must be wrong."
         rows = drop(rows, pd.Series(stray, rows.index), "position", reason, findings)
     values = rows.drop(columns=[*PLACE, "x", "y", "sample"], errors="ignore")
-    assays = values[[name for name in values if analyte(name)] or list(values)]
+    numbers = [name for name in values if not name.endswith(CENSORED)]
+    assays = values[list(filter(analyte, numbers)) or numbers]
     empty = (
         ~(assays.fillna(0) != 0).any(axis=1) if assays.shape[1] > 2 else assays.isna().all(axis=1)
     )
     rows = drop(rows, empty, "sample", "Every assay is zero or blank.", findings, "warning")
     if rows.empty:
         raise InputError(f"{tables[0].table.name} has no sample with both a position and an assay.")
+    sites = rows.drop_duplicates(["x", "y"])
+    if len(sites) > 20:
+        apart = KDTree(sites[["x", "y"]]).query(sites[["x", "y"]], [2])[0][:, 0]
+        reason = "The sample is far from any other. Check its coordinates before trusting it."
+        findings.add(
+            "position", reason, "kept", "warning", sites[apart > LONELY * np.quantile(apart, 0.9)]
+        )
     if repeated := int(rows.duplicated(["x", "y"]).sum()):
         reason = f"{repeated:,} sample(s) repeat the site of another, and were averaged with it."
         findings.add("site", reason, "changed", "note")
@@ -206,7 +219,9 @@ def _account(read: Mapping[str, Sequence[Placed]], used: Mapping[str, int]) -> l
             "kind": kind,
             "rows_read": (count := len(one.geometry)),
             "rows_used": (
-                kept := used.get(one.table.name, 0) if kind in ("samples", "occurrences") else count
+                kept := used.get(one.table.name, 0)
+                if kind in ("samples", "occurrences")
+                else int((shapely.get_dimensions(one.geometry) == 1 + (kind == "area")).sum())
             ),
             "rows_dropped": count - kept,
             "roles": dict(one.roles or {}),

@@ -35,7 +35,11 @@ def targets_section(targets: pd.DataFrame, top: float) -> Section:
         guide,
         Table(titled(shown.head(TARGETS_LISTED).rename(columns=headers))),
     ]
-    if "occurrences" in targets and (targets["occurrences"].head(TARGETS_LISTED) > 0).any():
+    if (
+        "occurrences" in targets
+        and targets["occurrences"].any()
+        and not targets["occurrences"].all()
+    ):
         new = shown[shown["occurrences"] == 0].drop(columns="occurrences").head(10)
         blocks += ["The best with no known occurrence:", Table(titled(new.rename(columns=headers)))]
     return Section("Targets", blocks)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gossan.io.geopackage import outlines
@@ -24,6 +25,7 @@ def write_map(
     terrain, ground, survey = mapped.terrain, mapped.terrain.ground, mapped.terrain.survey
     files = MapFiles(survey, ground, model.band(ground), outcome.maker, folder)
     table, ranks = mapped.targets(top)
+    _note_pathfinders(mapped, outcome)
     with step("Writing the map"):
         files.raster("prospectivity", "Score", mapped.raster(), draw=False)
         files.raster("percentile", "Prospectivity (percentile)", ground.raster(mapped.percentile))
@@ -55,7 +57,8 @@ def write_map(
     write_csv(table, folder / "targets.csv")
     outcome.metrics["targets"] = len(table)
     new = table[table["occurrences"] == 0] if "occurrences" in table else table
-    note = f"{len(table):,} targets cover the top {top:g}%; see targets.csv."
+    share = np.count_nonzero(ranks) / len(mapped.score)
+    note = f"{len(table):,} target(s) cover the best {share:.2%} of the map; see targets.csv."
     for best in new.head(1).itertuples():
         which = "The best" + " with no known occurrence" * ("occurrences" in table)
         note += f" {which} is number {best.rank}, at {best.x:.0f}, {best.y:.0f}."
@@ -70,10 +73,10 @@ def note_success(
     """`unseen` says what the scores were measured on."""
     known = mapped.terrain.survey.occurrences
     if len(off := known[occurrence_cells(mapped.terrain) < 0]):
-        reasons = [f"The occurrence {name} is off the mapped ground." for name in off["name"]]
+        reasons = [f"The occurrence {name} is far from the samples." for name in off["name"]]
         outcome.findings.add("occurrence", reasons, "dropped", "warning", off)
         outcome.notes.append(
-            f"{len(off):,} of {len(known):,} occurrences are off the mapped ground, and do not "
+            f"{len(off):,} of {len(known):,} occurrences are far from the samples, and do not "
             "count."
         )
     if validation is None:
@@ -103,3 +106,16 @@ def note_success(
             "validation",
             f"The map does no better than {plain.idxmax()}, so it may only have {meaning}.",
         )
+
+
+def _note_pathfinders(mapped: Mapped, outcome: Outcome) -> None:
+    terrain = mapped.terrain
+    for name in terrain.pathfinders:
+        scores = terrain.scores[name][terrain.ground.mask]
+        if not np.nanmax(np.abs(scores)):
+            outcome.warn("pathfinder", f"{name} never varies, and adds nothing.")
+        elif (share := np.isnan(scores).mean()) > 0.05:
+            reason = (
+                f"{name} was not measured over {share:.0%} of the map, which may rank low for that."
+            )
+            outcome.warn("pathfinder", reason)

@@ -33,6 +33,10 @@ def open_survey(path: Path, settings: GroundSettings, title: str) -> tuple[Surve
     else:
         named = survey.crs if len(survey.crs) < 40 else "a projection of its own; see summary.json"
         notes.append(f"The map is in {named}.")
+    doubts = survey.findings.to_frame().query(
+        "severity == 'warning' and check in ('unit', 'limit')"
+    )
+    notes += list(doubts["reason"].head(5))
     outcome.hashes |= survey.assumptions["hashes"]
     outcome.findings.extend(survey.findings)
     return survey, outcome
@@ -41,10 +45,11 @@ def open_survey(path: Path, settings: GroundSettings, title: str) -> tuple[Surve
 def note_ground(ground: Ground, survey: Survey, outcome: Outcome) -> None:
     cell, cells = ground.lattice.cell, int(ground.mask.sum())
     area = cells * (cell / survey.metre / 1e3) ** 2
+    unit = "m" if survey.metre == 1 else "ft"
     outcome.notes.append(
-        f"Samples are about {ground.spacing:,.0f} apart. {cells:,} cells of {cell:g} "
-        f"({area:,.{0 if area > 100 else 2}f} km²) lie within {ground.reach:g} of one, and are "
-        "mapped."
+        f"Samples are about {ground.spacing:,.0f} {unit} apart. {cells:,} cells of {cell:g} {unit} "
+        f"({area:,.{0 if area > 100 else 2}f} km²) lie within {ground.reach:g} {unit} of one, and "
+        "are mapped."
     )
     outcome.chosen |= {"cell": cell, "reach": ground.reach}
     outcome.metrics |= {"cells": cells, "area_km2": area}

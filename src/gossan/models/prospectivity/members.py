@@ -92,7 +92,8 @@ class Members:
 
 @dataclass(frozen=True)
 class Teacher:
-    """`ring` is the width of a ring around faults, and `alpha` a stated one."""
+    """`ring` is the width of a ring around faults, and `alpha` a stated one. `taught` says whether
+    the whole survey has enough occurrences to learn from, so that every fold follows one recipe."""
 
     method: Method
     evidence: Evidence
@@ -101,6 +102,7 @@ class Teacher:
     rings: int
     alpha: float | None
     seed: int
+    taught: bool
 
     def fit(self, found: Indices, area: np.ndarray) -> Members:
         """From those of the cells `found` that are in `area`, which is true for some of the
@@ -111,7 +113,7 @@ class Teacher:
             return replace(
                 members, weights=weights_of_evidence.weigh(self.evidence.layers, found, cells)
             )
-        enough = method == "ensemble" and len(found) >= FEWEST_OCCURRENCES
+        enough = method == "ensemble" and self.taught and len(found) > 0
         names = [name for name in supervised.LEARNERS if enough or name == method]
         members = replace(members, learnt=self._learnt(names, found, cells, quick=False))
         if method != "ensemble":
@@ -125,7 +127,7 @@ class Teacher:
         terrain = self.evidence.terrain
         if terrain.fault_distance is None:
             return None
-        if self.alpha is not None or len(found) < FEWEST_OCCURRENCES:
+        if self.alpha is not None or not (self.taught and len(found)):
             return FaultLaw(
                 self.ring, self.rings, USUAL_ALPHA if self.alpha is None else self.alpha
             )

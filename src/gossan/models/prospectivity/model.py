@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -197,6 +196,10 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         terrain = Terrain.of(
             survey, ground, self.pathfinders_, headers, self.transform, self.interpolation
         )
+        if not np.ptp(terrain.pathfinder_mean) and self.method != "faults":
+            raise InputError(
+                f"No pathfinder varies ({', '.join(self.pathfinders_)}), so none points anywhere."
+            )
         filtered = self.domain == "frequency" or (
             not self.domain and (self.low_pass or self.high_pass)
         )
@@ -210,18 +213,22 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             )
         if self.method == "faults" and not self.faults_:
             raise InputError("--method faults needs --faults.")
-        if not np.ptp(terrain.pathfinder_mean):
-            raise InputError(f"{', '.join(self.pathfinders_)} never varies, so it points nowhere.")
 
     def _learn(
         self, terrain: Terrain, method: Method, found: Indices
     ) -> tuple[Members, Anomalies | None, Mapped, dict[str, Success]]:
-        @cache
+        networks: dict[FaultLaw | None, tuple[Anomalies, np.ndarray]] = {}
+
         def trained(law: FaultLaw | None) -> tuple[Anomalies, np.ndarray]:
-            distance, seeds = terrain.fault_distance, range(self.seed, self.seed + self.networks)
-            favour = None if law is None or distance is None else law.favour(distance)
-            anomalies = Anomalies.fit(self.network or Ganomaly(), terrain, seeds, favour)
-            return anomalies, anomalies.scores(terrain)
+            if law not in networks:
+                distance, seeds = (
+                    terrain.fault_distance,
+                    range(self.seed, self.seed + self.networks),
+                )
+                favour = None if law is None or distance is None else law.favour(distance)
+                anomalies = Anomalies.fit(self.network or Ganomaly(), terrain, seeds, favour)
+                networks[law] = anomalies, anomalies.scores(terrain)
+            return networks[law]
 
         def term(members: Members) -> FaultLaw | None:
             """Folds that fit much the same α share their networks."""
@@ -244,7 +251,16 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             described,
         )
         ring = self.ring or RING * terrain.survey.metre
-        teacher = Teacher(method, shared, self.blocks_, ring, self.rings, self.alpha, self.seed)
+        teacher = Teacher(
+            method,
+            shared,
+            self.blocks_,
+            ring,
+            self.rings,
+            self.alpha,
+            self.seed,
+            len(found) >= FEWEST_OCCURRENCES,
+        )
         members = teacher.fit(found, np.ones(len(self.blocks_.block), bool))
         anomalies, seeds = (
             trained(term(members))

@@ -43,10 +43,10 @@ class Validation:
 
 
 def occurrence_cells(terrain: Terrain) -> Indices:
-    """For each occurrence, its place among the ground's cells; -1 if it is off the map."""
+    """For each occurrence, its place among the ground's cells; -1 if it is far from the samples."""
     ground = terrain.ground
     cell = ground.lattice.cells_at(terrain.survey.occurrences[["x", "y"]].to_numpy(float))
-    return np.asarray(pd.Index(ground.cells).get_indexer(cell))
+    return np.where(ground.sampled.ravel()[cell], pd.Index(ground.cells).get_indexer(cell), -1)
 
 
 def held_out(
@@ -60,8 +60,7 @@ def held_out(
     `evidence_for` retrains whatever depends on a fold's fault law.
     """
     blocks, count = teacher.blocks, len(found)
-    every = len(blocks.block)
-    reference = np.random.default_rng(0).permutation(every)[:REFERENCE_CELLS]
+    reference = np.random.default_rng(0).permutation(blocks.ground.counted)[:REFERENCE_CELLS]
     cells, among = np.append(found, reference), slice(count, None)
 
     def fold(split: tuple[np.ndarray, np.ndarray]) -> dict[str, Floats]:
@@ -76,7 +75,7 @@ def held_out(
         }
 
     splits = list(blocks.splits(found, FOLDS, teacher.seed))
-    done = parallel.each_fit("Scoring on unseen blocks", fold, splits)
+    done = parallel.spread("Scoring on unseen blocks", fold, splits)
     order = np.argsort(np.concatenate([np.flatnonzero(held[cells]) for held, _ in splits]))
     # A member that some folds lack has no fair score.
     names = [name for name in done[0] if all(name in one for one in done)]
@@ -90,7 +89,7 @@ def held_out(
 def success_of(values: np.ndarray, found: Indices, blocks: Blocks) -> Success:
     """For a map that saw none of these occurrences. A blank is lowest."""
     values = np.nan_to_num(values, nan=-np.inf)
-    return Success(standing(values[found], values), blocks.block[found])
+    return Success(standing(values[found], values[blocks.ground.counted]), blocks.block[found])
 
 
 def baselines(terrain: Terrain, found: Indices, blocks: Blocks) -> dict[str, Success]:

@@ -51,5 +51,8 @@ class Success:
             scores[name] = float(each.mean())
             if clusters.nunique() >= FEWEST_CLUSTERS:
                 found = paired_bootstrap(each, np.ones(len(each)), clusters)
-                scores |= {f"{name}_low": max(found.low, 0.0), f"{name}_high": min(found.high, 1.0)}
+                # A few blocks that all agree have no spread, yet prove little.
+                unlucky = 0.025 ** (1 / found.groups) if name != "auc" else 1.0
+                scores[f"{name}_low"] = float(np.clip(found.low, 0, unlucky))
+                scores[f"{name}_high"] = float(np.clip(found.high, 1 - unlucky, 1))
         return scores

@@ -72,9 +72,9 @@ class Terrain:
 
     @cached_property
     def pathfinder_mean(self) -> np.ndarray:
-        """For each cell."""
-        values = [self.scores[name][self.ground.mask] for name in self.pathfinders]
-        return np.asarray(np.nanmean(values, axis=0))
+        """For each cell. A mean of fewer varies more, so it is shrunk to match."""
+        values = np.array([self.scores[name][self.ground.mask] for name in self.pathfinders])
+        return np.asarray(np.nanmean(values, axis=0) * np.sqrt((~np.isnan(values)).mean(axis=0)))
 
     def smoothed(self, raster: np.ndarray, spacings: float) -> np.ndarray:
         """For each cell, a mean of the ground around with a spread of so many sample spacings."""

@@ -74,24 +74,28 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
     chances = {role: np.full((len(known.samples), len(classes)), np.nan) for role in roles}
     plain, measured = np.empty(len(labelled), object), known.down_hole[MEASURED].to_numpy()
 
-    def work(task: tuple[Role | None, int]) -> pd.DataFrame | None:
+    def work(task: tuple[Role | None, int]) -> tuple[np.ndarray, pd.DataFrame | None]:
         role, number = task
         seen, unseen = labelled[fold != number], labelled[fold == number]
         if role is None:
             baseline = forest.grown(measured[seen], trainer.rock.iloc[seen], trainer.seed)
-            plain[fold == number] = baseline.predict(measured[unseen])
-        elif len(rows := trainer.serves(role, unseen)):
-            fitted = trainer.fit(
-                role, logged[~holes.iloc[logged].isin(holes.iloc[unseen].unique())]
-            )
-            features = known.features(role, rows, fitted.nearby)
-            chances[role][rows] = fitted.trees.probabilities(features.to_numpy(), classes)
-            if role == roles[0]:
-                return _shuffled(fitted.trees, features, trainer.rock.iloc[rows], trainer.seed)
-        return None
+            return baseline.predict(measured[unseen]), None
+        if not len(rows := trainer.serves(role, unseen)):
+            return np.empty((0, len(classes))), None
+        fitted = trainer.fit(role, logged[~holes.iloc[logged].isin(holes.iloc[unseen].unique())])
+        features = known.features(role, rows, fitted.nearby)
+        said = fitted.trees.probabilities(features.to_numpy(), classes)
+        if role != roles[0]:
+            return said, None
+        return said, _shuffled(fitted.trees, features, trainer.rock.iloc[rows], trainer.seed)
 
     tasks = [(role, number) for role in (*roles, None) for number in range(1, folds + 1)]
-    shuffled = parallel.each("Scoring on unseen holes", work, tasks)
+    answers, shuffled = zip(*parallel.spread("Scoring on unseen holes", work, tasks), strict=True)
+    for (role, number), said in zip(tasks, answers, strict=True):
+        if role is None:
+            plain[fold == number] = said
+        else:
+            chances[role][trainer.serves(role, labelled[fold == number])] = said
     best = np.where(np.isnan(chances[roles[0]]), chances["down-hole"], chances[roles[0]])[labelled]
     table["prediction"], table["confidence"] = likeliest(best, classes), best.max(axis=1)
     table["baseline"] = pd.array(plain, "str")

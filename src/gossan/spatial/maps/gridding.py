@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
+from scipy.spatial import Delaunay, KDTree
 
 from gossan import parallel
 from gossan.errors import InputError
@@ -36,13 +36,16 @@ def spacings(sites: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Ground:
-    """The cells that are within `reach` of a sample, and in any study area. Only these are mapped,
-    and only these count as area."""
+    """The `mask` has the cells that are within `reach` of a sample, and in any study area.
+
+    Those within the usual reach are `sampled`, and only they count as area in a success rate.
+    """
 
     lattice: Lattice
     mask: np.ndarray
     spacing: float
     reach: float
+    sampled: np.ndarray
 
     @classmethod
     def of(
@@ -58,8 +61,10 @@ class Ground:
         apart = spacings(sites)
         area = apart.clip(max=np.quantile(apart, 0.9)) ** 2
         spacing = float(np.quantile(apart, 0.5, weights=area, method="inverted_cdf"))
+        spacing = max(spacing, _between_lines(sites) / 2)
         size = cell or _round_down(spacing / CELLS_PER_SPACING)
-        reach = reach or float(f"{max(REACH * spacing, size):.2g}")
+        usual = float(f"{max(REACH * spacing, size):.2g}")
+        reach = reach or usual
         low, high = sites.min(axis=0) - reach, sites.max(axis=0) + reach
         if survey.area is not None:
             bounds = np.reshape(survey.area.bounds, (2, 2))
@@ -68,21 +73,27 @@ class Ground:
             size *= 2
         lattice = Lattice.covering(low, high, size, most)
 
-        mask = np.zeros(lattice.shape, bool)
+        mask, sampled = np.zeros((2, *lattice.shape), bool)
         nearest = NearestNeighbour(Search(reach)).fit(sites, np.zeros(len(sites)))
         for piece in parallel.slices(mask.size, CELLS_AT_ONCE):
             centres = lattice.centres(np.arange(piece.start, piece.stop))
-            near = nearest.predict(centres)["estimate"].notna().to_numpy(copy=True)
+            distance = nearest.predict(centres)["mean_distance"].to_numpy()
+            near, sampled.flat[piece] = ~np.isnan(distance), distance <= usual + 1e-6
             if survey.area is not None:
                 near[near] = shapely.contains_xy(survey.area, *centres[near].T)
             mask.flat[piece] = near
         if not mask.any():
             raise InputError("No cell is both near a sample and in the study area.")
-        return cls(lattice, mask, spacing, reach)
+        return cls(lattice, mask, spacing, reach, sampled)
 
     @property
     def cells(self) -> Indices:
         return np.flatnonzero(self.mask)
+
+    @property
+    def counted(self) -> Indices:
+        """The places among `cells` of those that count as area."""
+        return np.flatnonzero(self.sampled[self.mask])
 
     def raster(self, values: np.ndarray) -> np.ndarray:
         """A value for each of `cells`, laid out on the lattice with NaN elsewhere."""
@@ -105,6 +116,15 @@ class Ground:
             if len(cells):
                 laid[cells] = estimator.predict(self.lattice.centres(cells))["estimate"]
         return laid.reshape(self.mask.shape)
+
+
+def _between_lines(sites: Floats) -> float:
+    """The usual longest side of the triangles between sites, which spans the gap between the lines
+    of a soil grid."""
+    corners = sites[Delaunay(sites - sites[0], qhull_options="QJ").simplices]
+    return float(
+        np.median(np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1))
+    )
 
 
 def _round_down(length: float) -> float:
