@@ -359,3 +359,10 @@ def test_a_sill_above_one_is_cut_without_flattening_short_lags():
     fitted, lags = gossan.Variogram(0.1, parts), [[20, 0, 0], [100, 0, 0]]
     assert with_unit_sill(fitted).sill == pytest.approx(1)
     assert_allclose(with_unit_sill(fitted)(lags), fitted(lags), rtol=1e-3)
+
+
+def test_the_nearest_code_comes_through_exactly():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(1, 50, 200)
+    nearest = gossan.NearestNeighbour().fit(rng.uniform(0, 100, (200, 3)), codes)
+    assert nearest.predict(rng.uniform(0, 100, (2000, 3)))["estimate"].isin(codes).all()

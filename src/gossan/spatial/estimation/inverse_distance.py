@@ -59,7 +59,8 @@ def _weights(
     xx, yy, zz = metric[0, 0], metric[1, 1], metric[2, 2]
     xy, xz, yz = 2 * metric[0, 1], 2 * metric[0, 2], 2 * metric[1, 2]
     for target in range(len(targets)):
-        total, twin = 0.0, -1
+        # A lone sample's weight is exactly one, so that a code comes through unrounded.
+        total, twin = 0.0, 0 if counts[target] == 1 else -1
         east, north, up = targets[target, 0], targets[target, 1], targets[target, 2]
         for at in range(counts[target]):
             sample = np.uint32(found[target, at])
