@@ -14,7 +14,7 @@ from gossan.io.hole_rows import DEPTHS, Unit, read_rows, stated_unit
 from gossan.io.interval_tables import distinct_columns, join_alike
 from gossan.io.positions import find_positions
 from gossan.io.recognition import Recognised, recognise
-from gossan.io.records import RecordReader
+from gossan.io.records import RecordReader, mark_named
 from gossan.io.table_roles import assays_first, rock_column
 from gossan.io.tables import Source, Table, read_tables
 from gossan.spatial.checks.collars import check_collars, check_orphans
@@ -75,7 +75,7 @@ def read_holes(
         [*map(str, missing), *like.get("missing", ())],
         depth_unit or like.get("depth_unit"),
     )
-    reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
+    reader = RecordReader(findings, mark_named(decimal), missing)
     read = (
         source if isinstance(source, list) else read_tables(source, like.get("column", {}) | chosen)
     )

@@ -25,6 +25,10 @@ from gossan.io.spreadsheet import unguard
 from gossan.io.tables import Table
 
 
+def mark_named(name: str | None) -> DecimalMark | None:
+    return None if not name else "," if name == "comma" else "."
+
+
 @dataclass
 class RecordReader:
     """Reads columns, and remembers in `columns` what it made of each."""

@@ -22,7 +22,7 @@ from gossan.io.features import Features, Placed, read_features
 from gossan.io.folder import file_stems
 from gossan.io.map_crs import MapCrs
 from gossan.io.rasters import aligned, opened_raster
-from gossan.io.records import RecordReader
+from gossan.io.records import RecordReader, mark_named
 from gossan.io.sediments import one_column_each, read_assays
 from gossan.spatial.checks.rows import PLACE, drop
 from gossan.spatial.maps.survey import Survey
@@ -75,7 +75,7 @@ def read_survey(
         The CRS of the inputs that carry none.
     """
     findings, chosen = Findings(), dict(columns or {})
-    reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
+    reader = RecordReader(findings, mark_named(decimal), missing)
     given = {
         "samples": (source, 0),
         "faults": (faults, 1),

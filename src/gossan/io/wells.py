@@ -17,7 +17,7 @@ from gossan.findings import Findings
 from gossan.io.hole_rows import Unit
 from gossan.io.holes import read_holes
 from gossan.io.log_rows import PLACING, one_row_per_depth, read_log, well_named_by
-from gossan.io.records import RecordReader
+from gossan.io.records import RecordReader, mark_named
 from gossan.io.sheets import LOGS, table_files
 from gossan.io.tables import Source, Table, read_tables
 from gossan.io.well_positions import own_positions
@@ -78,7 +78,7 @@ def read_wells(
     logs, others = _sorted_out(tables, chosen, findings)
 
     units = _stated(logs, "depth") or depth_unit, _stated(logs, "x") or coordinate_unit
-    reader = RecordReader(findings, decimal and ("," if decimal == "comma" else "."), missing)
+    reader = RecordReader(findings, mark_named(decimal), missing)
     parts = [read_log(*one, reader, units, target) for one in track("Reading logs", logs)]
     if names == "file":
         parts = [part.assign(hole=well_named_by(part["file"].iat[0])) for part in parts]

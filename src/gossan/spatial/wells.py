@@ -61,6 +61,11 @@ class Wells:
         """In one unit of depth. Depths with no unit are taken as metres."""
         return METRES_PER_UNIT[self.depth_unit or "m"]
 
+    @property
+    def depth_scale(self) -> float:
+        """Units of the coordinates in one unit of depth."""
+        return self.metres / METRES_PER_UNIT[self.length_unit or self.depth_unit or "m"]
+
     def column(self, name: str) -> str:
         """The column of this name, in any letter case or spacing."""
         found = [own for own in self.columns if own == name or key(own) == key(name)]
@@ -93,9 +98,8 @@ class Wells:
 
     def as_holes(self) -> Holes:
         """The wells as drill holes with paths. A well of unknown height is hung from zero."""
-        scale = self.metres / METRES_PER_UNIT[self.length_unit or self.depth_unit or "m"]
         placed = self.rows[[*READING, *XYZ]].dropna(subset=["x", "y"])
-        placed = placed.fillna({"z": -scale * placed["depth"]})
+        placed = placed.fillna({"z": -self.depth_scale * placed["depth"]})
         wells = placed.groupby("hole", sort=False)
         points = placed[(wells.cumcount() % STATIONS == 0) | (wells.cumcount(ascending=False) == 0)]
         return Holes(
@@ -106,7 +110,7 @@ class Wells:
             crs=self.crs,
             depth_unit=self.depth_unit,
             length_unit=self.length_unit,
-            depth_scale=scale,
+            depth_scale=self.depth_scale,
         )
 
     def __repr__(self) -> str:

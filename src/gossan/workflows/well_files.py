@@ -123,7 +123,7 @@ def _write_las(
     described |= {f"P_{code}": f"Probability of {name}" for name, code in codes.items()}
     remarks = "\n".join([maker, *(f"PRED {code} is {name}" for name, code in codes.items())])
     units = {**wells.units, "DEPT": wells.depth_unit or ""}
-    scale = wells.as_holes().depth_scale
+    scale = wells.depth_scale
     for (name, rows), stem in zip(
         track("Writing LAS", list(wells.each())), file_stems(wells.names), strict=True
     ):

@@ -1,6 +1,7 @@
 """Success rates: how much of a map's area it takes to hold its occurrences."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ class Success:
     def curve(self, shares: Floats) -> Floats:
         return np.array([self.captured(share).mean() for share in shares])
 
-    @property
+    @cached_property
     def scores(self) -> dict[str, float]:
         """The area under the curve is the occurrences' mean percentile. Each has a 95% interval."""
         measures = {"auc": self.ranks.mean(axis=0)} | {

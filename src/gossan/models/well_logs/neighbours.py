@@ -65,11 +65,11 @@ class Neighbours:
         return float(np.quantile(KDTree(sites).query(sites, 2)[0][:, 1], 0.9))
 
     def reaches(self, log: Log) -> bool:
-        return bool((np.hypot(*(self.sites - log.site).T) <= REACH * self.spacing).any())
+        return bool((self._apart(log) <= REACH * self.spacing).any())
 
     def group_of(self, log: Log) -> str:
         """That of the training well which `log` is, whatever it is now called; or else none."""
-        apart = np.hypot(*(self.sites - log.site).T)
+        apart = self._apart(log)
         same = (apart <= SAME_SITE) | ((self.groups == log.name) & ~(apart > self.spacing / 10))
         return str(self.groups[same][0]) if same.any() else ""
 
@@ -97,7 +97,7 @@ class Neighbours:
 
     def in_units(self, log: Log, by_distance: bool) -> Features:
         """Each class's share of the same stratigraphic unit in other wells, the nearer the more."""
-        distance = np.hypot(*(self.sites - log.site).T) / self.spacing
+        distance = self._apart(log) / self.spacing
         weight = (self.groups != log.group) / (
             np.nan_to_num(distance, nan=1e3) * by_distance + 0.5
         ) ** 2
@@ -109,9 +109,12 @@ class Neighbours:
         )
         return Features.of(shares[log.strata], STRATA)
 
+    def _apart(self, log: Log) -> Floats:
+        return np.asarray(np.hypot(*(self.sites - log.site).T))
+
     def _nearby(self, log: Log, count: int) -> tuple[Floats, np.ndarray]:
         """The nearest wells' distances, and their rock at the elevation of each node, or -1."""
-        apart = np.hypot(*(self.sites - log.site).T)
+        apart = self._apart(log)
         others = np.flatnonzero(
             (self.groups != log.group) & (np.diff(self.starts) > 0) & (apart >= 0)
         )

@@ -138,9 +138,7 @@ class Network:
             wells, pieces, truths = random.choice(len(logs), count, p=sizes / sizes.sum()), [], []
             for well, at in zip(wells, random.integers(sizes[wells]), strict=True):
                 log, middle = logs[well], logs[well].labelled[at]
-                nodes = np.minimum(
-                    np.maximum(middle + offsets, log.nodes.first[middle]), log.nodes.last[middle]
-                )
+                nodes = log.nodes.around(np.array([middle]), offsets)[0]
                 pieces.append(read[well].values[nodes])
                 truths.append(
                     np.where(
