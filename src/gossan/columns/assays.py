@@ -12,13 +12,20 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gossan.columns.cells import ABOVE, BELOW, MISSING_CODES, Numbers, numbers
-from gossan.columns.chemistry import analyte, concentration_unit, is_partial
+from gossan.columns.cells import ABOVE, BELOW, MISSING_CODES, NO_RESULT, Numbers, numbers
+from gossan.columns.chemistry import PPM_PER_UNIT, analyte, concentration_unit, is_partial
+from gossan.columns.vocabulary import spaced_words
 from gossan.errors import SettingsError
 
 CENSORED = "_censored"
 
 _SUMS = re.compile(r"(?i)(?:[thlmc]?re[eo]y?|tgc|tc|pge|[234]e)(?![^\W_])")
+
+_DENSITY = {"density", "dens", "sg", "bd", "dbd", "gravity", "densidad", "densidade", "densite"}
+_ABOUT_DENSITY = {
+    "bulk", "dry", "wet", "rock", "insitu", "specific", "measured", "meas", "calc", "best", "final",
+    "g", "t", "kg", "cc", "cm3", "m3", "gcc", "gcm3", "tm3", "kgm3",
+}  # fmt: skip
 
 
 def is_concentration(header: str) -> bool:
@@ -45,12 +52,53 @@ def missing_codes(column: Numbers, header: str) -> NDArray[np.bool_]:
     return coded
 
 
+def stray_negatives(column: Numbers, header: str) -> NDArray[np.bool_]:
+    """Negative assays that are no detection limit, as when an XRF correction overshoots.
+
+    A laboratory's limit recurs, or is a round number among the results, or lies below them all.
+    """
+    stray = column.exact < 0
+    if not stray.any() or not is_concentration(header) or not (column.exact > 0).any():
+        return np.zeros_like(stray)
+    detected = column.exact[column.exact > 0]
+    stray &= ~missing_codes(column, header)
+    sizes, which, counts = np.unique(-column.values[stray], return_inverse=True, return_counts=True)
+    first_figures = sizes / 10 ** np.floor(np.log10(sizes))
+    is_round = np.isclose(first_figures, first_figures.round()) | np.isclose(first_figures, 2.5)
+    is_limit = (counts >= 3) | (sizes <= detected.min())
+    is_limit |= is_round & (sizes <= np.quantile(detected, 0.9))
+    stray[stray] = ~is_limit[which]
+    return stray
+
+
+def impossible(column: Numbers, header: str) -> NDArray[np.bool_]:
+    """Grades of more than the whole sample, and densities that no rock has."""
+    if analyte(header) and (unit := concentration_unit(header)):
+        # A nearly pure oxide may assay a little over 100%.
+        return column.exact * PPM_PER_UNIT[unit] > 1.05e6
+    if not names_density(header) or not (column.values > 0).any():
+        return np.zeros(len(column.values), bool)
+    # In t/m³, kg/m³ or lb/ft³ alike, no rock has a tenth or ten times the usual density.
+    ratio = column.exact / np.median(column.values[column.values > 0])
+    return ((ratio < 0.1) | (ratio > 9)) & ~missing_codes(column, header)
+
+
+def names_density(header: str) -> bool:
+    parts = set(spaced_words(header))
+    return bool(parts & _DENSITY) and parts <= _DENSITY | _ABOUT_DENSITY
+
+
 def interpret(column: Numbers, header: str) -> Numbers:
     """Blank the missing codes, and read a negative concentration as below that limit."""
     if not (column.values < 0).any() and (column.values[column.state == BELOW] > 0).all():
         return column
+    stray = stray_negatives(column, header)
     values = np.where(missing_codes(column, header), np.nan, column.values)
     state = column.state.copy()
+    if stray.any():
+        # A small one is noise about zero. A large one is a failed reading.
+        is_noise = stray & (-values <= np.quantile(column.exact[column.exact > 0], 0.9))
+        values[stray], state[stray], state[is_noise] = np.nan, NO_RESULT, BELOW
     if is_concentration(header):
         state[values < 0] = BELOW
         values = np.abs(values)

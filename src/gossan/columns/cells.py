@@ -18,12 +18,20 @@ from gossan.errors import InputError
 
 DecimalMark = Literal[".", ","]
 
-# Words for "no result", compared without case, dots or spaces.
+# Words for "not sampled", compared without case, dots or spaces.
 MISSING_WORDS = frozenset({
-    "", "-", "--", "---", "–", "—", "?", "*", "ns", "na", "n/a", "n/s", "nan", "null", "none", "nr",
-    "nss", "is", "i/s", "ins", "lnr", "snr", "#n/a", "missing", "notsampled", "nosample",
-    "notassayed", "notanalysed", "notanalyzed", "pending", "s/m", "sinmuestra", "semamostra", "н/д",
-    "нд", "нет",
+    "", "-", "--", "---", "–", "—", "?", "*", "ns", "na", "n/a", "n/s", "nan", "null", "none",
+    "#n/a", "notsampled", "nosample", "notassayed", "notanalysed", "notanalyzed", "s/m",
+    "sinmuestra", "semamostra", "н/д", "нд", "нет",
+})  # fmt: skip
+
+# Words for "sampled, with no result": awaited, listed but not received, insufficient, or lost.
+NO_RESULT_WORDS = frozenset({
+    "pending", "pend", "awaiting", "awaited", "await", "awaitingassay", "awaitingassays",
+    "awaitingresults", "resultspending", "assayspending", "tba", "tbc", "lnr", "snr", "nr",
+    "notreceived", "noresult", "is", "i/s", "ins", "insuf", "insuff", "insufficient", "nss",
+    "insufficientsample", "missing", "lost", "destroyed", "dtf", "pendiente", "pendente",
+    "enattente",
 })  # fmt: skip
 
 # Words for "below detection" that do not give the limit.
@@ -51,7 +59,10 @@ _TIDY = str.maketrans(
     {"−": "-", "–": "-", "≤": "<", "≥": ">"} | dict.fromkeys(" \t\xa0\u202f'’=\"")
 )
 
-BELOW, ABOVE, UNREADABLE = -1, 1, 2
+BELOW, ABOVE, UNREADABLE, NO_RESULT, VAST = -1, 1, 2, 3, 4
+
+LARGEST = 1e20
+"""Beyond this, a number is a program's code for missing, such as 1e30."""
 
 LONG_COLUMN = 50_000
 """For a shorter one, loading compiled code takes longer than it saves."""
@@ -62,8 +73,8 @@ class Numbers:
     """A column of numbers.
 
     `state` is 0 for a plain number or a blank, BELOW or ABOVE where `values` holds the limit that
-    the result lay beyond, and UNREADABLE where the cell held other text. `values` is NaN for
-    blanks, unreadable cells and limits that were not stated.
+    the result lay beyond, NO_RESULT for words such as `pending`, VAST for a number such as 1e30,
+    and UNREADABLE for other text. `values` is NaN for all but numbers and stated limits.
     """
 
     values: NDArray[np.float64]
@@ -120,11 +131,11 @@ def numbers(
     codes = [float(code) for code in missing if _NUMBER.fullmatch(code)]
     if (
         codes
-        or np.fmax.reduce(values, initial=0) > 1e20
-        or np.fmin.reduce(values, initial=0) < -1e20
+        or max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) > LARGEST
     ):
-        blank = np.isin(values, codes) | (np.abs(values) > 1e20)
-        return Numbers(np.where(blank, np.nan, values), np.where(blank, np.int8(0), state))
+        coded, vast = np.isin(values, codes), np.abs(values) > LARGEST
+        state = np.select([coded, vast], [0, VAST], state).astype(np.int8)
+        return Numbers(np.where(coded | vast, np.nan, values), state)
     return Numbers(values, state)
 
 
@@ -237,4 +248,6 @@ def _cell(
         return float(digits), state
     if _word(cell) in blanks or re.fullmatch(NO_NUMBER_IN_C, cell.strip()):
         return np.nan, 0
+    if _word(cell) in NO_RESULT_WORDS:
+        return np.nan, NO_RESULT
     return np.nan, BELOW if _word(cell) in BELOW_WORDS else UNREADABLE

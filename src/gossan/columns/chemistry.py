@@ -13,7 +13,8 @@ ELEMENTS = {
     "Cd": "cadmium", "Ce": "cerium", "Cl": "chlorine", "Co": "cobalt", "Cr": "chromium",
     "Cs": "caesium", "Cu": "copper", "Dy": "dysprosium", "Er": "erbium", "Eu": "europium",
     "F": "fluorine", "Fe": "iron", "Ga": "gallium", "Gd": "gadolinium", "Ge": "germanium",
-    "Hf": "hafnium", "Hg": "mercury", "Ho": "holmium", "In": "indium", "Ir": "iridium",
+    "Hf": "hafnium", "Hg": "mercury", "Ho": "holmium", "I": "iodine", "In": "indium",
+    "Ir": "iridium",
     "K": "potassium", "La": "lanthanum", "Li": "lithium", "Lu": "lutetium", "Mg": "magnesium",
     "Mn": "manganese", "Mo": "molybdenum", "Na": "sodium", "Nb": "niobium", "Nd": "neodymium",
     "Ni": "nickel", "Os": "osmium", "P": "phosphorus", "Pb": "lead", "Pd": "palladium",
@@ -62,7 +63,8 @@ _NOT_AN_ASSAY = frozenset({
     "length", "len", "flag", "method", "code", "id", "no", "censored", "limit", "dl", "lod", "err",
     "error", "sd", "log", "ln", "est", "calc", "number", "index", "type", "coord", "collar", "utm",
     "local", "wave", "m", "ft", "mid", "from", "to", "date", "depth", "value", "accum",
-    "weight", "mass", "domain", "zone", "vg", "visual", "vis", "batch", "unit", "units",
+    "weight", "mass", "domain", "zone", "vg", "visual", "vis", "batch", "unit", "units", "uom",
+    "qual", "qualifier", "lor", "mdl", "ldl", "udl",
 })  # fmt: skip
 
 # CuT, CuS, AuFA and Au1. Other elements would make words, such as Alt and Lat.
@@ -75,7 +77,7 @@ _PARTIAL = frozenset({
     "sol", "soluble", "acid", "cn", "cyanide", "leach", "ox", "oxide", "sulph", "sulf", "sulphide",
     "sulfide", "res", "residual", "org", "organic", "react", "reactive", "avail", "mag", "conc",
     "dtr", "tail", "tails", "coarse", "fine", "fines", "plus", "minus", "lump", "xrf", "pxrf", "ss",
-    "niton", "sec", "seq",
+    "niton", "sec", "seq", "partial",
 })  # fmt: skip
 
 _SPECIES = (
@@ -121,6 +123,10 @@ def analyte(header: str) -> Analyte | None:
     words = re.findall(r"[^\W_]+", text)
     # `Or` is gold only as the first word.
     found = [_SPECIES[w] for at, w in enumerate(words) if w in _SPECIES and not (at and w == "or")]
+    # `I` is more often a numeral or a block's index, so it needs a unit and no other species.
+    if "i" in words and (unit is None or len(found) > 1):
+        found = [species for species in found if species != "I"]
+        words = ["numeral" if word == "i" else word for word in words]
     if not found or "/" in text or _NOT_AN_ASSAY.intersection(words) or _ISOTOPE.search(text):
         return None
     # Two species make a ratio or a sum. A species after another word needs a unit to vouch for it.

@@ -4,37 +4,30 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from gossan.columns.chemistry import concentration_unit
-from gossan.columns.vocabulary import KNOWN, words
+from gossan.columns.chemistry import analyte, concentration_unit
+from gossan.columns.grammar import ANGLE_UNITS, LENGTH_UNITS, Header, readings
+from gossan.columns.vocabulary import KNOWN, folded, words
 from gossan.errors import SettingsError
 
-ALIASES = {role: " ".join(own.values()).split() for role, own in KNOWN["roles"].items()}
+PLACING_ROLES = tuple(KNOWN["roles"])
+"""The roles that say where a row is."""
 
-ROLES = (*ALIASES, "rock")
-
-METRES_PER_UNIT = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001}
-
-_UNIT_WORDS = {
-    **dict.fromkeys(["m", "metre", "metres", "meter", "meters", "metros", "м"], "m"),
-    "cm": "cm",
-    "см": "cm",
-    "mm": "mm",
-    **dict.fromkeys(["ft", "feet", "foot", "pies", "pieds", "pes"], "ft"),
-    **dict.fromkeys(
-        ["deg", "degree", "degrees", "dd", "grados", "graus", "degres", "град", "градусы"],
-        "degrees",
-    ),
+ALIASES = {
+    role: [word for form in rules["forms"] for word in KNOWN["words"].get(form, "").split()]
+    for role, rules in KNOWN["roles"].items()
 }
 
-_PARTNERS = (
-    ("east", "north"), ("leste", "norte"), ("este", "norte"), ("est", "nord"), ("x", "y"),
-    ("utme", "utmn"), ("mgae", "mgan"), ("восток", "север"),
-)  # fmt: skip
-_QUALIFIER = re.compile(
-    r"collar|hole|mag|magnetic|true|grid|deg|m|ft|(?:utm|mga|amg|gda|wgs|nad|ahd|zone|z)\d*|\d\d+[ns]?"
-)
+ROLES = (*PLACING_ROLES, "rock")
 
-_LOCAL = (("x", "east", "x"), ("y", "north", "y"))
+METRES_PER_UNIT = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001}
+DEGREES_PER_UNIT = {"degrees": 1.0, "radians": 57.29577951308232, "gon": 0.9}
+
+_UNIT_WORDS = LENGTH_UNITS | ANGLE_UNITS
+
+_NORTH_ORDER = ("grid", None, "true", "magnetic")
+
+# Beside `from` or `to`, these words show that the header is no depth.
+_NOT_DEPTHS = frozenset({"date", "time", "x", "y", "z", "rl", "elev", "elevation", "no", "id"})
 
 _ROCK = re.compile(r"lith|lito|rock|roca|rocha|roche|geolog|facies|пород|литолог")
 _ABOUT_ROCK = re.compile(
@@ -45,27 +38,35 @@ _NAMES_A_SAMPLE = re.compile(
     r"^(?:samp(?:le)?|muestra|amostra|echantillon|проба|lab|batch|lote?|job|certificate|serial)"
     r"(?:id|no|num|number|name|code|tag|ticket)?$|^(?:unique|row|record|object|field|f)?id$|^unnamed|^index$"
 )
+_SAMPLE_WORDS = ("samp", "muestra", "amostra", "echantillon", "проба")
 _CODED = re.compile(
     r"code|class|zone|domain|dominio|alteration|weather|strat|formation|type|tipo|flag|date|year"
     r"|fecha|^unit$|^alt$|qaqc"
 )
 
 
-def _parts(header: str) -> list[str]:
-    return words(re.sub(r"(?i)^(from|to|depth)(ft|m)$", r"\1 \2", header))
-
-
 def key(header: str) -> str:
     """A header as it is compared: its words run together, less a unit of length or angle."""
-    parts = _parts(header)
+    parts = words(re.sub(r"(?i)^(from|to|depth)(ft|m)$", r"\1 \2", header))
     return "".join(parts[:-1] if len(parts) > 1 and parts[-1] in _UNIT_WORDS else parts)
 
 
+def _unit(header: str) -> str | None:
+    """Anywhere in a header that plays a role, and otherwise at its end."""
+    for reading in readings(header).values():
+        return reading.unit
+    parts = words(header)
+    return _UNIT_WORDS.get(parts[-1]) if parts else None
+
+
 def length_unit(header: str) -> str | None:
-    """`m`, `ft`, `cm` or `mm`, when the header ends in one of their spellings."""
-    parts = _parts(header)
-    unit = _UNIT_WORDS.get(parts[-1]) if parts else None
-    return unit if unit in METRES_PER_UNIT else None
+    """`m`, `ft`, `cm` or `mm`, if the header states one."""
+    return unit if (unit := _unit(header)) in METRES_PER_UNIT else None
+
+
+def angle_unit(header: str) -> str | None:
+    """`degrees`, `radians` or `gon`, if the header states one."""
+    return unit if (unit := _unit(header)) in DEGREES_PER_UNIT else None
 
 
 def working_unit(header: str) -> Literal["m", "ft"] | None:
@@ -89,67 +90,129 @@ def names_sample(header: str) -> bool:
     return bool(_NAMES_A_SAMPLE.search(key(header)))
 
 
+def names_one_sample(header: str) -> bool:
+    """Whether a column has each sample's own number, and not that of its row or its batch."""
+    return names_sample(header) and key(header).startswith(_SAMPLE_WORDS)
+
+
 def holds_labels(header: str) -> bool:
     """Whether a column is text even when it is written in digits."""
     coded = names_rock(header) or names_sample(header) or _CODED.search(key(header))
     return bool(coded) and concentration_unit(header) is None
 
 
-def _northings_for(easting: str) -> list[str]:
-    return [easting.replace(east, north) for east, north in _PARTNERS if east in easting]
+def header_named(wanted: str, headers: Sequence[str]) -> str | None:
+    """The header that a user means, in any case, and with or without its unit. `A|B` is
+    whichever of the two there is."""
+    for name in dict.fromkeys([wanted.strip(), *map(str.strip, wanted.split("|"))]):
+        found = (
+            [header for header in headers if header == name]
+            or [header for header in headers if header.casefold() == name.casefold()]
+            or [header for header in headers if _unit(header) and key(header) == key(name)]
+        )
+        if name and found:
+            return found[0]
+    return None
 
 
-def _unqualified(header: str) -> str:
-    """`Easting_MGA94` is an easting, and `Dip_Collar` a dip. One letter says too little."""
-    rest = "".join(word for word in words(header) if not _QUALIFIER.fullmatch(word))
-    return rest if len(rest) > 1 else ""
+def candidates(headers: Sequence[str], role: str) -> list[Header]:
+    """The headers that could play a role, the likeliest first."""
+    found = [readings(header)[role] for header in headers if role in readings(header)]
+    if role == "azimuth":
+        return sorted(
+            found, key=lambda h: (h.grid.kind == "local", _NORTH_ORDER.index(h.north), h.rank)
+        )
+    return sorted(found, key=lambda header: (header.grid.kind == "local", header.rank))
+
+
+def coordinate_pairs(headers: Sequence[str]) -> list[tuple[Header, Header]]:
+    """Each easting with the northing of the same grid, the likeliest first."""
+    eastings, northings = candidates(headers, "x"), candidates(headers, "y")
+    partner = {"x": "y", "east": "north", "e": "n"}
+    pairs = []
+    for x in eastings:
+        matching = [y for y in northings if y.labels == x.labels]
+        if len(eastings) > 1:
+            matching = [y for y in matching if y.form == partner[x.form]] or matching
+        if matching:
+            pairs.append((x, matching[0]))
+            northings.remove(matching[0])
+    if pairs:
+        return sorted(
+            pairs, key=lambda p: (p[0].grid.kind == "local", p[0].rank[1], bool(p[0].labels))
+        )
+    # Only one of the two names the grid, as in `Easting_MGA` and `Northing`.
+    return [(x, y) for x in eastings for y in northings if not (x.labels and y.labels)][:1]
+
+
+def heights_for(easting: str, headers: Sequence[str]) -> list[Header]:
+    """The elevations, with those on the grid of `easting` first."""
+    x = readings(easting).get("x")
+    is_local, labels = (x.grid.kind == "local", x.labels) if x else (False, frozenset())
+    return sorted(
+        candidates(headers, "z"),
+        key=lambda z: ((z.grid.kind == "local") != is_local, z.labels != labels),
+    )
+
+
+def spare_coordinates(headers: Sequence[str]) -> set[str]:
+    """Every set of coordinates, used or not. Beside `xb`, `yb` is no ytterbium."""
+    by_text = {folded(header): header for header in headers}
+    found = {one.text for pair in coordinate_pairs(headers) for one in pair}
+    for text, header in by_text.items():
+        for match in re.finditer(r"(?<![a-z])x", text):
+            siblings = [text[: match.start()] + axis + text[match.end() :] for axis in "yz"]
+            # A plain Y beside a plain X is settled by the pairs above.
+            if text != "x" and siblings[0] in by_text and not concentration_unit(header):
+                found |= {header, *(by_text[name] for name in siblings if name in by_text)}
+    return found
 
 
 def find_roles(headers: Sequence[str], chosen: Mapping[str, str] | None = None) -> dict[str, str]:
     """The header that plays each role. `chosen` settles a role wherever its header is present,
     and an empty header says that no column has the role."""
-    roles, chosen = {}, chosen or {}
+    chosen = {role: header for role, header in (chosen or {}).items() if ":" not in role}
+    roles = {}
     for role, wanted in chosen.items():
         if role not in ROLES:
             raise SettingsError(f"'{role}' is not a column role. The roles are {', '.join(ROLES)}.")
-        if found := [n for n in headers if n and n.casefold() == wanted.strip().casefold()]:
-            roles[role] = wanted if wanted in found else found[0]
+        if header := header_named(wanted, headers):
+            roles[role] = header
     settled = set(roles)
-    free = {
-        key(name): name
-        for name in reversed(headers)
-        if name not in roles.values() and concentration_unit(name) is None
-    }
-    eastings = [alias for alias in ALIASES["x"] if alias in free]
-    if len(eastings) > 1 and not {"x", "y"} & chosen.keys():
-        # Of several grids, x and y must be those of one.
-        pairs = [(x, y) for x in eastings for y in _northings_for(x) if y in free]
-        roles |= {
-            axis: free.pop(own) for axis, own in zip("xy", next(iter(pairs), ()), strict=False)
-        }
-    for role, spellings in ALIASES.items():
-        known = [alias for alias in spellings if alias in free]
-        if not known and role in ("x", "y", "z", "azimuth", "dip"):
-            known = [own for own, name in free.items() if _unqualified(name) in spellings]
+
+    def free() -> list[str]:
+        return [header for header in headers if header not in roles.values()]
+
+    if not settled & {"x", "y"} and "" not in (chosen.get("x"), chosen.get("y")):
+        roles |= _likeliest_position(free())
+    for role in PLACING_ROLES:
+        if role in roles or chosen.get(role) == "":
+            continue
         # `End depth` closes an interval where one has begun, and otherwise a hole.
-        if (
-            known
-            and role not in roles
-            and chosen.get(role) != ""
-            and (role != "to" or "from" in roles)
-        ):
-            roles[role] = free.pop(known[0])
-    if "from" not in roles:
-        # Any header with the word in it, such as `Int_From`.
-        ends = {w: name for name in free.values() for w in words(name) if w in ("from", "to")}
-        roles = ends | roles
-    # A mine grid's height is not that of the national grid: positions come from one or the other.
-    local = {role: free.get(f"local{a}") or free.get(f"local{b}") for role, a, b in _LOCAL}
-    if key(roles.get("z", "")).startswith("local") and not settled & {"x", "y", "z"}:
-        roles |= {role: name for role, name in local.items() if name}
-    # A lone `Y` is yttrium, and a lone `E` or `Top` is nothing.
+        if (role == "to" and "from" not in roles) or (role in "xy" and not settled & {"x", "y"}):
+            continue
+        found = heights_for(roles.get("x", ""), free()) if role == "z" else candidates(free(), role)
+        if found:
+            roles[role] = found[0].text
+    if "from" not in roles and chosen.get("from") != "":
+        roles = _any_interval(free()) | roles
+    # A lone `Top` is nothing.
     for pair in ({"x", "y"}, {"longitude", "latitude"}, {"from", "to"}):
         if not pair <= roles.keys():
             for role in pair - settled:
                 roles.pop(role, None)
-    return roles
+    return {role: roles[role] for role in ROLES if role in roles}
+
+
+def _likeliest_position(headers: Sequence[str]) -> dict[str, str]:
+    pairs, heights = coordinate_pairs(headers), candidates(headers, "z")
+    # A mine grid's height is not that of the national grid: positions come from one or the other.
+    if heights and heights[0].grid.kind == "local":
+        pairs.sort(key=lambda pair: pair[0].grid.kind != "local")
+    return {"x": pairs[0][0].text, "y": pairs[0][1].text} if pairs else {}
+
+
+def _any_interval(headers: Sequence[str]) -> dict[str, str]:
+    """Headers with `from` and `to` among words that are not known, such as `Weath_From`."""
+    usable = [h for h in reversed(headers) if not _NOT_DEPTHS & {*words(h)} and not analyte(h)]
+    return {word: header for header in usable for word in words(header) if word in ("from", "to")}

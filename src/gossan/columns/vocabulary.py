@@ -22,6 +22,11 @@ def words(header: str) -> list[str]:
     return re.findall(r"[^\W_]+", folded(header))
 
 
+def spaced_words(header: str) -> list[str]:
+    """The same, with `ResultValue` as two words. `SiO2` and `AuFA` stay whole."""
+    return words(re.sub(r"(?<=[a-zA-Z][a-z])(?=[A-Z][a-z]{2})", " ", header))
+
+
 def _in_one_alphabet(word: re.Match[str]) -> str:
     latin = word[0].translate(_LATIN)
     mixed = word[0] in ("х", "у") or re.search("[a-z]", word[0])

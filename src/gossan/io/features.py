@@ -17,13 +17,15 @@ import pyogrio
 import shapely
 
 from gossan.columns.cells import MISSING_CODES
-from gossan.columns.roles import find_roles
+from gossan.columns.roles import find_roles, spare_coordinates
 from gossan.errors import InputError, NotFoundError
+from gossan.findings import Findings
+from gossan.io.grids import on_one_grid, stated_crs
 from gossan.io.records import RecordReader
 from gossan.io.sheets import from_frame, table_files
 from gossan.io.suffixes import GIS
-from gossan.io.tables import Table, read_tables
-from gossan.io.unit_columns import refuse_several_zones
+from gossan.io.tables import Table, read_tables, tidied
+from gossan.spatial.projection import known_crs
 
 Features: TypeAlias = str | Path | pd.DataFrame
 
@@ -32,6 +34,8 @@ SIGNATURES = {
     ".shp": b"\x00\x00\x27\x0a",
     ".gpkg": b"SQLite format 3",
 }
+
+_PLACE = ["easting", "northing"]
 
 _KINDS = {0: "points", 1: "lines", 2: "polygons"}
 
@@ -50,7 +54,12 @@ class Placed:
 
 
 def read_features(
-    source: Features, dimensions: int, reader: RecordReader, chosen: Mapping[str, str], name: str
+    source: Features,
+    dimensions: int,
+    reader: RecordReader,
+    chosen: Mapping[str, str],
+    name: str,
+    crs: str | None = None,
 ) -> list[Placed]:
     """Points, lines or polygons, for `dimensions` 0, 1 or 2. A frame is called `name`."""
     if isinstance(source, gpd.GeoDataFrame):
@@ -71,7 +80,7 @@ def read_features(
         chosen,
         findings=reader.findings,
     )
-    placed = [one for table in tables if (one := _from_table(table, reader, chosen))]
+    placed = [one for table in tables if (one := _from_table(table, reader, chosen, crs))]
     if not tables:
         raise InputError(f"There is no table of {name}: the input is empty.")
     if not placed:
@@ -181,23 +190,32 @@ def _from_layer(name: str, frame: Any, origin: tuple[str, str]) -> Placed:
     cells = from_frame(
         name, pd.DataFrame(frame.drop(columns=frame.geometry.name)), first_row=1
     ).cells
-    cells, geometry = _without_coordinates(cells, {}), frame.geometry.to_numpy()
-    return Placed(
-        Table(name, cells, origin), only(geometry, ~shapely.is_empty(geometry)), frame.crs
-    )
+    geometry = pd.Series(frame.geometry.to_numpy(), cells.index)
+    cells = _without_coordinates(cells, {})
+    if (shapely.get_type_id(geometry) == shapely.GeometryType.POINT).any():
+        # With their places for a while, since those say which rows are of one sample.
+        places = dict(zip(_PLACE, shapely.bounds(geometry.to_numpy()).T, strict=False))
+        table = tidied(Table(name, cells.assign(**places), origin), {}, Findings())
+        table = replace(table, cells=table.cells.drop(columns=_PLACE))
+    else:
+        table = Table(name, cells, origin)
+    kept = geometry[table.cells.index].to_numpy()
+    return Placed(table, only(kept, ~shapely.is_empty(kept)), frame.crs)
 
 
-def _from_table(table: Table, reader: RecordReader, chosen: Mapping[str, str]) -> Placed | None:
+def _from_table(
+    table: Table, reader: RecordReader, chosen: Mapping[str, str], crs: str | None
+) -> Placed | None:
     """Longitude and latitude come first, since they say where they are. Beside them, Y is
     yttrium."""
-    roles = find_roles(list(table.cells), chosen)
+    chosen = table.own_columns(chosen)
+    roles = on_one_grid(table, table.roles(chosen), chosen, crs)
     pairs = [("longitude", "latitude"), ("x", "y")][:: -1 if "x" in chosen else 1]
     pair = next((pair for pair in pairs if roles.keys() >= set(pair)), None)
     if pair is None:
         return None
     used = {role: roles[role] for role in pair}
-    if "x" in used:
-        refuse_several_zones(table.name, table.cells)
+    own_crs = stated_crs(table, used, crs)
     xy = reader.located(table, used)[list(pair)].to_numpy()
     known = np.isfinite(xy).all(axis=1) & xy.any(axis=1) & ~np.isin(xy, MISSING_CODES).all(axis=1)
     table = replace(
@@ -206,8 +224,8 @@ def _from_table(table: Table, reader: RecordReader, chosen: Mapping[str, str]) -
     return Placed(
         table,
         only(shapely.points(np.nan_to_num(xy)), known),
-        table.crs if pair[0] == "x" else None,
-        pair[0] != "x",
+        known_crs(own_crs) if own_crs else None,
+        pair[0] != "x" and not own_crs,
         used,
     )
 
@@ -215,4 +233,5 @@ def _from_table(table: Table, reader: RecordReader, chosen: Mapping[str, str]) -
 def _without_coordinates(cells: pd.DataFrame, chosen: Mapping[str, str]) -> pd.DataFrame:
     """So that a second pair, X and Y, is not taken for assays."""
     roles = find_roles(list(cells), chosen)
-    return cells.drop(columns=[roles[r] for r in ("x", "y", "longitude", "latitude") if r in roles])
+    used = {roles[role] for role in ("x", "y", "longitude", "latitude") if role in roles}
+    return cells.drop(columns=list(used | spare_coordinates(list(cells)) - {roles.get("z")}))

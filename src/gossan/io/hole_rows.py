@@ -7,9 +7,15 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.assays import CENSORED
-from gossan.columns.roles import ALIASES, METRES_PER_UNIT, length_unit, working_unit
+from gossan.columns.roles import (
+    METRES_PER_UNIT,
+    PLACING_ROLES,
+    length_unit,
+    working_unit,
+)
 from gossan.errors import InputError
 from gossan.findings import Findings
+from gossan.io.angles import with_degrees
 from gossan.io.controls import controls_and_duplicates
 from gossan.io.recognition import Recognised
 from gossan.io.records import RecordReader
@@ -21,7 +27,7 @@ Unit = Literal["m", "ft"]
 DEPTHS = ("from", "to", "depth", "end")
 
 # A table's own column must not pass for one that plays a role.
-_RESERVED = {name: f"{name}.1" for name in (*PLACE, *ALIASES)}
+_RESERVED = {name: f"{name}.1" for name in (*PLACE, *PLACING_ROLES, "north")}
 
 
 def stated_unit(found: Sequence[Recognised], roles: Sequence[str]) -> Unit | None:
@@ -42,8 +48,12 @@ def read_rows(one: Recognised, reader: RecordReader, depth_unit: str | None) -> 
     rows["hole"] = filled_down(rows, reader.findings)
     for role in roles.keys() & DEPTHS:
         rows[role] = converted(rows[role], length_unit(roles[role]), depth_unit)
+    rows = with_degrees(rows, one, reader)
     if one.kind == "intervals":
-        headers = [h for h in one.content if h.removesuffix(CENSORED) not in {*one.content} - {h}]
+        content = one.content
+        headers = [
+            h for h in content if not (h.endswith(CENSORED) and h[: -len(CENSORED)] in content)
+        ]
         own = reader.contents(one.table, headers, rows, one.roles.get("rock"))
         rows = pd.concat([rows, own.rename(columns=_RESERVED)], axis=1)
         if "from" not in roles:

@@ -7,35 +7,44 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.labels import usual_spellings
-from gossan.columns.roles import ALIASES, METRES_PER_UNIT
+from gossan.columns.roles import METRES_PER_UNIT, PLACING_ROLES, header_named
 from gossan.errors import InputError
 from gossan.findings import Findings
+from gossan.io.controls import marked_as_composites
+from gossan.io.directions import DipSetting, settled_directions
 from gossan.io.hole_rows import DEPTHS, Unit, read_rows, stated_unit
 from gossan.io.interval_tables import distinct_columns, join_alike
+from gossan.io.no_result import without_result
 from gossan.io.positions import find_positions, refuse_emptied
-from gossan.io.recognition import Recognised, recognise
+from gossan.io.recognition import Recognised, recognise, refuse_absent_columns
 from gossan.io.records import RecordReader, mark_named
 from gossan.io.table_roles import assays_first, rock_column
 from gossan.io.tables import Source, Table, read_tables
 from gossan.spatial.checks.collars import check_collars, check_orphans
-from gossan.spatial.checks.intervals import check_intervals
+from gossan.spatial.checks.dips import Ground
+from gossan.spatial.checks.intervals import check_intervals, refuse_upside_down
 from gossan.spatial.checks.links import refuse_rivals, refuse_unlinked
 from gossan.spatial.checks.reassays import reconcile
 from gossan.spatial.checks.rows import PLACE
 from gossan.spatial.checks.spellings import respell, unify_holes
-from gossan.spatial.checks.surveys import Dip, check_surveys
+from gossan.spatial.checks.strays import hole_lengths, without_stray_depths, without_stray_heights
+from gossan.spatial.checks.supports import raw_assays_first
+from gossan.spatial.checks.surveys import check_surveys
 from gossan.spatial.holes import INTERVAL, Holes, category_columns
 from gossan.spatial.traces import XYZ
 
 LONGEST_CODE = 40
 """Labels that are longer than this on average are remarks, whose spelling is left alone."""
 
+_NOT_CONTENT = [role for role in (*PLACING_ROLES, "north") if role not in INTERVAL]
+
 
 def read_holes(
     source: Source | list[Table],
     *,
     columns: Mapping[str, str] | None = None,
-    dip: Dip | None = None,
+    dip: DipSetting = None,
+    declination: float | None = None,
     crs: str | None = None,
     depth_unit: Unit | None = None,
     coordinate_unit: Unit | None = None,
@@ -52,9 +61,12 @@ def read_holes(
     source
         A folder, zip, workbook or single table; or a frame, or a dict of frames.
     columns
-        Headers for roles that are not recognised, such as ``{"hole": "Sondage_No"}``.
+        Headers for roles that are not recognised, such as ``{"hole": "Ref"}``. A role may be
+        for one table: ``{"survey.csv:depth": "To"}``.
     dip
-        Which way is down, when the signs of the dips do not show it.
+        Which way is down, when the signs of the dips do not show it; or a dict of that by table.
+    declination
+        Degrees from true north east to magnetic north, for magnetic azimuths.
     crs
         The CRS of the coordinates, such as "EPSG:32640".
     depth_unit, coordinate_unit
@@ -79,11 +91,14 @@ def read_holes(
         if isinstance(source, list)
         else read_tables(source, like.get("column", {}) | chosen, findings=findings)
     )
-    headers = {header.casefold() for one in read for header in one.cells}
+    refuse_absent_columns(read, chosen)
+    headers = [header for one in read for header in one.cells]
     chosen = {
-        r: h for r, h in like.get("column", {}).items() if not h or h.casefold() in headers
+        role: header
+        for role, header in like.get("column", {}).items()
+        if not header or header_named(header, headers)
     } | chosen
-    found = recognise(read, chosen, findings)
+    found = recognise(read, chosen, crs, findings)
     depth_unit = (
         stated_unit([one for one in found if one.kind == "intervals"], DEPTHS)
         or depth_unit
@@ -96,29 +111,39 @@ def read_holes(
     for kind, keys in (("collar", ["hole"]), ("survey", ["hole", "depth"])):
         refuse_rivals([own for one, own in zip(found, rows, strict=True) if one.kind == kind], keys)
     positions = find_positions(
-        found if located else [], rows, dip, crs, depth_unit, coordinate_unit
+        found if located else [], rows, crs, depth_unit, coordinate_unit, findings
     )
     if located:
         refuse_emptied(found, positions, findings)
         refuse_unlinked(positions.collars, rows)
-    stated = positions.unit
-    depth_scale = (
-        METRES_PER_UNIT[depth_unit or stated or "m"] / METRES_PER_UNIT[stated or depth_unit or "m"]
+    depth_unit_used, length_unit = depth_unit or positions.unit, positions.unit or depth_unit
+    depth_metres, length_metres = (
+        METRES_PER_UNIT[u or "m"] for u in (depth_unit_used, length_unit)
     )
-    collars = check_collars(positions.collars, findings)
-    surveys = check_surveys(
-        positions.surveys, collars, METRES_PER_UNIT[depth_unit or "m"], findings
-    )
+    depth_scale = depth_metres / length_metres
 
     intervals = {
-        one.table.name: frame.drop(columns=list(ALIASES.keys() - INTERVAL), errors="ignore")
+        one.table.name: frame.drop(columns=_NOT_CONTENT, errors="ignore")
         for one, frame in zip(found, rows, strict=True)
         if one.kind == "intervals"
     }
-    tables = _checked(intervals, collars.set_index("hole")["end"], findings)
+    collars = check_collars(positions.collars, findings)
+    plausible, collars = without_stray_depths(
+        intervals, collars, positions.surveys, depth_metres, findings
+    )
+    tables = _checked(plausible, collars.set_index("hole")["end"], findings)
+    lengths = hole_lengths(collars, list(tables.values())) * depth_scale
+    collars = without_stray_heights(collars, lengths, length_metres, findings)
     if len(positions.collars):
         check_orphans(collars, list(tables.values()), findings)
 
+    ground = Ground(collars[["hole", *XYZ]].assign(length=lengths).set_index("hole"), length_metres)
+    collars, surveys, dips = settled_directions(
+        found, positions, collars, ground, dip, declination, findings
+    )
+    surveys = check_surveys(surveys, collars, depth_metres, findings)
+
+    no_result = without_result(intervals, list(tables.values()), reader.no_result)
     tables = distinct_columns(assays_first(tables, table))
     used = [collars, surveys, *tables.values()]
     return Holes(
@@ -128,18 +153,26 @@ def read_holes(
         tables={name: frame.drop(columns=PLACE) for name, frame in tables.items()},
         findings=findings,
         listed=_listed(found, intervals, next(iter(tables), "")),
-        rock=rock_column(tables, chosen.get("rock")),
+        no_result=no_result,
+        support=tuple(tables)[:1] if table else None,
+        rock=rock_column(tables, _chosen_rock(chosen)),
         crs=positions.crs,
-        depth_unit=depth_unit or stated,
-        length_unit=stated or depth_unit,
+        depth_unit=depth_unit_used,
+        length_unit=length_unit,
         depth_scale=depth_scale,
         assumptions={
-            "dip": positions.dip,
-            "coordinate_unit_known": stated is not None,
+            "dip": next(iter(dips.values()), None),
+            "dips": dips,
+            "coordinate_unit_known": positions.unit is not None,
             "files": _account(found, used, reader),
             "hashes": dict(one.table.origin for one in found if one.table.origin[0]),
         },
     )
+
+
+def _chosen_rock(chosen: Mapping[str, str]) -> str | None:
+    for_a_table = (header for role, header in chosen.items() if role.endswith(":rock"))
+    return chosen.get("rock", next(for_a_table, None))
 
 
 def _with_unified_holes(
@@ -154,7 +187,10 @@ def _checked(
     intervals: Mapping[str, pd.DataFrame], ends: pd.Series, findings: Findings
 ) -> dict[str, pd.DataFrame]:
     tables = {}
-    for name, rows in join_alike(intervals).items():
+    for rows in intervals.values():
+        refuse_upside_down(rows)
+    raw = raw_assays_first(intervals, marked_as_composites, findings)
+    for name, rows in join_alike(raw).items():
         for column in category_columns(rows.drop(columns=PLACE)):
             if rows[column].str.len().mean() <= LONGEST_CODE:
                 rows = respell(rows, column, usual_spellings(rows[column]), findings)
@@ -185,16 +221,22 @@ def _account(
 ) -> list[dict[str, object]]:
     """For each file: what it was taken for, and how many of its rows were used."""
     places = pd.concat([rows[PLACE] for rows in used]).groupby("file")["row"]
-    kept = {file: np.count_nonzero(np.bincount(rows.to_numpy(np.intp))) for file, rows in places}
-    return [
-        {
-            "file": one.table.name,
-            "kind": one.kind,
-            "rows_read": len(one.table.cells),
-            "rows_used": int(kept.get(one.table.name, 0)),
-            "rows_dropped": len(one.table.cells) - int(kept.get(one.table.name, 0)),
-            "roles": one.roles,
-            "values": reader.columns.get(one.table.name, {}),
-        }
-        for one in found
-    ]
+    kept = {file: np.flatnonzero(np.bincount(rows.to_numpy(np.intp))) for file, rows in places}
+    account: list[dict[str, object]] = []
+    for one in found:
+        read, used_here = (
+            one.table.rows_in_file(),
+            one.table.rows_in_file(kept.get(one.table.name, [])),
+        )
+        account.append(
+            {
+                "file": one.table.name,
+                "kind": one.kind,
+                "rows_read": read,
+                "rows_used": used_here,
+                "rows_dropped": read - used_here,
+                "roles": one.roles,
+                "values": reader.columns.get(one.table.name, {}),
+            }
+        )
+    return account

@@ -5,39 +5,48 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from gossan.columns.roles import length_unit
 from gossan.errors import InputError
 from gossan.findings import Findings
+from gossan.io.grids import grid_kind, stated_crs
 from gossan.io.hole_rows import Unit, converted, stated_unit
 from gossan.io.recognition import NAMED, Kind, Recognised
 from gossan.io.tables import NO_ROWS
-from gossan.io.unit_columns import refuse_several_zones
 from gossan.spatial.checks.rows import PLACE
-from gossan.spatial.checks.surveys import Dip, dip_convention, negative_down
-from gossan.spatial.projection import project, refuse_unearthly
+from gossan.spatial.checks.strays import without_stray_points
+from gossan.spatial.projection import height_unit, project, refuse_unearthly
 from gossan.spatial.traces import XYZ
 
-_NUMBERS = ["from", "to", "depth", "end", *XYZ, "longitude", "latitude", "azimuth", "dip"]
+_NUMBERS = [
+    "from", "to", "depth", "end", *XYZ, "longitude", "latitude", "azimuth", "dip", "declination",
+]  # fmt: skip
+_DIRECTION = ["azimuth", "dip", "north", "declination"]
 
 
 @dataclass(frozen=True)
 class Positions:
-    """Unchecked collars and surveys, or else the samples' own points. Dips are negative down."""
+    """Unchecked collars and surveys, or else the samples' own points.
+
+    Coordinates are in `crs` and `unit`. Directions are still as the files gave them, whose own
+    coordinates were in `given_crs`, on a grid whose `grid_kind` is local, national or unknown.
+    """
 
     collars: pd.DataFrame
     surveys: pd.DataFrame
     points: pd.DataFrame
-    dip: Dip | None
     crs: str | None
+    given_crs: str | None
+    grid_kind: str | None
     unit: str | None
 
 
 def find_positions(
     found: Sequence[Recognised],
     rows: Sequence[pd.DataFrame],
-    dip: Dip | None,
     crs: str | None,
     depth_unit: Unit | None,
     coordinate_unit: Unit | None,
+    findings: Findings,
 ) -> Positions:
     def stacked(kind: Kind, *needed: str) -> pd.DataFrame:
         parts = [
@@ -47,11 +56,12 @@ def find_positions(
         ]
         return pd.concat([_uniform(rows[0][:0]), *parts], ignore_index=True)
 
-    own_crs = _one_grid(found)
-    crs = crs or own_crs
     collars, surveys = stacked("collar"), stacked("survey")
     placed = stacked("intervals", "x", "longitude")
-    in_degrees = not any("x" in one.roles for one in found) and bool(len(collars) + len(placed))
+    # Where there are collars, they say whether the coordinates are degrees.
+    placing = [one for one in found if one.roles.keys() & {"x", "longitude"}]
+    leading = [one for one in placing if one.kind == "collar"] or placing
+    in_degrees = bool(leading) and not any("x" in one.roles for one in leading)
     if in_degrees:
         collars, placed = (f.assign(x=f["longitude"], y=f["latitude"]) for f in (collars, placed))
     placed = placed.dropna(subset=XYZ)
@@ -64,35 +74,77 @@ def find_positions(
     if len(collars) and not len(surveys):
         surveys = _stations_among(stacked("intervals", "azimuth"), collars)
 
-    if surveys["dip"].notna().any() or collars["dip"].notna().any():
-        collars, surveys, dip = _dips_down(found, collars, surveys, dip)
-    sites, crs, crs_unit = project(points if len(points) else collars, crs, in_degrees)
-    unit = stated_unit(found, ("x", "y")) or coordinate_unit or crs_unit
+    sites = points if len(points) else collars
+    files = set(sites["file"].unique())
+    sources = [one for one in placing if one.table.name in files] or leading
+    own_crs = _one_crs(sources, crs)
+    given_crs = crs if in_degrees else crs or own_crs
+    stated = stated_unit(sources, ("x", "y"))
+    for axis in "xy":
+        sites = sites.assign(**{axis: _in_unit(sites, sources, axis, None, stated)})
+    sites, crs, crs_unit = project(sites, given_crs, in_degrees, own_crs if in_degrees else None)
+    unit = _coordinate_unit(stated or coordinate_unit, crs_unit, crs)
+    heights = height_unit(given_crs)
     check_coordinate_unit(sites, unit, depth_unit)
-    height_unit = stated_unit(found, ("z",))
-    sites = sites.assign(z=converted(sites["z"], height_unit, unit or depth_unit))
+    check_coordinate_unit(sites, unit, stated_unit(sources, ("z",)), "heights")
+    wanted = unit or depth_unit or stated_unit(sources, ("z",))
+    sites = sites.assign(z=_in_unit(sites, sources, "z", heights, wanted))
     points, collars = (sites, collars) if len(points) else (points, sites)
     refuse_unearthly(points)
     return Positions(
-        collars[[*PLACE, "hole", *XYZ, "end", "azimuth", "dip"]],
-        surveys[[*PLACE, "hole", "depth", "azimuth", "dip"]],
-        _one_point_per_depth(points),
-        dip,
+        collars[[*PLACE, "hole", *XYZ, "end", *_DIRECTION]],
+        surveys[[*PLACE, "hole", "depth", *_DIRECTION]],
+        _one_point_per_depth(points, findings),
         crs,
+        given_crs,
+        _one_kind_of_grid(sources, given_crs),
         unit,
     )
 
 
-def _one_grid(found: Sequence[Recognised]) -> str | None:
+def _one_crs(sources: Sequence[Recognised], given: str | None) -> str | None:
     """The CRS that the files state."""
-    placed = [one.table for one in found if "x" in one.roles]
-    for table in placed:
-        refuse_several_zones(table.name, table.cells)
-    stated = {table.crs: table.name for table in placed if table.crs}
+    stated = {stated_crs(one.table, one.roles, given): one.table.name for one in sources}
+    stated.pop(None, None)
     if len(stated) > 1:
         listed = " and ".join(f"{name} is in {crs}" for crs, name in stated.items())
         raise InputError(f"{listed}. Bring them onto one grid, or read them separately.")
     return next(iter(stated), None)
+
+
+def _in_unit(
+    sites: pd.DataFrame,
+    sources: Sequence[Recognised],
+    axis: str,
+    unstated: str | None,
+    wanted: str | None,
+) -> pd.Series:
+    """One coordinate, from the unit in each file's header, or else from `unstated`."""
+    units = {one.table.name: length_unit(one.roles.get(axis, "")) or unstated for one in sources}
+    values = sites[axis]
+    for file, unit in units.items():
+        if unit and wanted and unit != wanted:
+            values = values.mask(sites["file"] == file, converted(values, unit, wanted))
+    return values
+
+
+def _coordinate_unit(stated: str | None, crs_unit: str | None, crs: str | None) -> str | None:
+    if stated and crs_unit and stated != crs_unit:
+        raise InputError(
+            f"The coordinates are said to be in {stated}, but {crs} is in {crs_unit}. Give the CRS "
+            "that has their unit, or leave out --crs."
+        )
+    return stated or crs_unit
+
+
+def _one_kind_of_grid(sources: Sequence[Recognised], crs: str | None) -> str | None:
+    kinds = {grid_kind(one.table, one.roles, crs): one.table.name for one in sources}
+    if "local" in kinds and "national" in kinds:
+        raise InputError(
+            f"{kinds['local']} is on a local grid, and {kinds['national']} on a national one. "
+            "Bring them onto one."
+        )
+    return next(filter(None, kinds), None)
 
 
 def refuse_emptied(found: Sequence[Recognised], positions: Positions, findings: Findings) -> None:
@@ -115,54 +167,21 @@ def refuse_emptied(found: Sequence[Recognised], positions: Positions, findings: 
             )
 
 
-def _dips_down(
-    found: Sequence[Recognised], collars: pd.DataFrame, surveys: pd.DataFrame, stated: Dip | None
-) -> tuple[pd.DataFrame, pd.DataFrame, Dip]:
-    """Both tables with negative dips down, and the convention of the survey."""
-
-    def convention(stations: pd.DataFrame, *kinds: Kind) -> Dip:
-        named_dip = any("dip" in one.roles for one in found if one.kind in kinds)
-        return stated or dip_convention(stations, not named_dip)
-
-    kinds = {one.table.name: "dip" in one.roles for one in found if one.kind == "survey"}
-    if len({*kinds.values()}) > 1:
-        # One file has dips and another inclinations, which need not be measured alike.
-        parts, ways = [], {}
-        for named_dip, own in surveys.groupby(surveys["file"].map(kinds)):
-            ways[named_dip] = (
-                stated if stated and not named_dip else dip_convention(own, not named_dip)
-            )
-            parts.append(own.assign(dip=negative_down(own["dip"], ways[named_dip])))
-        tops = collars.assign(dip=negative_down(collars["dip"], "all-down"))
-        return tops, pd.concat(parts), ways.get(False, "negative-down")
-    tops, surveyed = collars.assign(depth=0), collars["hole"].isin(surveys["hole"])
-    if tops.loc[surveyed, "dip"].notna().any():
-        # Each table has dips for the same holes, and may well have a sign of its own.
-        of_surveys = convention(surveys, "survey", "intervals")
-        needed = tops.loc[~surveyed, "dip"].notna().any()
-        of_collars = convention(tops, "collar") if needed else "all-down"
-    else:
-        everything = pd.concat([surveys, tops[~surveyed]])
-        of_surveys = of_collars = convention(everything, "survey", "collar", "intervals")
-    return (
-        collars.assign(dip=negative_down(collars["dip"], of_collars)),
-        surveys.assign(dip=negative_down(surveys["dip"], of_surveys)),
-        of_surveys,
-    )
-
-
-def check_coordinate_unit(sites: pd.DataFrame, unit: str | None, depth_unit: str | None) -> None:
+def check_coordinate_unit(
+    sites: pd.DataFrame, unit: str | None, other_unit: str | None, others: str = "depths"
+) -> None:
     like_utm = 1e5 < sites["x"].median() < 9e5 and 1e6 < sites["y"].median() < 1e7
-    if unit is None and depth_unit == "ft" and like_utm:
+    if unit is None and other_unit == "ft" and like_utm:
         raise InputError(
-            "The depths are in feet, and the coordinates could be in metres. Say which with "
+            f"The {others} are in feet, and the coordinates could be in metres. Say which with "
             "--coordinate-unit m or --coordinate-unit ft."
         )
 
 
 def _uniform(rows: pd.DataFrame) -> pd.DataFrame:
     numbers = rows.rename(columns={"inclination": "dip"}).reindex(columns=_NUMBERS).astype(float)
-    return pd.concat([rows[[*PLACE, "hole"]], numbers], axis=1)
+    north = rows["north"] if "azimuth" in rows else "grid"
+    return pd.concat([rows[[*PLACE, "hole"]], numbers], axis=1).assign(north=north)
 
 
 def _repeats_collar(placed: pd.DataFrame) -> bool:
@@ -182,7 +201,9 @@ def _stations_among(intervals: pd.DataFrame, collars: pd.DataFrame) -> pd.DataFr
     return stations[stations["depth"] >= 0].drop_duplicates(["hole", "depth"])
 
 
-def _one_point_per_depth(points: pd.DataFrame) -> pd.DataFrame:
+def _one_point_per_depth(points: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     points = points[points["to"] > points["from"]]
     points = points.assign(depth=(points["from"] + points["to"]) / 2)
-    return points.groupby(["hole", "depth"], as_index=False)[XYZ].mean()
+    merged = {"file": "first", "row": "first"} | dict.fromkeys(XYZ, "mean")
+    points = points.groupby(["hole", "depth"], as_index=False).agg(merged)
+    return without_stray_points(points, findings).drop(columns=PLACE).reset_index(drop=True)

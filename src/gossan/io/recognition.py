@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from gossan.columns.cells import numbers
+from gossan.columns.cells import labels, numbers
 from gossan.columns.chemistry import analyte
-from gossan.columns.roles import find_roles, key, names_rock
+from gossan.columns.roles import candidates, find_roles, header_named, key, names_rock
+from gossan.columns.vocabulary import spaced_words
 from gossan.errors import InputError, SettingsError
 from gossan.findings import COLUMNS as FINDINGS_COLUMNS
 from gossan.findings import Findings
+from gossan.io.grids import grid_kind, on_one_grid
 from gossan.io.tables import Table
 
 Kind = Literal["collar", "survey", "intervals"]
@@ -21,10 +23,11 @@ NAMED = {
     "collar": re.compile(r"collar|header|location|boca|collet|усть", re.IGNORECASE),
     "survey": re.compile(r"surv|desvi|devia|gyro|инклин", re.IGNORECASE),
 }
+# These begin a word, so that `Default` names no fault and `Instructions` no structure.
 _STRUCTURES = re.compile(
-    r"struct|estruc|estrut|fault|fall?[ha]|faille|joint|fract|^veins?\b", re.IGNORECASE
+    r"(?:dh|tbl)?(?:struct|estruc|estrut|fault|fall?[ha]|faille|joints?$|fractur)"
 )
-_OF_PLANES = re.compile(r"struct|estruc|estrut|vein|alpha|beta|dipdir")
+_OF_PLANES = re.compile(r"(?:\A| )(?:struct|estruc|estrut|vein|alpha|beta|dip ?dir)")
 _CONTROLS = re.compile(r"qa.?qc|standard|blank|crm|dispatch", re.IGNORECASE)
 
 
@@ -33,6 +36,8 @@ class Recognised:
     table: Table
     kind: Kind
     roles: dict[str, str]
+    corrected: frozenset[str] = frozenset()
+    """The roles that the user settled."""
 
     @property
     def content(self) -> list[str]:
@@ -41,23 +46,32 @@ class Recognised:
         return [header for header in self.table.cells if header not in placing]
 
 
+def refuse_absent_columns(tables: Sequence[Table], chosen: Mapping[str, str]) -> None:
+    """A correction that fits nothing would leave the fault that it was meant for."""
+    for setting, header in chosen.items():
+        name = setting.rpartition(":")[0]
+        meant = [table for table in tables if not name or table.is_called(name)]
+        if name and not meant:
+            listed = ", ".join(table.name for table in tables)
+            raise SettingsError(f"--column {setting}={header}: the tables are {listed}.")
+        if header and not any(header_named(header, list(table.cells)) for table in meant):
+            raise SettingsError(f"--column {setting}={header}: no table has a column '{header}'.")
+
+
 def recognise(
-    tables: Sequence[Table], chosen: Mapping[str, str], findings: Findings
+    tables: Sequence[Table], chosen: Mapping[str, str], crs: str | None, findings: Findings
 ) -> list[Recognised]:
     """The drill-hole tables among `tables`."""
-    headers = {header.casefold() for table in tables for header in table.cells}
-    for role, header in chosen.items():
-        if header and header.strip().casefold() not in headers:
-            raise SettingsError(f"--column {role}={header}: no table has a column '{header}'.")
     found, strangers = [], []
     for table in tables:
-        roles = _roles(table, chosen)
+        own = _corrections_for(table, tables, chosen)
+        roles = on_one_grid(table, _roles(table, own), own, crs)
         if kind := _kind(table, roles):
             if _structural(table) and not roles.keys() & {"x", "longitude"}:
                 roles = {
                     r: h for r, h in roles.items() if r not in ("azimuth", "dip", "inclination")
                 }
-            found.append(Recognised(table, kind, _roles_for(kind, roles)))
+            found.append(Recognised(table, kind, _roles_for(kind, roles), frozenset(own)))
         elif list(table.cells) != FINDINGS_COLUMNS:
             strangers.append((table, roles))
     for table, roles in strangers:
@@ -79,10 +93,10 @@ def recognise(
                 dips = numbers(one.table.cells[one.roles["dip"]], one.table.decimal).values
                 if (np.abs(dips) < 90).any():
                     raise _missing(one.table, "azimuth")
-    found = _one_source_each(found, findings)
+    found = _with_matching_azimuths(_with_matching_ids(_one_source_each(found, findings)), crs)
     if any(one.kind == "collar" and "azimuth" in one.roles for one in found):
         for one in found:
-            spans = one.kind == "survey" and "to" in find_roles(list(one.table.cells), chosen)
+            spans = one.kind == "survey" and "to" in one.table.roles(chosen)
             if spans and not NAMED["survey"].search(one.table.title):
                 raise InputError(
                     f"{one.table.name} could hold the holes' directions, or those of structures. "
@@ -95,14 +109,39 @@ def _missing(table: Table, roles: str) -> InputError:
     return InputError(
         f"{table.name} has no column for {roles}. Its columns are "
         f"{', '.join(table.cells.columns[:12])}{', …' * (table.cells.shape[1] > 12)}. "
-        f"Name the right one with --column {roles.split()[0]}=HEADER, or move the file away."
+        f"Name the right one with --column {roles.split()[0]}=HEADER (for this table alone, "
+        f"--column {table.title}:{roles.split()[0]}=HEADER), or move the file away."
     )
 
 
 def _structural(table: Table) -> bool:
     """Whether its angles are those of planes in the core, and not of the hole."""
-    said = _STRUCTURES.search(table.title) or _OF_PLANES.search(" ".join(map(key, table.cells)))
-    return bool(said) and not NAMED["survey"].search(table.title)
+    title = spaced_words(table.title)
+    in_title = any(map(_STRUCTURES.match, title)) or title[:1] in (["vein"], ["veins"])
+    in_headers = _OF_PLANES.search(" ".join(spaced_words(" ".join(table.cells))))
+    return bool(in_title or in_headers) and not NAMED["survey"].search(table.title)
+
+
+def _corrections_for(
+    table: Table, tables: Sequence[Table], chosen: Mapping[str, str]
+) -> dict[str, str]:
+    """A correction that names no table is not for one that it would spoil, if another has the same
+    header: `depth=From` is meant for the survey, and not for the assays."""
+    own = table.own_columns(chosen)
+    named = table.own_columns({setting: h for setting, h in chosen.items() if ":" in setting})
+    for role in own.keys() - named.keys() & {"from", "to", "depth", "end"}:
+        if sum(bool(header_named(own[role], list(other.cells))) for other in tables) < 2:
+            continue
+        rest = {other: header for other, header in own.items() if other != role}
+        before, after = _roles(table, rest), _roles(table, own)
+        kind = _kind(table, before)
+        loses_its_intervals = kind == "intervals" and len({"from", "to"} & after.keys()) < 2
+        had_another_role = after.get(role) in before.values() and before.get(role) != after.get(
+            role
+        )
+        if kind and had_another_role and (loses_its_intervals or kind != _kind(table, after)):
+            own = rest
+    return own
 
 
 def _roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -133,11 +172,11 @@ def _kind(table: Table, roles: Mapping[str, str]) -> Kind | None:
         return None
     angled = "dip" in roles or "inclination" in roles
     aimed = "azimuth" in roles and angled and not _structural(table)
-    if "from" in roles:
+    if "from" in roles and ("to" in roles or aimed):
         described = any(analyte(header) or names_rock(header) for header in table.cells)
         return "survey" if aimed and not described else "intervals"
     # Surveys and logs may carry coordinates too, but have many rows for each hole.
-    readings = "depth" in roles and table.cells[roles["hole"]].duplicated().mean() > 0.3
+    readings = "depth" in roles and _has_many_depths(table, roles)
     if ("x" in roles or "longitude" in roles) and "z" in roles and not readings:
         return "collar"
     if aimed and "depth" in roles:
@@ -146,13 +185,18 @@ def _kind(table: Table, roles: Mapping[str, str]) -> Kind | None:
     return "intervals" if readings and not (angled or named or _structural(table)) else None
 
 
+def _has_many_depths(table: Table, roles: Mapping[str, str]) -> bool:
+    distinct = table.cells[[roles["hole"], roles["depth"]]].drop_duplicates()
+    return bool(distinct[roles["hole"]].duplicated().mean() > 0.3)
+
+
 def _roles_for(kind: Kind, roles: dict[str, str]) -> dict[str, str]:
     roles = dict(roles)
     if kind == "collar" and "depth" in roles:
         roles.setdefault("end", roles.pop("depth"))
     if kind == "survey":
         depth = roles.get("from") or roles["depth"]
-        angles = ("hole", "azimuth", "dip", "inclination")
+        angles = ("hole", "azimuth", "dip", "inclination", "declination")
         roles = {role: roles[role] for role in angles if role in roles} | {"depth": depth}
     if "dip" in roles:
         roles.pop("inclination", None)
@@ -172,7 +216,7 @@ def _lacking(table: Table, roles: Mapping[str, str]) -> str | None:
     elif NAMED["collar"].search(table.title) and ("hole" in roles or "x" in roles):
         needed = ["hole", *["x", "y"] * ("longitude" not in roles), "z"]
     elif "from" in roles:
-        needed = ["hole"]
+        needed = ["hole", "to"]
     elif "hole" in roles and any(analyte(h) for h in table.cells if h not in roles.values()):
         needed = ["from", "to"]
     elif "hole" in roles and "depth" in roles and ("azimuth" in roles or aimed):
@@ -197,3 +241,39 @@ def _one_source_each(found: list[Recognised], findings: Findings) -> list[Recogn
                 findings.add("file", reason, "dropped", "warning", file=one.table.name)
                 found = [other for other in found if other is not one]
     return found
+
+
+def _with_matching_ids(found: list[Recognised]) -> list[Recognised]:
+    """Of a table's several ids, such as a name and a number, the one that the other tables use."""
+    found = list(found)
+
+    def ids(one: Recognised, header: str) -> set[str]:
+        return set(labels(one.table.cells[header]).dropna().unique())
+
+    for place, one in enumerate(found):
+        options = [header.text for header in candidates(list(one.table.cells), "hole")]
+        if len(options) < 2 or len(found) < 2 or "hole" in one.corrected:
+            continue
+        others = set().union(*(ids(o, o.roles["hole"]) for o in found if o is not one))
+        if not ids(one, one.roles["hole"]) & others:
+            matching = [h for h in options if 2 * len(ids(one, h) & others) > len(ids(one, h))]
+            if matching:
+                found[place] = replace(one, roles=one.roles | {"hole": matching[0]})
+    return found
+
+
+def _with_matching_azimuths(found: list[Recognised], crs: str | None) -> list[Recognised]:
+    """Of a table's several azimuths, the one on the grid of the coordinates."""
+    kinds = {grid_kind(one.table, one.roles, crs) for one in found if "x" in one.roles}
+    if not kinds or "national" in kinds:
+        return found
+    matched = []
+    for one in found:
+        options = candidates(list(one.table.cells), "azimuth")
+        local = [header.text for header in options if header.grid.kind == "local"]
+        fitting = local + [header.text for header in options if header.grid.kind != "national"]
+        has_choice = "azimuth" in one.roles.keys() - one.corrected and (local or "local" in kinds)
+        if has_choice and fitting:
+            one = replace(one, roles=one.roles | {"azimuth": fitting[0]})
+        matched.append(one)
+    return matched

@@ -6,9 +6,7 @@ import re
 import pandas as pd
 
 from gossan.columns.cells import BELOW_WORDS
-
-# The EPSG code of zone 0 of each datum's map grid.
-_GRIDS = {"GDA94": 28300, "GDA2020": 7800, "AGD66": 20200, "AGD84": 20300}
+from gossan.spatial.datums import grid_crs
 
 
 def is_statutory(cells: pd.DataFrame) -> bool:
@@ -36,6 +34,8 @@ def stated_crs(cells: pd.DataFrame, headers: list[str]) -> str | None:
         " ".join(lines(cells, code).iloc[:, 1:2].stack().dropna()).upper()
         for code in ("H0501", "H0531", "H0503")
     )
-    grid, number = _GRIDS.get(re.sub(r"\W", "", datum)), re.search(r"\b(49|5[0-6])\b", zone)
+    number = re.search(r"\b\d\d\b", zone)
     on_grid = re.search("UTM|MGA|AMG", system) and "local" not in " ".join(headers).casefold()
-    return f"EPSG:{grid + int(number[1])}" if grid and number and on_grid else None
+    if not (number and on_grid):
+        return None
+    return grid_crs(re.sub(r"\W", "", datum).casefold(), int(number[0]))

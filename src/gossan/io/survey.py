@@ -85,7 +85,7 @@ def read_survey(
         "area": (area, 2),
     }
     read = {
-        name: [] if one is None else read_features(one, dimensions, reader, chosen, name)
+        name: [] if one is None else read_features(one, dimensions, reader, chosen, name, crs)
         for name, (one, dimensions) in given.items()
     }
     every = [one for some in read.values() for one in some]
@@ -106,7 +106,7 @@ def read_survey(
         _occurrences(one, shapes("occurrences", one), where or {}, findings)
         for one in read["occurrences"]
     ]
-    used = samples["file"].value_counts().to_dict() | {o["file"].iat[0]: len(o) for o in known}
+    used = pd.concat([rows[PLACE] for rows in (samples, *known)])
     extras: dict[str, Any] = {"layers": _layers(list(map(Path, layers)), plane)}
     if known:
         extras["occurrences"] = pd.concat(known, ignore_index=True).drop(columns=PLACE)
@@ -219,22 +219,27 @@ def _layers(paths: Sequence[Path], plane: MapCrs) -> dict[str, Any]:
 
 
 def _account(
-    read: Mapping[str, Sequence[Placed]], used: Mapping[str, int], reader: RecordReader
+    read: Mapping[str, Sequence[Placed]], used: pd.DataFrame, reader: RecordReader
 ) -> list[dict[str, Any]]:
-    return [
-        {
-            "file": one.table.name,
-            "kind": kind,
-            "rows_read": (count := len(one.geometry)),
-            "rows_used": (
-                kept := used.get(one.table.name, 0)
-                if kind in ("samples", "occurrences")
-                else int((shapely.get_dimensions(one.geometry) == 1 + (kind == "area")).sum())
-            ),
-            "rows_dropped": count - kept,
-            "roles": dict(one.roles or {}),
-            "values": reader.columns.get(one.table.name, {}),
-        }
-        for kind, some in read.items()
-        for one in some
-    ]
+    """`used` has the file and row of the samples and occurrences that were kept."""
+    account = []
+    for kind, some in read.items():
+        for one in some:
+            if kind in ("samples", "occurrences"):
+                kept = one.table.rows_in_file(
+                    used.loc[used["file"] == one.table.name, "row"].unique()
+                )
+            else:
+                kept = int((shapely.get_dimensions(one.geometry) == 1 + (kind == "area")).sum())
+            account.append(
+                {
+                    "file": one.table.name,
+                    "kind": kind,
+                    "rows_read": one.table.rows_in_file(),
+                    "rows_used": kept,
+                    "rows_dropped": one.table.rows_in_file() - kept,
+                    "roles": dict(one.roles or {}),
+                    "values": reader.columns.get(one.table.name, {}),
+                }
+            )
+    return account

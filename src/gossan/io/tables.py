@@ -1,12 +1,13 @@
 """The one table reader: sheets to tables with a single header and a row of cells per record."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from gossan.columns.cells import DecimalMark, decimal_mark, labels
@@ -14,10 +15,11 @@ from gossan.columns.roles import find_roles
 from gossan.findings import Findings
 from gossan.io import statutory
 from gossan.io.headers import find_header, is_number, refuse_shifted, text_of, with_row_below
+from gossan.io.long_format import with_a_column_per_element
+from gossan.io.qualifiers import with_qualifiers_applied
 from gossan.io.sheets import Sheet, Suffixes, from_frame, read_sheets
 from gossan.io.spreadsheet import unguard
 from gossan.io.suffixes import SUFFIXES
-from gossan.io.unit_columns import with_units_in_headers
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame | Mapping[str, pd.DataFrame]
 
@@ -31,12 +33,16 @@ _TOTALS = (
 
 @dataclass(frozen=True)
 class Table:
-    """Cells under their headers, indexed by the row numbers that a spreadsheet would show."""
+    """Cells under their headers, indexed by the row numbers that a spreadsheet would show.
+
+    Where the file had a row for each element, `merged` has how many of them each row stands for.
+    """
 
     name: str
     cells: pd.DataFrame
     origin: tuple[str, str]
     crs: str | None = None
+    merged: pd.Series | None = None
 
     @property
     def title(self) -> str:
@@ -47,6 +53,30 @@ class Table:
     def decimal(self) -> DecimalMark | None:
         some = self.cells.head(300).select_dtypes("str")
         return decimal_mark(set(some.to_numpy(object, na_value="").flat))
+
+    def is_called(self, name: str) -> bool:
+        """By its whole name, or by its file's or its sheet's, with or without the suffix."""
+        names = self.name, self.title, PurePosixPath(self.title).stem
+        return name.strip().casefold() in (one.casefold() for one in names)
+
+    def own_columns(self, chosen: Mapping[str, str] | None) -> dict[str, str]:
+        """The user's headers by role, where one for `TABLE:ROLE` comes before one for `ROLE`."""
+        own = {}
+        for setting in sorted(chosen or {}, key=lambda setting: ":" in setting):
+            name, _, role = setting.rpartition(":")
+            if not name or self.is_called(name):
+                own[role] = (chosen or {})[setting]
+        return own
+
+    def roles(self, chosen: Mapping[str, str] | None = None) -> dict[str, str]:
+        """The header that plays each role."""
+        return find_roles(list(self.cells), self.own_columns(chosen))
+
+    def rows_in_file(self, rows: Sequence[int] | np.ndarray | None = None) -> int:
+        """How many of the file's rows went into these rows, or into all."""
+        if self.merged is None:
+            return len(self.cells if rows is None else rows)
+        return int((self.merged if rows is None else self.merged.loc[rows]).sum())
 
 
 def read_tables(
@@ -72,6 +102,7 @@ def read_tables(
 
 
 def _table(sheet: Sheet, chosen: Mapping[str, str] | None, findings: Findings) -> Table:
+    chosen = Table(sheet.name, sheet.cells, sheet.origin).own_columns(chosen)
     crs, plain = None, False
     if sheet.headed:
         headers, body = list(sheet.cells.columns), sheet.cells
@@ -93,20 +124,32 @@ def _table(sheet: Sheet, chosen: Mapping[str, str] | None, findings: Findings) -
     body = body.loc[:, [bool(header or n) for header, n in zip(headers, counts, strict=True)]]
     if len(body) not in counts:
         body = body.dropna(how="all")
-    return Table(sheet.name, with_units_in_headers(sheet.name, body, chosen), sheet.origin, crs)
+    return tidied(Table(sheet.name, body, sheet.origin, crs), chosen, findings)
+
+
+def tidied(table: Table, chosen: Mapping[str, str], findings: Findings) -> Table:
+    """With a column for each element, and none that only qualifies another."""
+    cells, merged = with_a_column_per_element(table.name, table.cells, chosen)
+    if merged is not None:
+        reason = (
+            f"It has a row for each element. Its {len(table.cells):,} rows are {len(cells):,} "
+            "samples, each numbered here as its first row."
+        )
+        findings.add("layout", reason, "changed", "note", file=table.name)
+    cells = with_qualifiers_applied(table.name, cells, chosen, table.decimal)
+    return replace(table, cells=cells, merged=merged)
 
 
 def _totals(body: pd.DataFrame) -> list[int]:
     """The rows of a spreadsheet's sums and means: their only word says so."""
     found = []
     for _, column in body.iloc[:, :3].select_dtypes("str").items():
-        if column.tail(8).str.fullmatch(_TOTALS, case=False).any():
-            said = column.str.fullmatch(_TOTALS, case=False)
+        if (said := column.str.fullmatch(_TOTALS, case=False)).any():
             # A run of one such word is a hole's name.
             said &= (column != column.shift()) & (column != column.shift(-1))
-            for number, row in body[said].head(10_000).iterrows():
-                words = [cell for cell in text_of(labels(row)) if cell and not is_number(cell)]
-                found += [number] * (len(words) == 1)
+            cells = body[said].apply(labels).fillna("").map(str.strip)
+            words = (cells != "") & ~cells.map(is_number)
+            found += cells.index[words.sum(axis=1) == 1].tolist()
     return sorted(found)
 
 

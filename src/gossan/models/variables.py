@@ -10,7 +10,7 @@ import pandas as pd
 from gossan.columns.assays import CENSORED, find_variable, from_frame, is_concentration
 from gossan.columns.cells import BELOW, Numbers
 from gossan.columns.chemistry import analyte, is_partial
-from gossan.columns.roles import find_roles, holds_labels
+from gossan.columns.roles import find_roles, holds_labels, spare_coordinates
 from gossan.errors import InputError, SettingsError
 from gossan.spatial.intervals import Floats
 
@@ -45,7 +45,7 @@ class Choice:
 
 def candidate_columns(samples: pd.DataFrame) -> list[str]:
     """The columns that could be variables: numbers or assays, and not places or ids."""
-    placing = set(find_roles(list(samples)).values())
+    placing = {*find_roles(list(samples)).values(), *spare_coordinates(list(samples))}
     return [
         header
         for header, cells in samples.items()

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.columns.assays import CENSORED
+from gossan.columns.assays import CENSORED, is_concentration
 from gossan.columns.labels import hole_codes, names_no_rock
 from gossan.columns.roles import names_sample
 from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
 from gossan.spatial.compositing import Mode, composite_intervals
-from gossan.spatial.intervals import Overlay, join_touching
+from gossan.spatial.intervals import Overlay, cut_at_every_edge, join_touching
 from gossan.spatial.traces import XYZ, Method, Traces
 
 INTERVAL = ["hole", "from", "to"]
@@ -38,6 +38,24 @@ def _censored_throughout(overlay: Overlay, said: pd.Series) -> pd.Series:
     )
 
 
+def _averaged_onto(intervals: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    overlay = Overlay.of(intervals, table)
+    columns: dict[str, object] = {n: overlay.dominant(table[n]) for n in category_columns(table)}
+    for name in table.columns[table.columns.str.endswith(CENSORED)]:
+        columns[name] = _censored_throughout(overlay, table[name])
+    columns |= {name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)}
+    return pd.DataFrame(columns, intervals.index)
+
+
+def lower_bounds(overlay: Overlay, table: pd.DataFrame, name: str, means: np.ndarray) -> pd.Series:
+    """`>7150` for each mean that takes in a result above range, as a laboratory would write it."""
+    said = table.get(name + CENSORED, pd.Series("", table.index, dtype="str"))
+    is_bound = overlay.mean(said.str.startswith(">").to_numpy(float))[0] > 0
+    bounds = pd.Series(np.nan, range(len(means)), dtype="str")
+    bounds[is_bound] = [f">{mean:.6g}" for mean in np.asarray(means)[is_bound]]
+    return bounds
+
+
 @dataclass(frozen=True, repr=False)
 class Holes:
     """Drill holes, as `read_holes` returns them.
@@ -55,6 +73,11 @@ class Holes:
         The first is the assay table. No other column name is used in two tables.
     listed
         hole, from, to of every row of the assay table as it came, faulty ones too, in its order.
+    no_result
+        hole, from, to, variable: core that was sampled and has no result, for that header or, where
+        it is empty, for any.
+    support
+        The tables whose intervals make the samples. By default, all that have assays.
     rock
         The column of logged rock, if there is one.
     depth_scale
@@ -69,6 +92,10 @@ class Holes:
     tables: Mapping[str, pd.DataFrame]
     findings: Findings = field(default_factory=Findings)
     listed: pd.DataFrame = field(default_factory=pd.DataFrame)
+    no_result: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=[*INTERVAL, "variable"])
+    )
+    support: tuple[str, ...] | None = None
     rock: str | None = None
     crs: str | None = None
     depth_unit: str | None = None
@@ -113,24 +140,44 @@ class Holes:
             return Traces.from_points(self.points, self.depth_scale)
         return Traces.from_surveys(self.collars, self.surveys, method, self.depth_scale)
 
-    def desurvey(self, method: Method = "minimum-curvature") -> pd.DataFrame:
-        """The assay table with x, y and z at each interval's middle.
+    def on_support_of(self, variables: Collection[str]) -> "Holes":
+        """The same holes, whose samples are the intervals that these columns were measured on."""
+        homes = [name for name, table in self.tables.items() if table.columns.isin(variables).any()]
+        return replace(self, support=tuple(homes) or self.support)
 
-        The other tables add their dominant labels and length-weighted values.
+    def supporting_tables(self) -> dict[str, pd.DataFrame]:
+        """The tables whose intervals make the samples."""
+        first = next(iter(self.tables), None)
+        names = self.support or [
+            name
+            for name, table in self.tables.items()
+            if name == first or any(map(is_concentration, value_columns(table)))
+        ]
+        return {name: self.tables[name] for name in names} or {"": self.assays}
+
+    def desurvey(self, method: Method = "minimum-curvature") -> pd.DataFrame:
+        """The samples, with x, y and z at each one's middle.
+
+        They are the intervals of the assay table, cut wherever another table of assays has an edge,
+        so that no assay is averaged. Other tables add their dominant labels and length-weighted
+        values.
         """
-        own = self.assays.drop(columns=INTERVAL)
-        flags = [name for name in own if name.endswith(CENSORED)]
-        added: dict[str, object] = {}
-        for table in list(self.tables.values())[1:]:
-            overlay = Overlay.of(self.assays, table)
-            added |= {name: overlay.dominant(table[name]) for name in category_columns(table)}
-            for name in table.columns[table.columns.str.endswith(CENSORED)]:
-                added[name] = _censored_throughout(overlay, table[name])
-            added |= {
-                name: overlay.mean(table[name].to_numpy())[0] for name in value_columns(table)
-            }
-        parts = [self.located(self.assays, method), own.drop(columns=flags), pd.DataFrame(added)]
-        samples = pd.concat([*parts, own[flags]], axis=1)
+        supporting = self.supporting_tables()
+        intervals = cut_at_every_edge([table[INTERVAL] for table in supporting.values()])
+        parts = []
+        for name, table in self.tables.items():
+            own = table.drop(columns=INTERVAL)
+            if name not in supporting:
+                parts.append(_averaged_onto(intervals, table))
+            elif len(supporting) == 1:
+                parts.append(own)
+            else:
+                rows = Overlay.of(intervals, table).longest()
+                parts.append(own.reindex(rows).set_axis(intervals.index))
+        columns = pd.concat(parts, axis=1)
+        is_flag = columns.columns.str.endswith(CENSORED)
+        located = self.located(intervals, method)
+        samples = pd.concat([located, columns.loc[:, ~is_flag], columns.loc[:, is_flag]], axis=1)
         stated = "depth_unit", "length_unit", "depth_scale", "crs"
         samples.attrs |= {name: getattr(self, name) for name in stated}
         return samples
@@ -158,12 +205,16 @@ class Holes:
         composites = composite_intervals(self.assays, length, mode, contacts)
         values: dict[str, Any] = {}
         categories: dict[str, Any] = {}
+        bounds: dict[str, pd.Series] = {}
         for table in self.tables.values():
             overlay = Overlay.of(composites, table)
             categories |= {name: overlay.dominant(table[name]) for name in category_columns(table)}
             for name in value_columns(table):
                 values[name], values[f"{name}_length"] = overlay.mean(table[name].to_numpy())
-        columns = pd.DataFrame(values | categories, index=composites.index)
+                if name + CENSORED in table:
+                    bounds[name + CENSORED] = lower_bounds(overlay, table, name, values[name])
+        bounds = {name: said for name, said in bounds.items() if said.count()}
+        columns = pd.DataFrame(values | categories | bounds, index=composites.index)
         measured = [name for table in self.tables.values() for name in value_columns(table)]
         sampled = columns[measured or list(categories)].notna().any(axis=1)
         located = pd.concat([self.located(composites, method), columns], axis=1)

@@ -1,5 +1,6 @@
 """Arithmetic on down-hole intervals: which overlap, by how much, and what they average to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,6 +94,37 @@ def join_touching(intervals: pd.DataFrame, label: str) -> pd.DataFrame:
     joined = intervals.loc[begins, ["hole", "from", "to", label]].reset_index(drop=True)
     joined["to"] = intervals["to"].to_numpy()[np.roll(begins, -1)]
     return joined
+
+
+def cut_at_every_edge(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """hole, from, to of the ground that any of the tables covers, in pieces that lie within one
+    row of each."""
+    if len(tables) == 1:
+        return tables[0]
+    spans = pd.concat(tables)
+    hole, names = hole_codes(spans["hole"])
+    tops, bottoms = (np.sort(along_holes(hole, spans[end].to_numpy())) for end in ("from", "to"))
+    cuts = np.unique([tops, bottoms])
+    open_rows = np.searchsorted(tops, cuts, "right") - np.searchsorted(bottoms, cuts, "right")
+    kept = np.flatnonzero(open_rows > 0)
+    return pd.DataFrame(
+        {
+            "hole": names[cuts.real[kept].astype(int)],
+            "from": cuts.imag[kept],
+            "to": cuts.imag[kept + 1],
+        }
+    )
+
+
+def uncovered(intervals: pd.DataFrame, covers: pd.DataFrame) -> pd.DataFrame:
+    """hole, from, to of the parts of `intervals` outside all of `covers`, which may overlap."""
+    if covers.empty or intervals.empty:
+        return intervals
+    columns = ["hole", "from", "to"]
+    pieces = cut_at_every_edge([intervals[columns], covers[columns]])
+    covered = cut_at_every_edge([covers[columns], covers[columns][:0]])
+    inside, hidden = (Overlay.of(pieces, one).longest() >= 0 for one in (intervals, covered))
+    return pieces[inside & ~hidden].reset_index(drop=True)
 
 
 def cut_up(intervals: pd.DataFrame, length: float) -> pd.DataFrame:

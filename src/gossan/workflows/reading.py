@@ -25,6 +25,7 @@ def open_holes(
         path,
         columns=settings.column,
         dip=settings.dip,
+        declination=settings.declination,
         crs=settings.crs,
         depth_unit=settings.depth_unit,
         coordinate_unit=settings.coordinate_unit,
@@ -36,7 +37,12 @@ def open_holes(
     files, dip = holes.assumptions["files"], holes.assumptions["dip"]
     rows, counted = rows_note(files)
     notes = [f"{len(holes.ends):,} holes. {counted}"]
-    if dip is not None and settings.dip is None:
+    by_table = holes.assumptions["dips"]
+    tables_differ = len(set(by_table.values())) > 1
+    if tables_differ:
+        listed = ", and ".join(f"{way} in {name}" for name, way in by_table.items())
+        notes.append(f"Dips were read as {listed}.")
+    elif dip is not None and settings.dip is None:
         notes.append(f"Dips were read as {dip}.")
     placed = len(holes.collars) or len(holes.points)
     if not placed:
@@ -59,9 +65,8 @@ def open_holes(
         "logged_rock": holes.rock,
         "inputs": files,
     }
-    outcome = Outcome(
-        f"{title}: {path.resolve().name}", notes, summary=summary, chosen={"dip": dip}
-    )
+    chosen = {"dip": by_table if tables_differ else dip}
+    outcome = Outcome(f"{title}: {path.resolve().name}", notes, summary=summary, chosen=chosen)
     outcome.hashes |= holes.assumptions["hashes"]
     outcome.findings.extend(holes.findings)
     return holes, outcome
@@ -88,5 +93,8 @@ def files_section(data: Holes | Wells | Survey) -> Section:
     headers = ["File", "Read as", "Rows", "Used", "Dropped", "Columns"]
     return Section(
         "How the files were read",
-        [Table(shown.set_axis(headers, axis=1)), "To settle a column, use --column ROLE=HEADER."],
+        [
+            Table(shown.set_axis(headers, axis=1)),
+            "To settle a column, use --column [TABLE:]ROLE=HEADER.",
+        ],
     )

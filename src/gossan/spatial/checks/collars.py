@@ -53,13 +53,10 @@ def check_collars(collars: pd.DataFrame, findings: Findings) -> pd.DataFrame:
 
     if len(collars) >= 4:
         spread = max(collars["away"].quantile(0.75, "lower"), 100)
-        relief = max(collars["above"].quantile(0.75, "lower"), 30)
-        far = collars[
-            (collars["away"] > OUTLYING * spread) | (collars["above"] > OUTLYING * relief)
-        ]
+        far = collars[collars["away"] > OUTLYING * spread]
         reason = (
-            "Outlying collar: {away:,.0f} across and {above:,.0f} in height from the middle of the "
-            "others. Look for swapped or mistyped coordinates."
+            "Outlying collar: {away:,.0f} from the middle of the others. Look for swapped or "
+            "mistyped coordinates."
         )
         findings.add("outlier", describe(far, reason), "kept", "warning", far)
     return collars.drop(columns=["away", "above"])

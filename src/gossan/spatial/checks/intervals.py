@@ -6,12 +6,26 @@ from numpy.typing import NDArray
 
 from gossan.columns.assays import CENSORED
 from gossan.columns.labels import hole_codes
+from gossan.errors import InputError
 from gossan.findings import Findings
 from gossan.spatial.checks.rows import PLACE, describe, drop, name_rows
 from gossan.spatial.holes import INTERVAL, category_columns, value_columns
 from gossan.spatial.intervals import TOLERANCE, Indices, Overlay, along_holes
 
 MAX_DEPTH = 100_000
+
+
+def refuse_upside_down(rows: pd.DataFrame) -> None:
+    """A table whose intervals all run backwards has something other than depths."""
+    spans = rows[["from", "to"]].dropna()
+    if len(spans) > 1 and (spans["to"] < spans["from"]).mean() > 0.9:
+        cause = (
+            "look negative-down. Write them as positive distances down the hole"
+            if (spans["from"] <= 0).all()
+            else "look like elevations, or from and to are swapped. Write them as distances down "
+            "the hole, or name them with --column from=HEADER,to=HEADER"
+        )
+        raise InputError(f"{rows['file'].iat[0]}: its depths {cause}.")
 
 
 def check_intervals(rows: pd.DataFrame, ends: pd.Series, findings: Findings) -> pd.DataFrame:

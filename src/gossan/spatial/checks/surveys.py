@@ -1,53 +1,15 @@
 """Survey stations: which way is down, and which readings cannot be right."""
 
-from typing import Literal
-
 import numpy as np
 import pandas as pd
 
-from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
+from gossan.spatial.checks.dips import Dip  # noqa: F401
 from gossan.spatial.checks.rows import describe, drop, name_rows
 from gossan.spatial.traces import angle_between, unit_vectors
 
-Dip = Literal["negative-down", "positive-down", "all-down", "from-vertical"]
-
 SHARP_DOGLEG = 10.0
 """Degrees of turn between two stations, and per 30 m, above which a bend is doubted."""
-
-
-def dip_convention(stations: pd.DataFrame, inclination: bool) -> Dip:
-    """Work out which way is down. `inclination` says that the header was not plainly a dip."""
-    dips = stations.dropna(subset="dip").sort_values("depth").groupby("hole")["dip"]
-    if inclination and len(dips) and dips.min().min() >= 0:
-        if dips.first().median() < 20:
-            return "from-vertical"
-        raise InputError(
-            "The inclinations could be measured from the vertical or from the horizontal. "
-            "Say which with --dip from-vertical or --dip positive-down."
-        )
-    negative, positive = int((dips.median() < 0).sum()), int((dips.median() > 0).sum())
-    if negative >= 9 * positive:
-        return "negative-down"
-    if positive >= 9 * negative:
-        return "positive-down"
-    raise InputError(
-        f"{negative} holes have negative dips and {positive} have positive ones, so down is "
-        "ambiguous. Say which with --dip negative-down|positive-down|all-down."
-    )
-
-
-def negative_down(dips: pd.Series, convention: Dip) -> pd.Series:
-    match convention:
-        case "negative-down":
-            return dips
-        case "positive-down":
-            return 0 - dips
-        case "all-down":
-            return 0 - dips.abs()
-        case "from-vertical":
-            return dips - 90
-    raise SettingsError("--dip is one of negative-down, positive-down, all-down and from-vertical.")
 
 
 def check_surveys(

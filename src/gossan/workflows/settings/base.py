@@ -51,9 +51,8 @@ def _items(value: object) -> object:
     return [value] if isinstance(value, int | float | Path) else value
 
 
-def _pairs(value: object) -> object:
-    if not isinstance(value, str | list):
-        return value
+def pairs(value: str | list[str]) -> list[tuple[str, str]]:
+    """Each name and value in `a=1,b=2`."""
     # A header may hold a comma, so only one that comes before a `name=` separates pairs.
     items: list[str] = []
     for part in ",".join([value] if isinstance(value, str) else value).split(","):
@@ -63,7 +62,21 @@ def _pairs(value: object) -> object:
             items[-1] += f",{part}"
         else:
             raise ValueError(f"'{part}' is not of the form NAME=VALUE")
-    return {name.strip(): said for name, _, said in (item.partition("=") for item in items)}
+    return [(name.strip(), said) for name, _, said in (item.partition("=") for item in items)]
+
+
+def _pairs(value: object) -> object:
+    return dict(pairs(value)) if isinstance(value, str | list) else value
+
+
+def _headers(value: object) -> object:
+    """A role that is named twice has either header, since tables may differ."""
+    if not isinstance(value, str | list):
+        return value
+    headers: dict[str, str] = {}
+    for role, header in pairs(value):
+        headers[role] = f"{headers[role]}|{header}" if headers.get(role) and header else header
+    return headers
 
 
 def choices_of(annotation: Any) -> list[str]:
@@ -74,6 +87,7 @@ def choices_of(annotation: Any) -> list[str]:
 
 CommaList = BeforeValidator(_items)
 Pairs = BeforeValidator(_pairs)
+Headers = BeforeValidator(_headers)
 
 
 class Settings(BaseModel):

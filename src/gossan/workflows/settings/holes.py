@@ -1,19 +1,40 @@
 """Settings of the jobs that read drill holes and fit nothing."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from gossan.workflows.settings.base import Argument, CommaList, Input, Pairs, Settings, Shown
+from gossan.workflows.settings.base import (
+    Argument,
+    CommaList,
+    Headers,
+    Input,
+    Settings,
+    Shown,
+    pairs,
+)
+
+Dip = Literal["negative-down", "positive-down", "all-down", "from-vertical"]
+
+
+def _one_or_by_table(value: object) -> object:
+    by_table = dict(pairs(value)) if isinstance(value, str) and "=" in value else value
+    ways = by_table.values() if isinstance(by_table, dict) else [by_table]
+    if value is not None and not all(way in get_args(Dip) for way in ways):
+        raise ValueError(f"it is one of {', '.join(get_args(Dip))}; or TABLE=one of those")
+    return by_table or None
 
 
 class TableSettings(Settings):
     """What settles any table that could be read in more than one way."""
 
-    column: Annotated[dict[str, str], Pairs, Shown("ROLE=HEADER")] = Field(default_factory=dict)
+    column: Annotated[dict[str, str], Headers, Shown("[TABLE:]ROLE=HEADER")] = Field(
+        default_factory=dict
+    )
     """The header for a role that is not recognised: hole, from, to, depth, end, x, y, z,
-    longitude, latitude, azimuth, dip, inclination or rock. ROLE= says that no column has it."""
+    longitude, latitude, azimuth, dip, inclination, declination or rock. ROLE= says that no column
+    has it, and TABLE: makes it for that file or sheet alone."""
 
     crs: str | None = None
     """The CRS of the coordinates, such as EPSG:32640."""
@@ -28,8 +49,12 @@ class TableSettings(Settings):
 class ReadingSettings(TableSettings):
     """What settles a drill-hole file that could be read in more than one way."""
 
-    dip: Literal["negative-down", "positive-down", "all-down", "from-vertical"] | None = None
-    """Which way is down. By default, the sign that nine holes in ten have."""
+    dip: Annotated[Dip | dict[str, Dip] | None, BeforeValidator(_one_or_by_table)] = None
+    """Which way is down; or TABLE=WAY, with commas between tables. By default, the sign that nine
+    holes in ten have."""
+
+    declination: Annotated[float | None, Field(ge=-180, le=180), Shown("DEGREES")] = None
+    """How far east of true north magnetic north was, for magnetic azimuths."""
 
     depth_unit: Literal["m", "ft"] | None = None
     """The unit of the depths, where the headers do not give it."""
