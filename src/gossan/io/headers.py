@@ -4,16 +4,20 @@ it."""
 import re
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from gossan.columns.chemistry import analyte, concentration_unit
 from gossan.columns.curves import family_of, unit_named
+from gossan.columns.depth_units import depth_scale
 from gossan.columns.roles import find_roles, is_unit, key, length_unit
 from gossan.errors import InputError
 from gossan.io.sheets import Sheet
 
 SEARCHED = 200
 """The header is among this many rows."""
+
+_NUMBER = r"[-+<>]? ?[\d.,]*\d(?:e0|%)?"
 
 
 def find_header(sheet: Sheet, chosen: Mapping[str, str] | None) -> tuple[list[str], pd.DataFrame]:
@@ -65,7 +69,7 @@ def text_of(row: pd.Series) -> list[str]:
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+<>]? ?[\d.,]*\d(?:e0|%)?", cell))
+    return bool(re.fullmatch(_NUMBER, cell))
 
 
 def _with_row_above(above: Sequence[str], headers: Sequence[str]) -> list[str]:
@@ -80,8 +84,10 @@ def _with_row_above(above: Sequence[str], headers: Sequence[str]) -> list[str]:
 
 
 def _under(header: str, second: str, left: str) -> str:
-    if second.upper() == "F" and "depth" in find_roles([header]):
-        second = "ft"
+    scale = None if is_unit(second) else depth_scale(second.strip("()[]"))
+    if scale and "depth" in find_roles([header]) and not length_unit(header):
+        working_unit, factor = scale
+        return f"{header}_{working_unit}" if factor == 1 else f"{header} ({second.strip('()[]')})"
     if is_unit(second):
         unit = concentration_unit(second) or length_unit(second)
         stated = concentration_unit(header) or length_unit(header)
@@ -101,20 +107,27 @@ def _without_repeats(sheet: Sheet, top: Sequence[list[str]], body: pd.DataFrame)
     column = next((at for at, cell in enumerate(top[0]) if cell), 0)
     first = top[0][column]
     echoes = body.iloc[:, column].isin([first, f"\ufeff{first}", first.upper(), first.lower()])
+    places = np.flatnonzero(echoes)
     repeats = []
-    for at in echoes.to_numpy().nonzero()[0][:10_000]:
-        again = [text_of(row) for _, row in body.iloc[at : at + len(top)].iterrows()]
-        if any(map(is_number, again[0])):
-            continue
-        for number, row, known in zip(body.index[at:], again, top, strict=False):
-            if any(map(is_number, row)) and not any(map(is_number, known)):
-                break
-            if [cell.casefold() for cell in row] != [cell.casefold() for cell in known]:
+    for offset, known in enumerate(top):
+        places = places[places + offset < len(body)]
+        if not len(places):
+            break
+        rows = body.iloc[places + offset].fillna("")
+        if offset == 0 or not any(map(is_number, known)):
+            # A row with numbers is data: a hole that is named like the header, or the first row
+            # under a repeat that lacks its units.
+            is_data = np.any(
+                [cells.str.strip().str.fullmatch(_NUMBER) for _, cells in rows.items()], 0
+            )
+            places, rows = places[~is_data], rows[~is_data]
+        for number, row in rows.drop_duplicates().iterrows():
+            if [cell.casefold() for cell in text_of(row)] != [cell.casefold() for cell in known]:
                 raise InputError(
                     f"{sheet.name}, row {number}: a second header differs from the first, so the "
                     "rows under it may hold other things. Save them as a file of their own."
                 )
-            repeats.append(number)
+        repeats += list(rows.index)
     return body.drop(repeats) if repeats else body
 
 
