@@ -45,10 +45,15 @@ def opened_raster(path: Path) -> Iterator[Any]:
         raise InputError(f"{path.name} cannot be read as a raster: {error}") from error
 
 
+def in_true_values(stored: np.ndarray, raster: Any) -> np.ndarray:
+    """A first band's numbers with its scale and offset, by which files pack them into integers."""
+    return np.asarray(stored * raster.scales[0] + raster.offsets[0])
+
+
 def aligned(path: Path, source: Any, target: Any, lattice: Lattice) -> np.ndarray:
     """The first band on `lattice`. Whole numbers may be classes, so they are never averaged."""
     with opened_raster(path) as raster:
-        whole = np.issubdtype(raster.dtypes[0], np.integer)
+        whole = np.issubdtype(raster.dtypes[0], np.integer) and raster.scales[0] == 1
         # Files often fail to declare their nodata, which would then be blended into the data.
         least = raster.read(1, out_shape=tuple(np.minimum(raster.shape, 2000))).min()
         undeclared = raster.nodata is None and (least in UNDECLARED or least < -1e30)
@@ -59,7 +64,7 @@ def aligned(path: Path, source: Any, target: Any, lattice: Lattice) -> np.ndarra
             resampling=Resampling.nearest if whole else Resampling.bilinear,
             dtype="float32", nodata=np.nan,
         ) as warped:  # fmt: skip
-            values: np.ndarray = warped.read(1)
+            values = in_true_values(warped.read(1), raster)
     if np.isnan(values).all():
         raise InputError(f"{path.name} does not overlap the samples. Is its CRS right?")
     return values

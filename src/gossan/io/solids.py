@@ -1,4 +1,4 @@
-"""Meshes, and the closed ones that outline domains."""
+"""The closed meshes that outline domains."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from gossan.errors import InputError, NotFoundError
+from gossan.errors import InputError
+from gossan.io.meshes import read_mesh
 from gossan.io.suffixes import MESHES
 from gossan.spatial.intervals import Floats
+
+MOST_BLURRED = 0.1
+"""The share of a solid that the rounding of its coordinates may move."""
 
 
 def mesh_files(text: str) -> list[Path] | None:
@@ -33,6 +37,8 @@ def _solid(path: Path) -> Callable[[Floats], np.ndarray]:
     import pyvista as pv
 
     mesh = read_mesh(path)
+    is_single_precision = mesh.points.dtype == np.float32
+    rounding = np.spacing(np.abs(np.asarray(mesh.points)).max(axis=0))
     origin = np.asarray(mesh.points, float).min(axis=0)
     mesh.points = np.asarray(mesh.points, float) - origin
     mesh = mesh.triangulate().clean()
@@ -43,6 +49,8 @@ def _solid(path: Path) -> Callable[[Floats], np.ndarray]:
         raise InputError(
             f"{path.name} is not closed: it has {edges.n_cells} open edges, so it has no inside."
         )
+    if is_single_precision:
+        _refuse_blurred(path.name, mesh, rounding)
     corner = np.asarray(mesh.points).max(axis=0)
 
     def contains(points: Floats) -> np.ndarray:
@@ -57,16 +65,17 @@ def _solid(path: Path) -> Callable[[Floats], np.ndarray]:
     return contains
 
 
-def read_mesh(path: Path) -> Any:
-    import pyvista as pv
-
-    if not path.is_file():
-        raise NotFoundError(f"There is no file at {path}.")
-    with pv.vtk_verbosity("off"):
-        try:
-            mesh: Any = pv.read(path)
-        except (ValueError, RuntimeError) as error:
-            raise InputError(f"{path.name} cannot be read as a mesh.") from error
-    if not mesh.n_points:
-        raise InputError(f"{path.name} cannot be read as a mesh, or is empty.")
-    return mesh.extract_surface(algorithm=None)
+def _refuse_blurred(name: str, mesh: Any, rounding: Floats) -> None:
+    """Single precision holds a UTM northing to half a metre, which a large solid can bear and a
+    thin vein cannot. `rounding` is the step between the numbers that the file can hold, by axis."""
+    oriented = mesh.extract_surface(algorithm=None).compute_normals(split_vertices=False)
+    a, b, c = np.asarray(oriented.points)[oriented.regular_faces].transpose(1, 0, 2)
+    areas = np.cross(b - a, c - a) / 2
+    volume = abs(np.sum(a * areas)) / 3
+    # On average, rounding moves a face by a quarter of the step.
+    if np.abs(areas).sum(axis=0) @ rounding / 4 > MOST_BLURRED * volume:
+        raise InputError(
+            f"{name} holds its coordinates in single precision, to the nearest "
+            f"{rounding.max():.2g}, which is too coarse for so thin a solid. Export it again as "
+            "OBJ, or as ASCII STL or PLY."
+        )
