@@ -3,8 +3,9 @@
 import io
 import logging
 import re
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import lasio
@@ -13,138 +14,110 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from gossan.columns.cells import NO_NUMBER_IN_C
 from gossan.columns.curves import unit_named
-from gossan.columns.roles import ALIASES, find_roles, key, length_unit
-from gossan.columns.vocabulary import words
+from gossan.columns.roles import find_roles
 from gossan.errors import InputError
-
-NULL = -999.25
-
-# The header's mnemonics for each role. The earlier one wins.
-HEADER_ROLES = {
-    "x": "X XCOORD XWELL X_COORD XCOO XLOC X_LOC EAST EASTING UTMX UTME",
-    "y": "Y YCOORD YWELL Y_COORD YCOO YLOC Y_LOC NORTH NORTHING UTMY UTMN",
-    "longitude": "LONG LON LONGITUDE",
-    "latitude": "LATI LAT LATITUDE",
-    "z": "EREF EKB KB EDF DF ELEV Z ZCOORD RL ALT EGL GL",
-}
-
-_DEPTH_UNITS = {
-    "M": ("m", 1),
-    "FT": ("ft", 1),
-    ".1IN": ("ft", 1 / 120),
-    "CM": ("m", 0.01),
-    "СМ": ("m", 0.01),
-    "MM": ("m", 0.001),
-}
-_NOT_DEPTHS = re.compile(r"S|MS|SEC|MIN|HR?")
-_PLACING = {word for role in "xyz" for word in ALIASES[role]}
-_UNEVEN = "some line has more or fewer readings than there are curves."
-_NO_UNIT = ("", "none", "unitless", "unknown")
-_NO_NAME = ("", "WELL", "UNIQUE WELL ID", "UNKNOWN", "NONE", "NULL")
+from gossan.io.las_depths import NO_UNIT, read_depths
+from gossan.io.las_header import NULL, Header, Section, las_length_unit, split_sections
+from gossan.io.las_position import read_position
+from gossan.io.las_readings import read_readings
 
 # What lasio would warn of is either refused here, or has no bearing on the curves.
 logging.getLogger("lasio").addHandler(logging.NullHandler())
 
 
-def read_las(name: str, text: str) -> pd.DataFrame:
-    """A column for each curve, as `GR [API]`, and for what the header says of name and position."""
-    text = re.sub(r"(?m)^[ \t]*~[a-z]", lambda marker: marker[0].upper(), text)
-    # lasio would read -1.#IND as -1.
-    text = re.sub(NO_NUMBER_IN_C, "NaN", text) if ".#" in text else text
-    if "~A" not in text and "~Log_Data" not in text and re.search(r"(?m)^~ .*\n\s*-?\d", text):
-        raise InputError(f"{name} cannot be read as LAS: its readings have no ~A line above them.")
-    try:
-        las = lasio.read(io.StringIO(text, None), ignore_header_errors=True, mnemonic_case="upper")
-    except Exception as error:  # lasio raises builtins of every kind for a broken file.
-        cause = str(error).strip("'").strip().splitlines() or [type(error).__name__]
-        if "reshape" in cause[-1]:
-            cause = [_UNEVEN]
-        raise InputError(f"{name} cannot be read as LAS: {cause[-1][:200]}") from error
-    if not len(las.curves) or not len(las.index):
-        return pd.DataFrame()
-    index, *curves = las.curves
-    _refuse_short_lines(name, text, las)
-    if _NOT_DEPTHS.fullmatch(index.unit.upper()) or "TIM" in index.mnemonic:
-        raise InputError(f"{name} is logged against time ({index.mnemonic}), and not depth.")
-    stated = index.unit.upper() if index.unit.upper() in _DEPTH_UNITS else las.index_unit
-    unit, factor = _DEPTH_UNITS.get(stated, (_length(index.unit), 1))
-    if unit is None and key(index.unit) not in _NO_UNIT:
-        raise InputError(f"{name} has its depths in '{index.unit}', which is not a known unit.")
-    depth = index.data * factor if factor != 1 else index.data
-    null = las.well["NULL"].value if "NULL" in las.well else NULL
-    if len(index.data) > 1 and (index.data == index.data[0]).all():
-        raise InputError(f"{name} has all of its readings at one depth, {index.data[0]}.")
-    table = pd.DataFrame(
-        {f"depth ({unit})" if unit else "depth": depth}
-        | {_header(c): _readings(c, null) for c in curves}
+@dataclass(frozen=True)
+class LasLog:
+    cells: pd.DataFrame
+    """A column for each curve, as `GR [API]`, and for the header's name and position."""
+
+    crs: str | None = None
+    doubts: tuple[str, ...] = ()
+
+
+def read_las(name: str, text: str) -> LasLog:
+    sections = split_sections(name, text.replace("\r\n", "\n").replace("\r", "\n"))
+    data = _data_section(name, sections)
+    if data is None:
+        return LasLog(pd.DataFrame())
+    header, curves, titles = Header(sections), _curves(name, sections), _column_titles(data)
+    readings = read_readings(name, data, header, [len(curves), len(titles)])
+    if readings is None:
+        return LasLog(pd.DataFrame())
+    index, *curves = _in_column_order(name, curves, titles, len(readings.columns))
+    depth, doubts = read_depths(name, index, readings, header)
+    cells = pd.DataFrame(
+        {depth.name: depth}
+        | {
+            _header(curve): column.mask(pd.to_numeric(column, errors="coerce") == header.null)
+            for curve, column in zip(curves, readings.columns[1:], strict=True)
+        }
     )
-    roles = find_roles(list(table))
-    for role, mnemonics in HEADER_ROLES.items():
-        if role not in roles:
-            table = table.assign(**_from_header(las, role, mnemonics.split(), null))
-    well = _as_written(las, text, "WELL") or _as_written(las, text, "UWI")
-    return table.assign(hole=well) if well and "hole" not in roles else table
+    roles = find_roles(list(cells))
+    northing = pd.to_numeric(cells[roles["y"]], errors="coerce").max() if "y" in roles else None
+    position = read_position(name, header, northing, "z" in roles)
+    stated = position.columns | {"hole": header.well or PurePosixPath(name).stem}
+    cells = cells.assign(**{column: one for column, one in stated.items() if column not in roles})
+    return LasLog(cells, position.crs, (*doubts, *position.doubts))
 
 
-def _refuse_short_lines(name: str, text: str, las: Any) -> None:
-    """lasio reads the numbers as one stream, so a short line shifts every one after it."""
-    wrapped = "WRAP" not in las.version or str(las.version["WRAP"].value).upper() != "NO"
-    readings = re.split(r"(?m)^[ \t]*~A.*", text, maxsplit=1)[1:]
-    lines = re.findall(r"(?m)^[ \t]*[-+.\d]", readings[0].partition("~")[0]) if readings else []
-    if not wrapped and lines and len(lines) != len(las.index):
-        raise InputError(f"{name} cannot be read as LAS: {_UNEVEN}")
+def _data_section(name: str, sections: Sequence[Section]) -> Section | None:
+    data = [section for section in sections if section.kind == "A" and section.text.strip()]
+    if len(data) > 1:
+        raise InputError(
+            f"{name} has {len(data)} sections of readings. Save each as a LAS file of its own."
+        )
+    if not data and any(not one.kind and re.match(r"\s*-?\d", one.text) for one in sections):
+        raise InputError(f"{name} cannot be read as LAS: its readings have no ~A line above them.")
+    return data[0] if data else None
 
 
-def _length(unit: str) -> str | None:
-    return "ft" if unit.upper() == "F" else length_unit(unit) if len(words(unit)) == 1 else None
+def _curves(name: str, sections: Sequence[Section]) -> list[Any]:
+    listed = next((section.text for section in reversed(sections) if section.kind == "C"), "")
+    try:
+        las = lasio.read(io.StringIO(f"~Curve\n{listed}\n"), ignore_header_errors=True)
+    except Exception as error:  # lasio raises builtins of every kind for a broken file.
+        raise InputError(f"{name} cannot be read as LAS: its list of curves is broken.") from error
+    return list(las.curves)
 
 
-def _readings(curve: Any, null: object) -> pd.Series:
-    """lasio leaves the nulls in a curve that also holds words."""
-    readings = pd.Series(curve.data)
-    return readings.mask(pd.to_numeric(readings, errors="coerce") == null)
+def _column_titles(data: Section) -> list[str]:
+    """Many files name their columns again on the ~A line. Others have a remark there."""
+    titles = [title.upper() for title in data.title.split()[1:]]
+    return titles if "depth" in find_roles(titles[:1]) else []
+
+
+def _in_column_order(name: str, curves: list[Any], titles: list[str], count: int) -> list[Any]:
+    """The curves of the `count` columns. The titles settle which they are if ~C lists too many
+    or too few."""
+    listed = [curve.mnemonic for curve in curves]
+    if len(curves) == count:
+        if titles[1:] != listed[1:] and sorted(titles[1:]) == sorted(listed[1:]):
+            raise InputError(
+                f"{name} lists its curves as {', '.join(listed)} in ~C, but in another order on "
+                "its ~A line. Correct the one that does not match the readings."
+            )
+        return curves
+    if len(set(titles)) < count:
+        raise InputError(f"{name} has {count} columns, but lists {len(curves)} curves in ~C.")
+    by_title = dict(zip(listed, curves, strict=True))
+    index = curves[0] if curves else lasio.CurveItem(titles[0])
+    return [index, *(by_title.get(title, lasio.CurveItem(title)) for title in titles[1:])]
 
 
 def _header(curve: Any) -> str:
     """Of curves that share a mnemonic, the first keeps it."""
     mnemonic = curve.mnemonic.removesuffix(":1")
-    if (length := _length(curve.unit)) and key(curve.mnemonic) in _PLACING:
+    if (length := las_length_unit(curve.unit)) and _is_coordinate(curve.mnemonic):
         return f"{mnemonic} ({length})"
     unit = unit_named(curve.unit) or curve.unit.strip("_-.[]() ").casefold()
-    return str(mnemonic) if unit in _NO_UNIT else f"{mnemonic} [{unit}]"
+    return str(mnemonic) if unit in NO_UNIT else f"{mnemonic} [{unit}]"
 
 
-def _from_header(las: Any, role: str, mnemonics: list[str], null: object) -> dict[str, float]:
-    items = {item.mnemonic: item for item in (*las.params, *las.well)}
-    for item in (items[mnemonic] for mnemonic in mnemonics if mnemonic in items):
-        if isinstance(item.value, np.number | float | int) and item.value not in (
-            null,
-            NULL,
-            -9999,
-            -99999,
-        ):
-            unit = _length(item.unit)
-            return {f"{role} ({unit})" if unit else role: float(item.value)}
-    return {}
-
-
-def _as_written(las: Any, text: str, mnemonic: str) -> str | None:
-    """lasio turns the well `007` into 7, so a number is looked up again in its line."""
-    value = las.well[mnemonic].value if mnemonic in las.well else ""
-    if value in ("WELL", "UNIQUE WELL ID"):
-        # Version 1.2 has the value after the colon, and the file does not say that it is 1.2.
-        value = las.well[mnemonic].descr
-    if not isinstance(value, str):
-        line = re.search(rf"(?im)^\s*{mnemonic}\s*\.\S*(.*)$", text)
-        written = re.findall(r"[-+]?\d[\d.,eE+-]*", line[1]) if line else []
-        value = next((one for one in written if _number(one) == value), str(value))
-    return None if value.strip().upper() in _NO_NAME else str(value).strip()
-
-
-def _number(text: str) -> float:
-    return float(pd.to_numeric(text.replace(",", "."), errors="coerce"))
+def _is_coordinate(mnemonic: str) -> bool:
+    # An easting is recognised only beside a northing.
+    trials = ([mnemonic, "x"], [mnemonic, "y"])
+    return any(find_roles(trial).get(axis) == mnemonic for trial in trials for axis in "xyz")
 
 
 def write_las(
@@ -153,6 +126,7 @@ def write_las(
     units: Mapping[str, str],
     descriptions: Mapping[str, str],
     collar: tuple[Mapping[str, float], str],
+    crs: str | None,
     remarks: str,
     path: Path,
 ) -> None:
@@ -161,6 +135,9 @@ def write_las(
     las.well["WELL"].value, las.well["NULL"].value = _one_line(well), NULL
     for mnemonic, value in collar[0].items():
         las.well.append(lasio.HeaderItem(mnemonic, collar[1], value))
+    if collar[0] and crs and crs.startswith("EPSG:"):
+        # Many programs end a value at its first colon.
+        las.well.append(lasio.HeaderItem("HZCS", "", crs.replace(":", " ")))
     for name in curves:
         unit = units.get(name, "").replace("µ", "u").replace(" ", "")
         described = _one_line(descriptions.get(name, "")).replace(":", ";")

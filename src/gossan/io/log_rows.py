@@ -11,27 +11,26 @@ import pandas as pd
 from gossan.columns.assays import missing_codes
 from gossan.columns.cells import UNREADABLE
 from gossan.columns.curves import family_of, names_interpretation, names_stratigraphy, split_unit
+from gossan.columns.depth_units import split_depth_unit
 from gossan.columns.labels import hole_codes
 from gossan.columns.roles import holds_labels, key, length_unit
 from gossan.errors import InputError
 from gossan.findings import Findings
 from gossan.io.hole_rows import converted, filled_down
+from gossan.io.log_nulls import find_nulls
 from gossan.io.records import RecordReader
 from gossan.io.tables import Table
 from gossan.spatial.checks.rows import PLACE
 from gossan.spatial.wells import READING
-
-NULLS = (
-    -999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.99, -32767, -32768, -99999, 999.25, 9999,
-    9999.25, 99999,
-)  # fmt: skip
-"""Never readings, whatever a file's header says."""
 
 MOST_CODES = 30
 """A column of words and no more whole numbers than this holds labels."""
 
 PLACING = ("x", "y", "z", "longitude", "latitude", "height")
 """`height` is z in metres, where a header gives its unit."""
+
+UNKNOWN_GRID = "stated grid"
+"""The column that holds a LAS header's words for a grid, where they do not identify a CRS."""
 
 _NULL_LABEL = r"\s*(?:-?999\.250*|-9999*(?:\.\d*)?|nan|-|)\s*"
 
@@ -50,8 +49,10 @@ def read_log(
     if "hole" not in roles:
         rows["hole"] = well_named_by(table.name)
     rows["hole"] = filled_down(rows, reader.findings)
-    for role in used.keys() & {"depth", "x", "y"}:
-        rows[role] = converted(rows[role], length_unit(used[role]), units[role != "depth"])
+    if scale := split_depth_unit(used["depth"])[1]:
+        rows["depth"] = converted(rows["depth"] * scale[1], scale[0], units[0])
+    for role in used.keys() & {"x", "y"}:
+        rows[role] = converted(rows[role], length_unit(used[role]), units[1])
     if unit := length_unit(used.get("z", "")):
         rows["height"] = converted(rows.pop("z"), unit, "m")
     upwards = rows["depth"].groupby(rows["hole"]).transform("max").le(0) & (len(rows) > 1)
@@ -66,7 +67,7 @@ def read_log(
         name, unit = split_unit(header)
         name = f"{name}.1" if name in (*PLACE, *READING, *PLACING) else name
         coded = key(name) == key(target or "") or names_stratigraphy(name) or holds_labels(name)
-        values = None if coded else _curve(table, header, reader)
+        values = None if coded else _curve(table, header, reader, rows)
         if values is None:
             own[name] = as_codes(reader.text(table, header))
         else:
@@ -79,7 +80,9 @@ def well_named_by(table: str) -> str:
     return sheet[1] if sheet else re.sub(r"\.[a-zA-Z]{2,7}$", "", PurePosixPath(table).name)
 
 
-def _curve(table: Table, header: str, reader: RecordReader) -> np.ndarray | None:
+def _curve(
+    table: Table, header: str, reader: RecordReader, rows: pd.DataFrame
+) -> np.ndarray | None:
     """None for a column of words."""
     column = reader.numbers(table, header, reader.missing)
     unreadable = int((column.state == UNREADABLE).sum())
@@ -89,8 +92,18 @@ def _curve(table: Table, header: str, reader: RecordReader) -> np.ndarray | None
         codes and (names_interpretation(header) or unreadable > len(known) / 50)
     ):
         return None
-    coded = np.isin(column.values, NULLS)
-    if family_of(split_unit(header)[0]) != "SP":
+    family = family_of(split_unit(header)[0])
+    # A LAS file has a null of its own, and gamma can leap to full scale in one step through ore.
+    spikes_are_real = family == "gamma" and table.name.casefold().endswith(".las")
+    coded, reached = find_nulls(column.values, rows, spikes_are_real)
+    if reached.any():
+        said = (
+            f"{reached.sum():,} value(s) of {header} at {column.values[reached][0]:g} were kept as "
+            "readings, which may be the most that the tool can show. If they are nulls, give that "
+            "number to --missing."
+        )
+        reader.findings.add("cell", said, "kept", "warning", file=table.name)
+    if family != "SP":
         coded |= missing_codes(column, "")
     said_missing = {"count": int(coded.sum()), "values": np.unique(column.values[coded]).tolist()}
     facts = {"unit": split_unit(header)[1]} | (

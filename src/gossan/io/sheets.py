@@ -6,7 +6,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -16,10 +16,11 @@ import pyarrow as pa
 import pyarrow.parquet
 from python_calamine import CalamineError
 
+from gossan.columns.roles import find_roles
 from gossan.errors import InputError, NotFoundError
 from gossan.io.delimited import encoding_of, read_text
 from gossan.io.limits import check_shape, check_size
-from gossan.io.suffixes import PARQUET, SUFFIXES, WORKBOOKS
+from gossan.io.suffixes import LAS, PARQUET, SUFFIXES, WORKBOOKS
 from gossan.io.workbooks import read_workbook
 from gossan.progress import track
 
@@ -29,6 +30,8 @@ _BROKEN = (
     zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, OSError, CalamineError,
     pa.ArrowException, csv.Error, UnicodeError,
 )  # fmt: skip
+
+_POINT_CLOUD = b"LASF"
 
 _ABOUT_THE_GROUND = re.compile(r"collar|surv|assay|lith|geol|log|sample|well|hole", re.IGNORECASE)
 
@@ -49,6 +52,12 @@ class Sheet:
     spaced: bool = False
     """Whether only spaces part its cells, so that a blank one leaves no trace."""
 
+    crs: str | None = None
+    """That of its x and y, or else of its longitude and latitude, where the file states one."""
+
+    doubts: tuple[str, ...] = ()
+    """Where the file disagrees with itself, though not so that it could be misread."""
+
 
 def table_files(path: Path, suffixes: Suffixes = SUFFIXES) -> list[Path]:
     """The files that reading `path` opens. Subfolders are not searched."""
@@ -61,7 +70,29 @@ def table_files(path: Path, suffixes: Suffixes = SUFFIXES) -> list[Path]:
     )
 
 
-def read_sheets(path: Path, suffixes: Suffixes = SUFFIXES) -> Iterator[Sheet]:
+def read_sheets(path: Path, suffixes: Suffixes = SUFFIXES) -> list[Sheet]:
+    """LAS files in a folder or zip are read too, as `_logs_beside` decides."""
+    sheets = list(_from_files(path, suffixes))
+    if path.is_dir() and suffixes == SUFFIXES and (logs := table_files(path, LAS)):
+        names = [file.name for file in logs]
+        sheets += _logs_beside(sheets, names, lambda: list(_from_files(path, LAS)))
+    return sheets
+
+
+def _logs_beside(
+    sheets: Sequence[Sheet], names: Sequence[str], read: Callable[[], list[Sheet]]
+) -> list[Sheet]:
+    """Logs are a project's down-hole data if it has no intervals. Beside assays they are another
+    survey, whose depth unit and well names must not pass for those of the assays."""
+    for sheet in sheets:
+        top = [sheet.cells.columns] if sheet.headed else sheet.cells.head(30).fillna("").to_numpy()
+        if any("from" in find_roles(list(row)) for row in top):
+            fault = f"LAS files are left out where there is a table of intervals ({sheet.name})."
+            return [Sheet(name, pd.DataFrame(), fault=fault) for name in names]
+    return read()
+
+
+def _from_files(path: Path, suffixes: Suffixes) -> Iterator[Sheet]:
     for file in track("Reading files", table_files(path, suffixes)):
         check_size(file.name, file.stat().st_size)
         content = file.read_bytes()
@@ -76,9 +107,10 @@ def _among_others(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:
     try:
         return _sheets(name, content, suffixes)
     except InputError as error:
-        stray = name.casefold().endswith((".txt", ".dat", ".tab"))
+        may_be_stray = name.casefold().endswith((".txt", ".dat", ".tab"))
         notes = len(content) < 20_000 and not _ABOUT_THE_GROUND.search(name)
-        if not stray or not (notes or "is not text" in str(error)):
+        is_stray = may_be_stray and (notes or "is not text" in str(error))
+        if not (is_stray or content.startswith(_POINT_CLOUD)):
             raise
         return [Sheet(name, pd.DataFrame(), fault=str(error))]
 
@@ -92,11 +124,8 @@ def _sheets(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:
     try:
         if suffix == ".zip":
             return _from_zip(name, content, suffixes)
-        if suffix == ".las":
-            from gossan.io.las import read_las
-
-            text = content.decode(encoding_of(name, content)).rstrip("\x1a")
-            return [from_frame(name, read_las(name, text), first_row=1)]
+        if suffix in LAS:
+            return [_from_las(name, content)]
         if suffix in WORKBOOKS:
             return _from_workbook(name, content)
         if suffix in PARQUET:
@@ -116,6 +145,15 @@ def from_frame(name: str, frame: pd.DataFrame, first_row: int = 2) -> Sheet:
     return Sheet(name, frame.set_axis(pd.RangeIndex(len(frame)) + first_row), headed=True)
 
 
+def _from_las(name: str, content: bytes) -> Sheet:
+    from gossan.io.las import read_las
+
+    if content.startswith(_POINT_CLOUD):
+        raise InputError(f"{name} is a LiDAR point cloud, and not a well log.")
+    log = read_las(name, content.decode(encoding_of(name, content)).rstrip("\x1a"))
+    return replace(from_frame(name, log.cells, first_row=1), crs=log.crs, doubts=log.doubts)
+
+
 def _from_zip(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = [
@@ -125,9 +163,13 @@ def _from_zip(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:
         if any(member.flag_bits & 1 for member in members):
             raise InputError(f"{name} is protected by a password. Unpack it first.")
         members.sort(key=lambda member: member.filename)
-        return [
+        sheets = [
             sheet for m in members for sheet in _among_others(m.filename, archive.read(m), suffixes)
         ]
+        logs = [log for log in archive.namelist() if _is_table(PurePosixPath(log).name, LAS)]
+    if suffixes == SUFFIXES and logs:
+        sheets += _logs_beside(sheets, logs, lambda: _from_zip(name, content, LAS))
+    return sheets
 
 
 def _from_workbook(name: str, content: bytes) -> list[Sheet]:

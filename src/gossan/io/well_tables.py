@@ -13,8 +13,13 @@ from gossan.io.log_rows import as_codes
 from gossan.io.tables import Table
 from gossan.spatial.holes import Holes, category_columns
 from gossan.spatial.intervals import TOLERANCE, Overlay
+from gossan.spatial.projection import known_crs
+from gossan.spatial.reprojection import in_crs_unit, moved
 from gossan.spatial.traces import XYZ
 from gossan.spatial.wells import Wells
+
+SAME_GRID = 20_000
+"""Wells and collars that are within this of each other are on one grid."""
 
 
 def with_tables(
@@ -69,6 +74,7 @@ def _matched(wells: Wells, holes: Holes) -> tuple[Wells, pd.Series, pd.Series]:
 
 def _labelled(wells: Wells, holes: Holes) -> Wells:
     wells, hole, depth = _matched(wells, holes)
+    _refuse_other_scale(hole, depth, holes)
     # A reading on a contact belongs to the bed below, unless there is none.
     at = pd.DataFrame({"hole": hole, "from": depth - TOLERANCE, "to": depth + 4 * TOLERANCE})
     rows = wells.rows
@@ -79,6 +85,16 @@ def _labelled(wells: Wells, holes: Holes) -> Wells:
             name = next((own for own in wells.columns if key(own) == key(name)), name)
             rows[name] = labels.fillna(rows[name]) if name in rows.select_dtypes("str") else labels
     return wells
+
+
+def _refuse_other_scale(hole: pd.Series, depth: pd.Series, holes: Holes) -> None:
+    """Logs in centimetres are converted to metres, but labels that state no unit are not."""
+    ratio = (holes.ends / depth.groupby(hole).max()).median()
+    if 50 < ratio < np.inf:
+        raise InputError(
+            f"The labels go {ratio:,.0f} times as deep as the logs. Put the unit in the headers of "
+            "both, as in `From (cm)`."
+        )
 
 
 def _placed(wells: Wells, holes: Holes, heights: bool) -> Wells:
@@ -92,7 +108,19 @@ def _placed(wells: Wells, holes: Holes, heights: bool) -> Wells:
         * METRES_PER_UNIT[wells.length_unit or "m"]
         / METRES_PER_UNIT[holes.length_unit or wells.length_unit or "m"]
     )
-    own[:, :2] *= 1 if wells.crs == holes.crs else np.nan
+    if wells.crs and holes.crs and wells.crs != holes.crs:
+        source, target = known_crs(wells.crs), known_crs(holes.crs)
+        x, y = in_crs_unit(wells.rows[["x", "y"]].to_numpy().T, wells.length_unit, source)
+        own[:, :2] = np.transpose(moved(x, y, source, target))
+        own[:, :2] /= in_crs_unit(1.0, holes.length_unit, target)
+    elif wells.crs != holes.crs and not _agree(own, located):
+        own[:, :2] = np.nan
     located[:, 2] *= 1 if heights else np.nan
     wells.rows[XYZ] = np.where(np.isnan(located), own, located)
     return replace(wells, crs=holes.crs, length_unit=holes.length_unit or wells.length_unit)
+
+
+def _agree(own: np.ndarray, located: np.ndarray) -> bool:
+    """Whether the logs' own positions lie among those from the collars."""
+    middles = [pd.DataFrame(points[:, :2]).median() for points in (own, located)]
+    return bool(np.hypot(*(middles[0] - middles[1])) < SAME_GRID)

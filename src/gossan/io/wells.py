@@ -7,8 +7,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from gossan.columns.curves import family_of, split_unit
+from gossan.columns.depth_units import find_log_roles, split_depth_unit
 from gossan.columns.labels import usual_spellings
-from gossan.columns.roles import find_roles, key, working_unit
+from gossan.columns.roles import key
 from gossan.errors import InputError, SettingsError
 from gossan.findings import COLUMNS as FINDINGS_COLUMNS
 from gossan.findings import Findings
@@ -18,7 +19,7 @@ from gossan.io.log_rows import PLACING, one_row_per_depth, read_log, well_named_
 from gossan.io.records import RecordReader, mark_named
 from gossan.io.suffixes import LOGS
 from gossan.io.tables import Source, Table, read_tables
-from gossan.io.well_positions import own_positions
+from gossan.io.well_positions import on_one_grid, own_positions
 from gossan.io.well_tables import with_tables
 from gossan.progress import track
 from gossan.spatial.checks.rows import PLACE, drop
@@ -79,6 +80,10 @@ def read_wells(
     units = _stated(logs, "depth") or depth_unit, _stated(logs, "x") or coordinate_unit
     reader = RecordReader(findings, mark_named(decimal), missing)
     parts = [read_log(*one, reader, units, target) for one in track("Reading logs", logs)]
+    stated = [table.crs for table, _ in logs]
+    # Logs that say where they are can be brought onto the grid of an earlier job.
+    wanted = crs or (like.get("crs") if all(stated) else None)
+    parts, grid, plan_unit = on_one_grid(parts, stated, wanted, units[1], findings)
     if names == "file":
         parts = [part.assign(hole=well_named_by(part["file"].iat[0])) for part in parts]
     every = pd.concat(_with_one_spelling(parts), ignore_index=True)
@@ -95,7 +100,7 @@ def read_wells(
     curves, curve_units = unified(
         {split_unit(header): numeric[header] for header in numeric}, merged["hole"], findings
     )
-    places, found_crs, unit = own_positions(merged, crs, units, findings)
+    places, found_crs, unit = own_positions(merged, grid, (units[0], plan_unit), findings)
     wells = Wells(
         pd.concat([merged[READING], places, pd.DataFrame(curves), _labels(own, curves)], axis=1),
         every[READING].assign(row=pd.Series(place, rows.index).reindex(every.index, fill_value=-1)),
@@ -128,7 +133,7 @@ def _sorted_out(
     """The tables of readings with their roles; and the collar, survey and interval tables."""
     logs, others, strangers = [], [], []
     for table in tables:
-        roles = find_roles(list(table.cells), chosen)
+        roles = find_log_roles(list(table.cells), chosen)
         content = table.cells.columns.difference([h for r, h in roles.items() if r != "rock"])
         wells = table.cells[roles["hole"]].nunique() if "hole" in roles else 1
         measured = any(family_of(split_unit(header)[0]) for header in content)
@@ -148,7 +153,7 @@ def _sorted_out(
                 "No log with any rows was found. Gossan reads LAS, CSV, Excel and Parquet files, "
                 "and does not look in subfolders."
             )
-        if "depth" in find_roles(list(suspects[0].cells), chosen):
+        if "depth" in find_log_roles(list(suspects[0].cells), chosen):
             raise InputError(f"{suspects[0].name} has depths, but no curves.")
         raise InputError(
             f"{suspects[0].name} needs a depth column and curves to be a log. Its columns are "
@@ -164,8 +169,9 @@ def _sorted_out(
 
 def _stated(logs: Sequence[tuple[Table, Mapping[str, str]]], role: str) -> Any:
     """The unit that most rows have."""
+    scales = [split_depth_unit(roles.get(role, ""))[1] for _, roles in logs]
     stated = pd.Series(
-        [len(table.cells) for table, _ in logs], [working_unit(r.get(role, "")) for _, r in logs]
+        [len(table.cells) for table, _ in logs], [scale and scale[0] for scale in scales]
     )
     return next(iter(stated.groupby(level=0).sum().nlargest(1).index), None)
 

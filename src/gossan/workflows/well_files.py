@@ -136,6 +136,7 @@ def _write_las(
             units,
             described,
             (collar, wells.length_unit or ""),
+            wells.crs,
             remarks,
             folder / f"{stem}.las",
         )
