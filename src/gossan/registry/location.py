@@ -11,6 +11,9 @@ from gossan.errors import SettingsError
 
 DATABASE = "mlflow.db"
 
+# Any SCHEME://, and the addresses that MLflow takes without the slashes.
+_OTHER_STORE = re.compile(r"[\w+-]{2,}(?=://)|databricks(?:-uc)?(?=:|$)|(?:uc|arn|sqlite)(?=:)")
+
 
 @dataclass(frozen=True, repr=False)
 class Location:
@@ -27,12 +30,15 @@ class Location:
         if text.startswith(("http://", "https://")):
             return cls(server=text.rstrip("/"))
         if text.startswith("sqlite:///"):
-            return cls(database=Path(unquote(text.removeprefix("sqlite:///"))).resolve())
+            path, _, _options = text.removeprefix("sqlite:///").partition("?")
+            return cls(database=Path(unquote(path)).resolve())
         if text.startswith("file:"):
             text = url2pathname(urlsplit(text).path)
-        elif scheme := re.match(r"([\w+-]{2,})://", text):
+        elif isinstance(named, str) and (other := _OTHER_STORE.match(text)):
             raise SettingsError(
-                f"A store is a folder or the http(s) address of an MLflow server, not {scheme[1]}."
+                f"Gossan cannot use a {other[0]} store. Give --store or GOSSAN_STORE a folder, "
+                "sqlite:///FILE or the http(s) address of an MLflow server; both come before "
+                f"MLFLOW_TRACKING_URI. For a folder of that name, write ./{other[0]}."
             )
         return cls(database=Path(text).expanduser().resolve() / DATABASE)
 
@@ -40,8 +46,9 @@ class Location:
         """The location as `of` takes it, without any password."""
         if self.database is None:
             return without_passwords(str(self.server))
-        usual = self.database.name == DATABASE
-        return str(self.database.parent) if usual else f"sqlite:///{self.database}"
+        if self.database.name == DATABASE:
+            return str(self.database.parent)
+        return "sqlite:///" + str(self.database).replace("%", "%25").replace("?", "%3F")
 
     __repr__ = __str__
 

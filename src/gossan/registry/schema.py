@@ -16,6 +16,7 @@ def latest() -> str | None:
     return _scripts().get_current_head()
 
 
+@cache
 def known(revision: str) -> bool:
     return any(script.revision == revision for script in _scripts().walk_revisions())
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 
 from gossan.errors import RegistryError
+from gossan.registry.environment import OFFLINE
 from gossan.registry.local import ARTIFACTS
 from gossan.registry.registry import Registry
 
@@ -28,8 +29,14 @@ def serving(registry: Registry, port: int) -> Iterator[subprocess.Popen[bytes]]:
         "--default-artifact-root", (database.parent / ARTIFACTS).as_uri(), "--no-serve-artifacts",
         "--host", HOST, "--port", str(port), "--workers", "1",
     ]  # fmt: skip
+    # The server migrates any other database that its environment names.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not (name.startswith("MLFLOW_") and name.endswith("_URI"))
+    }
     # Job execution would take nearly 2 GB more, for features that Gossan does not use.
-    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    environment |= OFFLINE | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     with TemporaryFile() as log:
         server = subprocess.Popen(
             command, stdout=log, stderr=log, env=environment, cwd=database.parent
