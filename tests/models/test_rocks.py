@@ -105,6 +105,55 @@ def test_a_stored_model_predicts_the_same(learner):
     assert_array_equal(loaded.between_holes(new)(places), model.between_holes(new)(places))
 
 
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"learner": "LightGBM"},
+        {"top_cuts": {"Cr": "none"}},
+        {"top_cuts": {"Cr": -1}},
+        {"top_cuts": {"Au": 5}},
+        {"variograms": {"Cr": "spherical"}},
+        {"length": 0},
+    ],
+    ids=str,
+)
+def test_an_unknown_choice_is_refused(choice):
+    with pytest.raises(gossan.SettingsError):
+        RockClassifier(folds=2, **choice).fit(layered_holes(4), "rock")
+
+
+def test_depths_in_feet_on_a_grid_in_metres_change_no_prediction():
+    """The rock follows depth alone, and the ground slopes, so a depth in the wrong unit shows."""
+
+    def read(table, depth_unit):
+        per_metre = 1 / 0.3048 if depth_unit == "ft" else 1
+        table = table.assign(**{end: table[end] * per_metre for end in ("from", "to")})
+        table = table.assign(z=table["z"] + (table["x"] - 500_000) / 2, Si_pct=noise[: len(table)])
+        table = table.drop(columns=["Mg_pct", "Cr_ppm"])
+        units = {"depth_unit": depth_unit, "coordinate_unit": "m"} if depth_unit else {}
+        return gossan.read_holes(table, **units).desurvey()
+
+    noise = np.random.default_rng(0).uniform(20, 30, 240)
+    old, new = layered_holes(6), layered_holes(2, seed=1, prefix="N", shift=15)
+    for fitted_in in ("ft", None):
+        model = RockClassifier(folds=2).fit(read(old, fitted_in), "rock")
+        assert model.logged_["depth"].max() == pytest.approx(79)
+        in_metres, in_feet = read(new, "m"), read(new, "ft")
+        assert_array_equal(model.predict(in_metres), new["rock"])
+        assert_array_equal(model.predict(in_feet), new["rock"])
+        places = in_metres[[*"xyz"]].to_numpy() + 3
+        blocks = [model.between_holes(samples)(places) for samples in (in_metres, in_feet)]
+        assert_allclose(*blocks, atol=0.02)
+
+
+def test_a_model_of_composites_refuses_samples_of_another_length():
+    holes = gossan.read_holes(layered_holes(4))
+    model = RockClassifier(["Si", "Mg"], length=8, folds=2).fit(holes.composite(8), "rock")
+    assert (model.predict(holes.composite(8)) == holes.composite(8)["rock"]).mean() > 0.9
+    with pytest.raises(gossan.InputError, match=r"holes.composite\(8\)"):
+        model.predict(holes.desurvey())
+
+
 def test_importance_finds_the_variable_that_matters():
     table, rng = layered_holes(10), np.random.default_rng(0)
     table["Zr_ppm"] = rng.uniform(50, 150, len(table))

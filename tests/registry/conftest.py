@@ -1,4 +1,6 @@
+import shutil
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +15,14 @@ def deposit():
 @pytest.fixture(scope="session")
 def holes(deposit):
     return gossan.read_holes(deposit.tables)
+
+
+@pytest.fixture(scope="session")
+def stored(tmp_path_factory):
+    """A folder with a store of format 1 that has every kind of model, and new data for each."""
+    home = tmp_path_factory.mktemp("stored")
+    shutil.unpack_archive(Path(__file__).parent / "fixtures" / "format-1.zip", home)
+    return home
 
 
 @pytest.fixture

@@ -65,12 +65,12 @@ def test_a_users_own_estimator_is_refused_with_the_reason(registry, fit):
 
 def test_a_version_moves_between_stores_as_one_file(registry, fit, holes, tmp_path):
     version = registry.register(fit(), "m", holes)
-    file = registry.export(version, tmp_path)
+    file = registry.export(version, tmp_path, with_data=True)
     other = gossan.Registry(tmp_path / "other ?#% é")
     assert [str(other.import_(file)) for _ in range(2)] == ["m/1", "m/1"]
     assert other.show("m").files == registry.show("m").files
     with pytest.raises(OutputError, match="left alone"):
-        registry.export(registry.register(fit(), "m"), file)
+        registry.export(registry.register(fit(), "m"), file, with_data=True)
 
 
 @pytest.fixture
@@ -140,6 +140,7 @@ def test_mlflow_loads_the_whole_pipeline(registry, fit, holes, deposit, tmp_path
     assert not [p for p in (tmp_path / "store").rglob("*") if p.suffix in (".pkl", ".py")]
 
 
+@pytest.mark.filterwarnings("ignore:This model's map rests on faults")
 def test_the_store_of_format_1_still_opens(tmp_path):
     fixtures = Path(__file__).parent / "fixtures"
     with zipfile.ZipFile(fixtures / "format-1.zip") as archive:
@@ -164,7 +165,7 @@ def test_other_holes_cannot_pass_for_the_fitted_ones(registry, fit):
 
 
 def test_an_export_repairs_its_damaged_version(registry, fit, tmp_path):
-    file = registry.export(registry.register(fit(), "m"), tmp_path)
+    file = registry.export(registry.register(fit(), "m"), tmp_path, with_data=True)
     shutil.rmtree(tmp_path / "store/artifacts")
     with pytest.raises(gossan.RegistryError, match="m/1 is damaged"):
         registry.load("m")

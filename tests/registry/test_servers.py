@@ -57,7 +57,8 @@ def test_everything_works_against_a_server(server, deposit, fit, holes, tmp_path
     assert result.summary["model"] == "m/1"
     assert pd.read_csv(result.folder / "predictions.csv")["prediction"].notna().all()
     assert registry.compare("m/1", "m/2").contests[0].agreement["matched"] < 1
-    assert str(gossan.Registry(tmp_path / "local").import_(registry.export("m/2"))) == "m/1"
+    exported = registry.export("m/2", with_data=True)
+    assert str(gossan.Registry(tmp_path / "local").import_(exported)) == "m/1"
     assert registry.undo_promotion("m") is None
     MlflowClient(server, server).create_registered_model("not ours")
     assert registry.list()["model"].tolist() == ["m/1", "m/2"]

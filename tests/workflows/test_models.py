@@ -177,7 +177,8 @@ def test_the_model_commands(project, tmp_path, capsys, monkeypatch):
         "models list": "m/3",
         "models show m": "m/1 (the champion)",
         "models compare m m/2": "m/1 is better",
-        "models export m/2": "m-2.gossan",
+        "models export m/2 --with-data": "m-2.gossan, with the names of its fitted holes",
+        "models export m/2 --without-data": "m-2-no-data.gossan, without its data",
         "models import m-2.gossan --store other --name n": "n/1",
     }.items():
         assert main(line.split()) == 0

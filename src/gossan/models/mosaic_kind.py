@@ -32,6 +32,8 @@ class MosaicKind:
         "did not cut is given the nearest class. Probabilities say how near each class is; they "
         "are not calibrated against logged rock."
     )
+    carries = "the names of its fitted holes, and their classes and any logged rock by depth"
+    without_data = "It predicts exactly as the whole model does."
 
     def dump(self, model: DataMosaic) -> State:
         if not isinstance(model.assigner_, Centres):
@@ -86,6 +88,14 @@ class MosaicKind:
         rocks = pd.Index(model.classes_, name="rock")
         model.profiles_ = pd.DataFrame(arrays["profiles"], rocks, model.variables_)
         return model
+
+    def carries_data(self, model: DataMosaic, fitted: Evidence) -> bool:
+        return True
+
+    def dump_without_data(
+        self, model: DataMosaic, fitted: Evidence
+    ) -> tuple[State, dict[str, float]]:
+        return self.dump(model), fitted.metrics
 
     def schema(self, model: DataMosaic) -> list[dict[str, Any]]:
         return model.ranges_.schema

@@ -6,6 +6,10 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
+from gossan.errors import SettingsError
+
+LEARNERS_MADE_OF_SAMPLES = ("knn", "svm")
+
 
 @dataclass(frozen=True)
 class State:
@@ -40,10 +44,20 @@ class Evidence:
     ranked: pd.DataFrame | None = None
 
 
+def refuse_learner_made_of_samples(learner: str) -> None:
+    if learner in LEARNERS_MADE_OF_SAMPLES:
+        raise SettingsError(
+            f"The {learner} learner predicts from its training samples themselves, so it cannot be "
+            "exported without them. Train it again with another --learner."
+        )
+
+
 class Kind(Protocol):
     """One kind of model. Its models carry a `fit_id_` that tells one fit from another.
 
     Its `data` is `Holes`, `Wells` or a `Survey`, as it `takes` "holes", "wells" or "survey".
+    `carries` names the user's data that a version holds, and `without_data` says what a copy that
+    was exported without it can still do.
     """
 
     name: str
@@ -51,10 +65,18 @@ class Kind(Protocol):
     model_type: type
     purpose: str
     limits: str
+    carries: str
+    without_data: str
 
     def dump(self, model: Any) -> State: ...
 
     def load(self, state: State) -> Any: ...
+
+    def carries_data(self, model: Any, fitted: Evidence) -> bool:
+        """Whether the model or its evidence tells of any single hole, well or occurrence."""
+
+    def dump_without_data(self, model: Any, fitted: Evidence) -> tuple[State, dict[str, float]]:
+        """A state that tells of none, and the scores that are still true of it."""
 
     def schema(self, model: Any) -> list[dict[str, Any]]:
         """The model's inputs: each one's name, unit, and lowest and highest fitted value."""

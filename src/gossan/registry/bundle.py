@@ -90,11 +90,17 @@ class Bundle:
                 for _, part in folds
             ],
         )
+        return cls.sealed(record, state, evidence, figures)
+
+    @classmethod
+    def sealed(
+        cls, record: Record, state: State, evidence: Evidence, figures: Mapping[str, bytes]
+    ) -> "Bundle":
         arrays = io.BytesIO()
         np.savez_compressed(arrays, allow_pickle=False, **state.arrays)
         files = {
             "record.json": record.model_dump_json(indent=1).encode(),
-            "card.md": model_card(record, kind).encode(),
+            "card.md": model_card(record, kind_named(record.kind)).encode(),
             "state.json": _json(state.facts),
             "arrays.npz": arrays.getvalue(),
             **{
@@ -104,7 +110,8 @@ class Bundle:
             },
             **{f"figures/{figure}.png": picture for figure, picture in figures.items()},
         }
-        return cls(files | {CHECKSUMS: _json({n: _digest(c) for n, c in files.items()})}, name)
+        checksums = _json({name: _digest(content) for name, content in files.items()})
+        return cls(files | {CHECKSUMS: checksums}, record.name)
 
     @classmethod
     def from_folder(cls, folder: Path, label: str, seal: str | None = None) -> "Bundle":
@@ -162,11 +169,14 @@ class Bundle:
             (folder / name).write_bytes(content)
 
     def to_file(self, path: Path) -> None:
+        write_whole(path, self.zipped())
+
+    def zipped(self) -> bytes:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in sorted(self.files.items()):
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-        write_whole(path, packed.getvalue())
+        return packed.getvalue()
 
     def is_in(self, path: Path) -> bool:
         """Whether `path` is an export of this very version."""

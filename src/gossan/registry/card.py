@@ -19,15 +19,21 @@ def model_card(record: Record, kind: Kind, label: str | None = None) -> str:
     """Markdown that also reads well in a terminal."""
     folds = ", ".join(f"{fold['accuracy']:.3f}" for fold in record.fold_metrics)
     fitted = f" to {len(record.groups):,} {kind.takes}" if record.groups else ""
+    if record.without_data:
+        data = f"This copy was exported without its data. {kind.without_data}"
+        no_scores = "None: this copy has not been scored."
+    else:
+        data = f"This model carries {kind.carries}. Whoever has the model has that data."
+        no_scores = "None: there was nothing known to score against."
     parts = [
-        f"# {_code(label or record.name)}\n\n{kind.purpose}\n",
+        f"# {_code(label or record.name)}\n\n{kind.purpose} {data}\n",
         f"A {record.kind} model, fitted{fitted} on "
         f"{record.created:%Y-%m-%d at %H:%M} UTC with seed {record.seed}. Fit {record.fit_id}.\n",
         _listing(
             "Scores",
             [f"{name}: {value:.3f}" for name, value in record.metrics.items()]
             + [f"accuracy on each fold of held-out holes: {folds}"] * bool(folds)
-            or ["None: there was nothing known to score against."],
+            or [no_scores],
         ),
         _listing(
             "Variables, with their fitted ranges",

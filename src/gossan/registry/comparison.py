@@ -81,6 +81,12 @@ def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]
 def _unseen(data: Data, bundles: Sequence[Bundle]) -> tuple[Data, list[str]]:
     if isinstance(data, Survey):
         return data, []
+    for bundle in bundles:
+        if bundle.record.without_data:
+            raise SettingsError(
+                f"{bundle.label} was exported without its data, so the holes that it was fitted to "
+                "cannot be left out of --on. Compare the version that it was exported from."
+            )
     fitted = {spelling_key(name) for bundle in bundles for name in bundle.record.groups}
     seen = [name for name in data.names if spelling_key(name) in fitted]
     if seen == data.names:

@@ -20,7 +20,7 @@ from gossan.spatial.wells import Wells
 Data: TypeAlias = Holes | Wells | Survey
 
 
-def opened(data: Source | Data, bundle: Bundle, located: bool = True) -> Data:
+def opened(data: Source | Data, bundle: Bundle) -> Data:
     """`data` as the model takes it, read with the settings of its fit if it is not read yet."""
     takes, like = bundle.kind.takes, bundle.record.settings
     if not isinstance(data, Data):
@@ -30,11 +30,31 @@ def opened(data: Source | Data, bundle: Bundle, located: bool = True) -> Data:
             from gossan.io.survey import read_survey
 
             samples: Any = data
-            return read_survey(samples, crs=like.get("crs"), columns=like.get("column"))
-        return read_holes(data, located=located, like=like)
+            return read_survey(samples, columns=like.get("column"), missing=like.get("missing", ()))
+        return read_holes(data, like=like)
     if type(data).__name__.lower() != takes:
         raise InputError(f"{bundle.label} takes {takes}, and not {type(data).__name__.lower()}.")
     return data
+
+
+def maps_lacking_from(data: Data, bundle: Bundle) -> str | None:
+    """What is amiss and what settles it, if a survey lacks faults or layers that the model uses."""
+    if not isinstance(data, Survey):
+        return None
+    from gossan.models.prospectivity.kind import lacking_maps
+
+    if not (lacking := lacking_maps(bundle.model, data)):
+        return None
+    return (
+        f"This model's map rests on {', '.join(lacking)}, which a table of samples does not hold. "
+        "Give it what gossan.read_survey(samples, faults=..., layers=...) returns, or run the "
+        "predict job with those files."
+    )
+
+
+def refuse_lacking_maps(data: Data, bundle: Bundle) -> None:
+    if reason := maps_lacking_from(data, bundle):
+        raise InputError(reason)
 
 
 def with_aliases(data: Data, bundle: Bundle, alias: Mapping[str, str]) -> Data:

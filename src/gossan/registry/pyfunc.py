@@ -1,5 +1,6 @@
 """The loader that `mlflow.pyfunc.load_model` calls. Stored models name it: don't move it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,20 +9,36 @@ import numpy as np
 import pandas as pd
 
 from gossan.registry.bundle import Bundle
-from gossan.registry.inputs import opened
+from gossan.registry.inputs import Data, opened, refuse_lacking_maps
 
 
 @dataclass(frozen=True)
 class Pipeline:
     bundle: Bundle
 
-    def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
-        """Predictions for one table as it was exported: raw headers, `<0.5` and all."""
+    def predict(self, model_input: Any, params: Any = None) -> pd.DataFrame:
+        """The rows of predictions.csv.
+
+        The input is one table as it was exported (raw headers, `<0.5` and all), a dict of such
+        tables, or what `read_holes`, `read_wells` or `read_survey` returns.
+        """
+        if isinstance(model_input, Data) or _is_several_tables(model_input):
+            return self._predict(model_input)
         table = pd.DataFrame(model_input)
         filled = np.flatnonzero(table.notna().any(axis=1))
-        data = opened(table.iloc[filled].reset_index(drop=True), self.bundle, located=False)
-        predictions = self.bundle.kind.predict(self.bundle.model, data).set_axis(filled)
+        predictions = self._predict(table.iloc[filled].reset_index(drop=True)).set_axis(filled)
         return predictions.reindex(range(len(table))).set_axis(table.index)
+
+    def _predict(self, given: Any) -> pd.DataFrame:
+        data = opened(given, self.bundle)
+        refuse_lacking_maps(data, self.bundle)
+        return self.bundle.kind.predict(self.bundle.model, data)
+
+
+def _is_several_tables(given: object) -> bool:
+    return isinstance(given, Mapping) and all(
+        isinstance(table, pd.DataFrame) for table in given.values()
+    )
 
 
 def _load_pyfunc(data_path: str) -> Pipeline:

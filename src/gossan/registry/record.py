@@ -11,7 +11,8 @@ FORMAT = 1
 
 class Record(BaseModel, frozen=True):
     """`inputs` has each input file's SHA-256; `groups` are the holes that the model was fitted to,
-    and `folds` those that were held out together."""
+    and `folds` those that were held out together. A copy that was exported `without_data` has none
+    of the three."""
 
     format: int
     kind: str
@@ -29,3 +30,4 @@ class Record(BaseModel, frozen=True):
     metrics: dict[str, float]
     folds: list[list[str]]
     fold_metrics: list[dict[str, float]]
+    without_data: bool = False

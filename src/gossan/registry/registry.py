@@ -1,6 +1,7 @@
 """The registry as Python users see it."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -8,21 +9,27 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from gossan.errors import OutputError, RegistryError
+from gossan.errors import OutputError, RegistryError, SettingsError
 from gossan.io.tables import Source
 from gossan.registry.bundle import Bundle
 from gossan.registry.comparison import Comparison, compare
-from gossan.registry.inputs import Data, opened, with_aliases
+from gossan.registry.inputs import Data, maps_lacking_from, opened, with_aliases
 from gossan.registry.kinds import kind_of
 from gossan.registry.location import Location
 from gossan.registry.names import CHAMPION, Reference, checked_alias, checked_name
 from gossan.registry.version import Version
+from gossan.registry.without_data import carries_data, without_data
 
 if TYPE_CHECKING:
     from gossan.registry.store import Store
 
 Model = str | Version
 """NAME/3, NAME@alias, or NAME: its champion, or else its newest version."""
+
+
+def export_name(version: Version, bundle: Bundle) -> str:
+    ending = "-no-data" if bundle.record.without_data else ""
+    return f"{version.name}-{version.number}{ending}.gossan"
 
 
 class Registry:
@@ -97,9 +104,10 @@ class Registry:
     ) -> pd.DataFrame:
         """The table that `gossan predict` writes. `alias` gives headers for variables."""
         bundle = self.show(model)
-        return bundle.kind.predict(
-            bundle.model, with_aliases(opened(data, bundle), bundle, alias or {})
-        )
+        data = with_aliases(opened(data, bundle), bundle, alias or {})
+        if reason := maps_lacking_from(data, bundle):
+            warnings.warn(reason, stacklevel=2)
+        return bundle.kind.predict(bundle.model, data)
 
     def compare(
         self,
@@ -125,12 +133,34 @@ class Registry:
             raise RegistryError(f"{version} is not the {alias}, so there is nothing to undo.")
         return self._numbered(name, self._store.undo_promotion(name, checked_alias(alias)))
 
-    def export(self, model: Model, file: str | os.PathLike[str] | None = None) -> Path:
-        """Write a version as one file, by default NAME-3.gossan. It never replaces another file."""
+    def for_export(self, model: Model, with_data: bool | None = None) -> Bundle:
+        """The files that `export` writes."""
+        bundle = self.show(model)
+        if with_data is None and carries_data(bundle):
+            raise SettingsError(
+                f"{bundle.label} carries {bundle.kind.carries}. Export it --with-data or "
+                "--without-data (in Python and HTTP, with_data is true or false)."
+            )
+        if with_data not in (True, False, None):
+            raise SettingsError(f"with_data is True or False, not {with_data!r}.")
+        return bundle if with_data else without_data(bundle)
+
+    def export(
+        self,
+        model: Model,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        with_data: bool | None = None,
+    ) -> Path:
+        """Write a version as one file, by default NAME-3.gossan. It never replaces another file.
+
+        A version that carries data, such as its training samples or its holes' logged rock, needs
+        `with_data`: True to hand that on, or False for a copy without it, NAME-3-no-data.gossan.
+        """
         version = self.resolve(model)
-        bundle, path = self.show(version), Path(file or ".")
+        bundle, path = self.for_export(version, with_data), Path(file or ".")
         if path.is_dir():
-            path /= f"{version.name}-{version.number}.gossan"
+            path /= export_name(version, bundle)
         if path.exists() and not bundle.is_in(path):
             raise OutputError(f"{path} already exists, and is left alone. Name another file.")
         bundle.to_file(path)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from gossan.registry.bundle import Bundle
-from gossan.registry.registry import Registry
+from gossan.registry.registry import Registry, export_name
 from gossan.registry.version import Version
 
 KEPT_LOADED = 4
@@ -45,6 +45,13 @@ def promoted(store: str | None, model: str) -> dict[str, Any]:
     version = _registry(store).resolve(model)
     previous = _registry(store).promote(version)
     return {"champion": str(version), "previous": previous and str(previous)}
+
+
+def exported(store: str | None, model: str, with_data: bool | None) -> tuple[str, bytes]:
+    """The file's name and content."""
+    version = _registry(store).resolve(model)
+    bundle = _registry(store).for_export(version, with_data)
+    return export_name(version, bundle), bundle.zipped()
 
 
 def predicted(

@@ -33,6 +33,20 @@ def add_commands(menu: Any) -> None:
     export = command("export", _export, model=True)
     export.add_argument("file", metavar="FILE", nargs="?", help="Default: NAME-3.gossan.")
     export.add_argument("--out", metavar="FILE", help="The same as FILE.")
+    data = export.add_mutually_exclusive_group()
+    data.add_argument(
+        "--with-data",
+        action="store_const",
+        const=True,
+        help="Include the samples, logged rock or occurrences that the version carries.",
+    )
+    data.add_argument(
+        "--without-data",
+        dest="with_data",
+        action="store_const",
+        const=False,
+        help="Leave them out. A version that carries any needs one of these two options.",
+    )
     restore = command("import", _import)
     restore.add_argument("file", metavar="FILE", help="A file that export wrote.")
     restore.add_argument("--name", help="By default, the name that it was fitted with.")
@@ -92,10 +106,19 @@ def _promote(registry: "Registry", model: str, alias: str, undo: bool) -> str:
     )
 
 
-def _export(registry: "Registry", model: str, file: str | None, out: str | None) -> str:
+def _export(
+    registry: "Registry", model: str, file: str | None, out: str | None, with_data: bool | None
+) -> str:
     """Write a version as a single file."""
+    from gossan.registry.bundle import Bundle
+
     version = registry.resolve(model)
-    return f"Exported {version.as_meant_by(model)} to {registry.export(version, file or out)}."
+    path = registry.export(version, file or out, with_data=with_data)
+    exported = Bundle.from_file(path)
+    message = f"Exported {version.as_meant_by(model)} to {path}"
+    if exported.record.without_data:
+        return f"{message}, without its data. {exported.kind.without_data}"
+    return f"{message}, with {exported.kind.carries}." if with_data else f"{message}."
 
 
 def _import(registry: "Registry", file: str, name: str | None) -> str:

@@ -2,8 +2,9 @@
 
 import time
 from typing import Annotated, Any
+from urllib.parse import quote
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from gossan.registry.location import Location
@@ -52,6 +53,18 @@ async def show_model(name: str, shared: Shared) -> Any:
 async def show_version(name: str, version: str, shared: Shared) -> Any:
     """`version` is a number or an alias, such as champion."""
     return await _recalled(shared, "shown", _meant(name, version))
+
+
+@router.get("/{name}/{version}/export", response_class=Response)
+async def export(
+    name: str, version: str, shared: Shared, with_data: bool | None = None
+) -> Response:
+    """The version as one file. One that carries samples, logged rock or occurrences needs
+    `with_data`."""
+    asked = shared.options.store, _meant(name, version), with_data
+    file_name, content = await shared.predictor.ask("exported", *asked)
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file_name)}"}
+    return Response(content, headers=headers, media_type="application/zip")
 
 
 @router.post("/{name}/{version}/promote", response_model=Promoted)

@@ -22,5 +22,17 @@ def open_for(
     if bundle.kind.takes == "survey":
         if not isinstance(settings, GroundSettings):
             raise SettingsError("To score a map on another survey, use predict with --occurrences.")
-        return open_survey(path, settings, title)
+        carried_over = {
+            "column": like.get("column", {}) | settings.column,
+            "missing": [*settings.missing, *like.get("missing", ())],
+        }
+        return open_survey(path, settings.model_copy(update=carried_over), title)
     return open_holes(path, settings, title, like)
+
+
+def note_without_data(bundle: Bundle, outcome: Outcome) -> None:
+    if bundle.record.without_data:
+        outcome.notes.append(
+            f"The model was exported without its data. {bundle.kind.without_data} It cannot tell "
+            "new ground from that which it was fitted to, so it gives no score for unseen ground."
+        )

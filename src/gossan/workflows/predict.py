@@ -15,7 +15,7 @@ from gossan.spatial.holes import Holes
 from gossan.spatial.maps.survey import Survey
 from gossan.spatial.wells import Wells
 from gossan.views.report import Section, Table
-from gossan.workflows.model_inputs import open_for
+from gossan.workflows.model_inputs import note_without_data, open_for
 from gossan.workflows.model_notes import note_doubts, note_seen, note_sources
 from gossan.workflows.mosaic_files import write_logs
 from gossan.workflows.predict_rocks import predict_rocks
@@ -39,6 +39,7 @@ def run(settings: PredictSettings, folder: Path) -> Outcome:
     _refuse_unsuited(settings, bundle.record.kind)
     data, outcome = open_for(bundle, settings.data, settings, "Predictions")
     outcome.notes.insert(0, f"Model {version.as_meant_by(settings.model)}.")
+    note_without_data(bundle, outcome)
     outcome.summary |= {"model": str(version), "fit": bundle.record.fit_id}
     outcome.chosen |= {"model": str(version), "store": stored_at(registry)}
     if isinstance(data, Wells):

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from gossan.errors import SettingsError
 from gossan.io.spreadsheet import write_csv
 from gossan.models.prospectivity import scoring
 from gossan.models.prospectivity.blocks import Blocks
+from gossan.models.prospectivity.kind import lacking_maps
 from gossan.models.prospectivity.model import Prospectivity
 from gossan.registry.bundle import Bundle
 from gossan.spatial.maps.survey import Survey
@@ -21,6 +23,11 @@ from gossan.workflows.survey_reading import note_ground
 def predict_map(
     bundle: Bundle, survey: Survey, settings: PredictSettings, folder: Path, outcome: Outcome
 ) -> None:
+    if bundle.record.without_data and len(survey.occurrences):
+        raise SettingsError(
+            f"{bundle.label} was exported without its data, so it cannot tell new occurrences from "
+            "those that it learnt from, and cannot be scored. Leave out --occurrences."
+        )
     model: Prospectivity = bundle.model
     mapped = model.predict(survey, settings.cell, settings.reach, settings.alias)
     terrain, validation = mapped.terrain, None
@@ -50,11 +57,8 @@ def predict_map(
 
 
 def _note_lacking(model: Prospectivity, survey: Survey, found: list[str], outcome: Outcome) -> None:
-    members = model.members_
-    lacking = [name for name in model.elements_ if name not in found and members.learnt]
-    lacking += [name for name in model.layers_ if name not in survey.layers]
-    if model.faults_ and not len(survey.faults) and (members.learnt or "faults" in members.say):
-        lacking.append("faults")
+    lacking = [name for name in model.elements_ if name not in found and model.members_.learnt]
+    lacking += lacking_maps(model, survey)
     if lacking:
         outcome.warn(
             "variable",

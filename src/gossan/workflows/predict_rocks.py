@@ -22,7 +22,8 @@ def predict_rocks(
     model, samples, truth = classified.model, classified.samples, classified.truth
     outcome.summary["classes"] = model.classes_
     seen = note_reach(classified, bundle, outcome)
-    _score(classified, seen, outcome)
+    if not bundle.record.without_data:
+        _score(classified, seen, outcome)
     blocks = block_model(classified, bundle, settings, folder, outcome) if settings.block else None
     logged = None if truth is None else samples[INTERVAL].assign(rock=truth)
     write_rock_logs(

@@ -7,9 +7,9 @@ import pandas as pd
 
 from gossan.models.rocks.applying import Classified
 from gossan.registry.bundle import Bundle
-from gossan.registry.inputs import with_aliases
+from gossan.registry.inputs import refuse_lacking_maps, with_aliases
 from gossan.spatial.holes import Holes
-from gossan.workflows.model_inputs import open_for
+from gossan.workflows.model_inputs import note_without_data, open_for
 from gossan.workflows.model_notes import note_doubts, note_reach
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.models import PredictSettings
@@ -23,6 +23,8 @@ def predict_rows(
         rows.to_csv(file := Path(work, "rows.csv"), index=False)
         settings = PredictSettings.parse(options | {"model": bundle.label, "data": file})
         data, outcome = open_for(bundle, file, settings, "Predictions")
+    refuse_lacking_maps(data, bundle)
+    note_without_data(bundle, outcome)
     data = with_aliases(data, bundle, settings.alias)
     if isinstance(data, Holes) and bundle.record.kind == "rocks":
         note_reach(classified := Classified.of(bundle.model, data), bundle, outcome)

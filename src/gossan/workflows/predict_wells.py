@@ -24,10 +24,11 @@ def predict_wells(
     said = model.interpret(aliased(wells, settings.alias, model.variables_))
     outcome.findings.extend(said.wells.findings)
     outcome.summary["classes"] = model.classes_
-    _note_doubts(said, outcome)
+    _note_doubts(said, bundle, outcome)
     note_seen(said.seen, outcome)
     held_out = said.held_out()
-    if len(unseen := held_out[~held_out["hole"].isin(said.seen)]):
+    unseen = held_out[~held_out["hole"].isin(said.seen)]
+    if len(unseen) and not bundle.record.without_data:
         outcome.metrics |= (scores := log_scores(unseen, model.costs_))
         outcome.notes.append(
             f"On the {unseen['hole'].nunique():,} labelled wells that it was not trained on, "
@@ -40,11 +41,11 @@ def predict_wells(
     outcome.sections.append(files_section(wells))
 
 
-def _note_doubts(said: Interpretation, outcome: Outcome) -> None:
+def _note_doubts(said: Interpretation, bundle: Bundle, outcome: Outcome) -> None:
     wells, findings = said.wells, said.wells.findings.to_frame()
     outcome.notes += list(findings.loc[findings["check"].isin(["curve", "horizon"]), "reason"])
     doubts = findings.groupby("check")["hole"].nunique()
-    if "position" in doubts:
+    if "position" in doubts and not bundle.record.without_data:
         outcome.notes.append(
             f"{doubts['position']:,} well(s) have no position near the training wells, so only "
             "their own logs were used. Expect less than the model's scores."

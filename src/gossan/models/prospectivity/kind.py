@@ -1,5 +1,6 @@
 """The prospectivity model as a kind of model that can be stored, applied and compared."""
 
+from copy import copy
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from gossan.models.prospectivity.ganomaly import Ganomaly
 from gossan.models.prospectivity.members import Members
 from gossan.models.prospectivity.model import Prospectivity
 from gossan.models.prospectivity.scoring import MAP, occurrence_cells
+from gossan.models.prospectivity.weights_of_evidence import FAULTS
 from gossan.models.storage import Evidence, State
 from gossan.spatial.holes import INTERVAL
 from gossan.spatial.maps.survey import Survey
@@ -29,19 +31,33 @@ _PLAIN = (
 )
 
 
+def lacking_maps(model: Prospectivity, survey: Survey) -> list[str]:
+    """The extra layers, and "faults", that count in the model's score but are not in `survey`."""
+    members, weights = model.members_, model.members_.weights
+    weighed = [] if weights is None else list(weights.loc[weights["used"], "layer"])
+    layers = [name for name in model.layers_ if members.learnt or name in weighed]
+    lacking = [name for name in layers if name not in survey.layers]
+    uses_faults = model.faults_ and (members.learnt or "faults" in members.say or FAULTS in weighed)
+    if uses_faults and not len(survey.faults):
+        lacking.append("faults")
+    return lacking
+
+
 class ProspectivityKind:
     name = "prospectivity"
     takes = "survey"
     model_type: type = Prospectivity
     purpose = (
         "Ranks the ground of a geochemical survey by how like known ore, and how unlike the "
-        "background, it is. This version also records where its known occurrences are."
+        "background, it is."
     )
     limits = (
         "A score is a rank within one survey, and not a probability: a barren survey has a top 5% "
         "too. Known occurrences are the ones that were easy to find, so the scores flatter. They "
         "are for unseen blocks of the same survey, and say little of other geology."
     )
+    carries = "the names and positions of any known occurrences that it was given"
+    without_data = "It makes exactly the maps that the whole model does."
 
     def dump(self, model: Prospectivity) -> State:
         members, networks = model.members_, model.anomalies_.weights if model.anomalies_ else []
@@ -70,6 +86,16 @@ class ProspectivityKind:
         weights = [state.under(f"network{number}") for number in range(facts["networks"])]
         model.anomalies_ = Anomalies(network, weights, pd.DataFrame()) if weights else None
         return model
+
+    def carries_data(self, model: Prospectivity, fitted: Evidence) -> bool:
+        return fitted.ranked is not None or bool(model.taught_["places"])
+
+    def dump_without_data(
+        self, model: Prospectivity, fitted: Evidence
+    ) -> tuple[State, dict[str, float]]:
+        bare = copy(model)
+        bare.taught_ = model.taught_ | {"places": []}
+        return self.dump(bare), fitted.metrics
 
     def schema(self, model: Prospectivity) -> list[dict[str, Any]]:
         return [

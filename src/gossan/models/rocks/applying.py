@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError
 from gossan.models.labels import as_classes
 from gossan.models.mosaic import DataMosaic
@@ -69,10 +68,7 @@ class Classified:
 
     @classmethod
     def of(cls, model: RockClassifier, holes: Holes) -> "Classified":
-        length = model.length
-        if length and holes.depth_unit and model.depth_unit_:
-            length *= METRES_PER_UNIT[model.depth_unit_] / METRES_PER_UNIT[holes.depth_unit]
-        samples = samples_of(holes, length)
+        samples = samples_of(holes, model.composite_length(holes.depth_unit, holes.depth_scale))
         chances, near = model.classify(samples)
         done = ~np.isnan(chances[:, 0])
         return cls(model, holes, samples[done].reset_index(drop=True), chances[done], near[done])

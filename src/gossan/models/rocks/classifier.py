@@ -41,6 +41,9 @@ REACH = 5
 SAME_HOLE = 0.1
 """In the same unit: how far a hole may move on being surveyed again."""
 
+LENGTH_TOLERANCE = 0.25
+"""How far, as a share, the usual length of samples may be from that of the model's composites."""
+
 
 class RockClassifier(BaseEstimator):  # type: ignore[misc]
     """Learn logged rock types from assays, their kriged proxies, and the holes nearby.
@@ -57,6 +60,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         As for `KrigedProxies`.
     length
         The length to which holes are composited when the model is applied to them by name.
+        `predict` then takes only samples of about that length.
 
     Attributes
     ----------
@@ -133,6 +137,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, samples: pd.DataFrame) -> Floats:
         """A row per sample and a column for each of `classes_`; NaN where there is no assay."""
+        self._refuse_other_lengths(samples)
         return self.classify(samples)[0]
 
     def classify(self, samples: pd.DataFrame) -> tuple[Floats, NDArray[np.bool_]]:
@@ -153,7 +158,10 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         if not self.spacing_:
-            raise InputError("The model was trained without coordinates, so it cannot make blocks.")
+            raise InputError(
+                "The model was trained without coordinates, or exported without its data, so it "
+                "cannot make blocks."
+            )
         known = self._known(samples)[1]
         chances, near = self._chances(known)
         if not near.any():
@@ -186,11 +194,39 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
             > SAME_HOLE * self.spacing_
         ]
 
+    def composite_length(self, depth_unit: str | None, depth_scale: float) -> float | None:
+        """`length`, in the depth unit of some new holes."""
+        return self.length and self.length / self._depth_factor(depth_unit, depth_scale)
+
+    def _depth_factor(self, depth_unit: str | None, depth_scale: float) -> float:
+        """How many of the fitted holes' depth units make one of some new holes'."""
+        if self.depth_unit_ is None:
+            # Depths with no stated unit were taken to be in the unit of the coordinates.
+            return depth_scale
+        return METRES_PER_UNIT[depth_unit or self.depth_unit_] / METRES_PER_UNIT[self.depth_unit_]
+
+    def _refuse_other_lengths(self, samples: pd.DataFrame) -> None:
+        """Down-hole context is counted in samples, so it means something else at another length."""
+        check_is_fitted(self)
+        if self.length is None:
+            return
+        ordered = in_hole_order(samples)
+        wanted = self.composite_length(ordered.depth_unit, samples.attrs.get("depth_scale") or 1.0)
+        lengths = (ordered.rows["to"] - ordered.rows["from"]).to_numpy()
+        usual = np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf")
+        if wanted and abs(usual / wanted - 1) > LENGTH_TOLERANCE:
+            raise InputError(
+                f"The model is for composites of length {wanted:g}, and these samples are about "
+                f"{usual:g} long. Give it holes.composite({wanted:g}), or use Registry.predict."
+            )
+
     def _prepare(self, samples: pd.DataFrame, y: str | ArrayLike) -> Trainer:
         if self.learner not in LEARNERS:
             raise SettingsError(f"'{self.learner}' is not one of {', '.join(LEARNERS)}.")
         if self.folds < 2:
             raise SettingsError("There must be at least two folds.")
+        if self.length is not None and not self.length > 0:
+            raise SettingsError(f"The length must be above zero, not {self.length}.")
         ordered = in_hole_order(samples)
         self.target_ = y if isinstance(y, str) else None
         if self.target_ is not None and y not in samples:
@@ -238,9 +274,9 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         stated = [(self.units_[name], samples.attrs.get(name)) for name in ("crs", "length_unit")]
         elsewhere = any(ours and theirs and ours != theirs for ours, theirs in stated)
         points[~np.isfinite(points).all(axis=1) | elsewhere] = np.nan
+        # Depth is searched beside x and y, so it must be in the unit of the coordinates.
         scale = self.units_["depth_scale"] or 1.0
-        if ordered.depth_unit and self.depth_unit_:
-            scale *= METRES_PER_UNIT[ordered.depth_unit] / METRES_PER_UNIT[self.depth_unit_]
+        scale *= self._depth_factor(ordered.depth_unit, samples.attrs.get("depth_scale") or 1.0)
         table = ordered.rows.assign(**dict(zip(XYZ, points.T, strict=True)))
         table["depth"] = scale * (table["from"] + table["to"]) / 2
         return table

@@ -1,5 +1,6 @@
 """The rock classifier as a kind of model that can be stored, applied and compared."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from gossan.models.ranges import Ranges
 from gossan.models.rocks.applying import Classified
 from gossan.models.rocks.classifier import RockClassifier
 from gossan.models.rocks.proxies import KrigedProxies
-from gossan.models.storage import Evidence, State
+from gossan.models.storage import Evidence, State, refuse_learner_made_of_samples
+from gossan.models.validation import classification_scores
 from gossan.spatial.holes import INTERVAL, Holes
 from gossan.spatial.variograms.model import Variogram
 
@@ -27,15 +29,17 @@ class RocksKind:
     model_type: type = RockClassifier
     purpose = (
         "Predicts logged rock types from assays, their kriged proxies and the holes nearby, down "
-        "holes and in blocks. This model carries the samples that it was trained on, with their "
-        "positions, assays and logged rock, because it needs them for kriging. Whoever has the "
-        "model has that data."
+        "holes and in blocks."
     )
     limits = (
         "It repeats the habits of the logging that it learnt from, and cannot name a rock that "
         "those holes did not cut. The scores are for new holes among the old ones. Further off, or "
         "without coordinates, it uses each hole's assays alone, and the down_hole scores are the "
         "best to hope for. The blocks scores are for ground with no assays."
+    )
+    carries = "the samples that it was trained on, with their positions, assays and logged rock"
+    without_data = (
+        "It uses each hole's own assays alone, and has the scores of that. It makes no blocks."
     )
 
     def dump(self, model: RockClassifier) -> State:
@@ -83,6 +87,25 @@ class RocksKind:
             name: one and Variogram.from_dict(one) for name, one in facts["variograms"].items()
         }
         return model
+
+    def carries_data(self, model: RockClassifier, fitted: Evidence) -> bool:
+        return True
+
+    def dump_without_data(
+        self, model: RockClassifier, fitted: Evidence
+    ) -> tuple[State, dict[str, float]]:
+        """The down-hole classifier alone, as in a model that was trained without coordinates."""
+        refuse_learner_made_of_samples(model.learner)
+        bare = copy(model)
+        bare.spacing_, bare.trees_ = 0.0, {"down-hole": model.trees_["down-hole"]}
+        bare.logged_, bare.logged_logs_ = model.logged_[:0], model.logged_logs_[:0]
+        bare.proxies_ = copy(model.proxies_)
+        bare.proxies_.samples_ = model.proxies_.samples_[:0]
+        bare.proxies_.variograms_ = dict.fromkeys(model.variables_)
+        if not model.spacing_:
+            return self.dump(bare), fitted.metrics
+        baseline = {n: v for n, v in fitted.metrics.items() if n.startswith("plain_forest")}
+        return self.dump(bare), classification_scores(fitted.held_out, "down-hole") | baseline
 
     def schema(self, model: RockClassifier) -> list[dict[str, Any]]:
         return model.ranges_.schema

@@ -1,6 +1,7 @@
 """Kriged proxies: a value for every variable at every sample, assayed or not."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from gossan.columns.assays import find_variable, from_frame
-from gossan.errors import InputError
+from gossan.errors import InputError, SettingsError
 from gossan.models.grades import erratic_top_cut
 from gossan.models.variables import candidate_columns
 from gossan.progress import track
@@ -53,6 +54,7 @@ class KrigedProxies(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.neighbours = neighbours
 
     def fit(self, samples: pd.DataFrame, y: Any = None) -> Self:
+        self._check_settings()
         headers = candidate_columns(samples)
         self.variables_ = [find_variable(name, headers) for name in self.variables or headers]
         self.samples_ = self._table(samples).dropna(subset=XYZ)
@@ -96,6 +98,18 @@ class KrigedProxies(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         return np.array([f"{name}, {form}" for form in FORMS for name in self.variables_], object)
+
+    def _check_settings(self) -> None:
+        for name, cut in (self.top_cuts or {}).items():
+            if cut is not None and not (isinstance(cut, Real) and float(cut) > 0):
+                raise SettingsError(
+                    f"The top-cut of {name} must be a number above zero or None, not {cut!r}."
+                )
+        for name, variogram in (self.variograms or {}).items():
+            if not isinstance(variogram, Variogram | None):
+                raise SettingsError(
+                    f"The variogram of {name} must be a gossan.Variogram, not {variogram!r}."
+                )
 
     def _table(self, samples: pd.DataFrame) -> pd.DataFrame:
         if lacking := [name for name in [*XYZ, *self.variables_] if name not in samples]:

@@ -1,14 +1,15 @@
 """The log classifiers as kinds of model that can be stored, applied and compared."""
 
-from dataclasses import asdict
+from copy import copy
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gossan.errors import RegistryError
+from gossan.errors import RegistryError, SettingsError
 from gossan.models.learners.trained import Trained
-from gossan.models.storage import Evidence, State
+from gossan.models.storage import Evidence, State, refuse_learner_made_of_samples
 from gossan.models.well_logs.classifier import LogClassifier, RozClassifier
 from gossan.models.well_logs.describer import Describer
 from gossan.models.well_logs.interpretation import log_scores
@@ -16,6 +17,7 @@ from gossan.models.well_logs.interpreter import Bag, Interpreter
 from gossan.models.well_logs.layout import Layout
 from gossan.models.well_logs.method import Method, Task
 from gossan.models.well_logs.neighbours import Neighbours
+from gossan.models.well_logs.pooled import PooledNeighbours
 from gossan.spatial.holes import INTERVAL
 from gossan.spatial.wells import Wells
 
@@ -27,14 +29,16 @@ class LithologyKind:
     name = "lithology"
     takes = "wells"
     model_type: type = LogClassifier
-    purpose = (
-        "Predicts lithology down wells from their logs. This model carries its training wells' "
-        "positions and logged rock, to draw on nearby wells. Whoever has the model has that data."
-    )
+    purpose = "Predicts lithology down wells from their logs."
     limits = (
         "It repeats the habits of the interpretation that it learnt from, and cannot name a rock "
         "that those wells did not cut. The scores are for new wells among the old ones, logged "
         "with the same tools. With fewer curves, or in another field, expect less."
+    )
+    carries = "its training wells' names, positions and logged rock"
+    without_data = (
+        "It treats every well as far from the training wells, and so uses no position. If the "
+        "whole model used positions, its scores do not hold for this copy, and are left out."
     )
 
     def dump(self, model: LogClassifier) -> State:
@@ -64,7 +68,8 @@ class LithologyKind:
         model.costs = model.costs_ = costs if facts["costed"] else None
         window = facts["method"]["window"]
         method = Method(**facts["method"] | {"window": window and tuple(window)})
-        neighbours = Neighbours(**state.under("neighbours"))
+        wells = state.under("neighbours")
+        neighbours = (PooledNeighbours if "fitted_spacing" in wells else Neighbours)(**wells)
         bags = [
             Bag(
                 own and Trained(arrays=state.under(f"learner{n}"), **own),
@@ -79,6 +84,32 @@ class LithologyKind:
             **facts["blend"],
         )
         return model
+
+    def carries_data(self, model: LogClassifier, fitted: Evidence) -> bool:
+        return True
+
+    def dump_without_data(
+        self, model: LogClassifier, fitted: Evidence
+    ) -> tuple[State, dict[str, float]]:
+        refuse_learner_made_of_samples(model.learner)
+        describer = model.interpreter_.describer
+        uses_position = model.position != "none" and describer.neighbours.spacing > 0
+        if uses_position and model.window:
+            raise SettingsError(
+                "A model with --window never learns to do without its training wells' positions, "
+                "so it cannot be exported without them. Train it again with --position none."
+            )
+        # Of depth, x, y and z, the last three would say where the field is.
+        is_depth = np.arange(4) == 0
+        describer = replace(
+            describer,
+            neighbours=PooledNeighbours.pooling(describer.neighbours),
+            origin=np.where(is_depth, describer.origin, np.nan),
+            extent=np.where(is_depth, describer.extent, np.nan),
+        )
+        bare = copy(model)
+        bare.interpreter_ = replace(model.interpreter_, describer=describer)
+        return self.dump(bare), {} if uses_position else fitted.metrics
 
     def schema(self, model: LogClassifier) -> list[dict[str, Any]]:
         names = "name", "unit", "lowest", "highest"
