@@ -70,7 +70,10 @@ services:
 
   worker:
     <<: *gossan
-    command: dask worker tcp://scheduler:8786 --nthreads 1 --no-dashboard --dashboard-address 127.0.0.1:8787
+    # Each replica may use this share of the memory. Dask's default is one core's share.
+    command: >-
+      dask worker tcp://scheduler:8786 --nthreads 1 --memory-limit 0.4
+      --no-dashboard --dashboard-address 127.0.0.1:8787
     deploy: {replicas: 2}
     depends_on:
       scheduler: {condition: service_healthy}

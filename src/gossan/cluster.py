@@ -1,5 +1,6 @@
 """Pieces of work on a Dask cluster, whose workers must have this version of Gossan."""
 
+import hashlib
 import io
 import pickle
 import warnings
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache, partial
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -19,6 +21,20 @@ from gossan.progress import track
 
 PATIENCE = 30
 """The seconds to wait for a scheduler, and for its first worker."""
+
+
+def _source_checksum() -> str:
+    package, checksum = Path(__file__).parent, hashlib.sha256()
+    sources = [*package.rglob("*.py"), *package.rglob("*.toml")]
+    for path in sorted(sources, key=Path.as_posix):
+        # A checkout on Windows has the same code with other line ends.
+        checksum.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return checksum.hexdigest()[:12]
+
+
+BUILD = _source_checksum()
+"""Tells apart two Gossans of one version number. It is taken at import, so that it describes the
+code that this process runs even after an upgrade on disk."""
 
 
 @contextmanager
@@ -38,8 +54,34 @@ def on_cluster(scheduler: str) -> Iterator[None]:
             client.wait_for_workers(1, PATIENCE)
         except TimeoutError:
             raise ClusterError(f"The Dask scheduler at {scheduler} has no workers.") from None
+        for worker, found in client.run(_identifier(), on_error="ignore").items():
+            _refuse_another_gossan(f"The Dask worker at {worker}", found)
         with parallel.spreading_by(partial(_spread, client)):
             yield
+
+
+def _identifier() -> Callable[[], str]:
+    """A function that names the Gossan of the process that calls it.
+
+    As a local function it is sent whole and not by name, so it runs on a worker with any Gossan.
+    """
+
+    def identify() -> str:
+        try:
+            import gossan.cluster
+        except ImportError:
+            return "no Gossan that it can import"
+        return f"Gossan {gossan.__version__} (build {getattr(gossan.cluster, 'BUILD', 'unknown')})"
+
+    return identify
+
+
+def _refuse_another_gossan(worker: str, found: str) -> None:
+    if found != (own := _identifier()()):
+        raise ClusterError(
+            f"{worker} has {found}, but this is {own}. Install the same on every worker, and "
+            "restart them."
+        )
 
 
 def _spread(client: Any, name: str, work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
@@ -47,16 +89,31 @@ def _spread(client: Any, name: str, work: Callable[[Any], Any], pieces: Sequence
     scheduler can give it out again if a worker dies."""
     import distributed
 
+    identify = _identifier()
+    own = identify()
+
+    def run_if_alike(packed_work: bytes, piece: bytes) -> tuple[str, bytes]:
+        """A worker may join, or be restarted with another Gossan, while the job runs."""
+        found = identify()
+        if found != own:
+            return found, b""
+        return found, resolve_name("gossan.cluster:_run")(packed_work, piece)
+
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         shared = client.submit(bytes, _packed(work), pure=False)
-        tasks = [client.submit(_run, shared, _packed(piece), pure=False) for piece in pieces]
+        tasks = [client.submit(run_if_alike, shared, _packed(one), pure=False) for one in pieces]
+    results = []
     try:
-        return [pickle.loads(task.result()) for task in track(name, tasks)]
+        for task in track(name, tasks):
+            found, result = task.result()
+            _refuse_another_gossan("A Dask worker", found)
+            results.append(pickle.loads(result))
     except distributed.KilledWorker:
         raise ClusterError(f"{name}: workers kept dying, perhaps for want of memory.") from None
     except (CancelledError, distributed.comm.CommClosedError):
         raise ClusterError(f"{name}: the Dask scheduler was lost.") from None
+    return results
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
