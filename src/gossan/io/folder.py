@@ -1,24 +1,45 @@
 """Result folders, which appear whole or not at all and never replace anyone's own files."""
 
-import json
 import os
 import shutil
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from gossan.errors import GossanError, OutputError
-
-SUMMARY = "summary.json"
-
-# What operating systems and viewers leave in any folder that they have shown.
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gpkg-wal", ".gpkg-shm", ".aux.xml")
-
+from gossan.io.drafts import clear_abandoned_drafts, draft_name, locked_draft
+from gossan.io.manifest import SUMMARY
+from gossan.io.replacement import EARLIER_RESULT, Replacement, plan_replacement
 
 _staged: ContextVar[tuple[tuple[Path, Path], ...]] = ContextVar("staged", default=())
+
+
+@dataclass
+class Stage:
+    """A result on its way. It is written in `folder`, and once whole it moves to `destination`.
+
+    That is the folder that was asked for, unless there is an `obstacle`, which says why not.
+    """
+
+    folder: Path
+    replacement: Replacement
+    destination: Path
+    obstacle: str | None = None
+
+    def make_way_for_edits(self) -> None:
+        """Rename each new file that has the name of a file of the user's, which stays."""
+        for name in self.replacement.edited:
+            if (self.folder / name).exists():
+                (self.folder / name).rename(self.folder / self.name_beside(name))
+
+    def name_beside(self, name: str) -> str:
+        """What the job's own file is called, if the user has one of that name."""
+        while name in self.replacement.edited:
+            name = Path(name).with_suffix(f".used{Path(name).suffix}").name
+        return name
 
 
 def final_path(path: Path) -> Path:
@@ -31,72 +52,95 @@ def final_path(path: Path) -> Path:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    draft = path.with_name(draft_name(path.name))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:
-        raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise OutputError(f"Cannot write {final_path(path)}: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
-def listing(folder: Path) -> list[str]:
-    files = (path for path in folder.rglob("*") if not path.is_dir() or path.is_symlink())
-    names = (file.relative_to(folder).as_posix() for file in files)
-    return sorted(name for name in names if not name.endswith(_LITTER))
-
-
 @contextmanager
-def staged(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """An empty folder that becomes `target` if the block ends well."""
+def staged(
+    target: Path, inputs: Collection[Path], on_arrival: Callable[[Path], None]
+) -> Iterator[Stage]:
+    """An empty folder that becomes `target` if the block ends well.
+
+    `on_arrival` is given the result as soon as it is in place, before the earlier one is deleted.
+    """
     target = target.resolve()
-    for path in inputs:
-        if path.resolve().is_relative_to(target):
-            raise OutputError(
-                f"The result would replace its own input, {path}. Choose another --out."
-            )
-    _refuse_foreign(target)
     # A mount point or the current folder cannot be renamed, so the files move and not the folder.
-    in_place = os.path.ismount(target) or Path.cwd().is_relative_to(target)
-    home = target if in_place else target.parent
-    work = home / f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.partial"
-    token = _staged.set((*_staged.get(), (work / "new", target)))
+    is_fixed = os.path.ismount(target) or Path.cwd().is_relative_to(target)
     try:
-        (work / "new").mkdir(parents=True)
-        yield work / "new"
-        _refuse_foreign(target, ignoring=work)
-        try:
-            _swap(target, work, in_place)
-        except PermissionError:
-            # As on Windows, when one of the earlier result's files is open.
-            spare = next(s for n in count(2) if not (s := Path(f"{target}-{n}")).exists())
-            (work / "new").rename(spare)
-            raise OutputError(f"{target} is in use, so the result is in {spare}.") from None
+        clear_abandoned_drafts(target.parent)
+        clear_abandoned_drafts(target)
+        replacement = plan_replacement(target, inputs)
+        with locked_draft(target if is_fixed else target.parent, target.name) as draft:
+            stage = Stage(draft / "new", replacement, target)
+            stage.folder.mkdir()
+            token = _staged.set((*_staged.get(), (stage.folder, target)))
+            try:
+                yield stage
+            finally:
+                _staged.reset(token)
+            _put_in_place(stage, inputs, trash=draft / "old")
+            on_arrival(stage.destination)
     except OSError as error:
         if isinstance(error, GossanError) or _concerns(error, inputs):
             raise
         raise OutputError(f"Cannot write {target}: {error.strerror or error}.") from error
-    finally:
-        _staged.reset(token)
-        shutil.rmtree(work, ignore_errors=True)
 
 
-def _concerns(error: OSError, inputs: Iterable[Path]) -> bool:
+def _concerns(error: OSError, inputs: Collection[Path]) -> bool:
     named = isinstance(error.filename, str)
     return named and any(Path(error.filename).is_relative_to(path) for path in inputs)
 
 
-def _swap(target: Path, work: Path, in_place: bool) -> None:
-    new, old = work / "new", work / "old"
-    if in_place:
-        old.mkdir()
-        moves = [(path, old / path.name) for path in target.iterdir() if path != work]
-        moves += [(path, target / path.name) for path in new.iterdir()]
+def _put_in_place(stage: Stage, inputs: Collection[Path], trash: Path) -> None:
+    """Replace the earlier result or, if that is no longer possible, go beside it."""
+    target = stage.destination
+    try:
+        is_as_planned = plan_replacement(target, inputs) == stage.replacement
+    except OutputError:
+        is_as_planned = False
+    if not is_as_planned:
+        stage.obstacle = f"{target} was changed while the job ran"
     else:
-        moves = [(target, old)] * target.exists() + [(new, target)]
+        try:
+            _rename_all(_moves(stage, trash))
+            return
+        except PermissionError:
+            # As on Windows, when one of the earlier result's files is open.
+            stage.obstacle = f"{target} is in use"
+    spares = (Path(f"{target}-{number}") for number in count(2))
+    stage.destination = next(spare for spare in spares if not spare.exists())
+    shutil.move(stage.folder, stage.destination)
+
+
+def _moves(stage: Stage, trash: Path) -> list[tuple[Path, Path]]:
+    new, target, replacement = stage.folder, stage.destination, stage.replacement
+    if not target.exists():
+        return [(new, target)]
+    entries = list(target.iterdir())
+    leaving = [entry for entry in entries if not replacement.leaves(entry)]
+    if len(leaving) == len(entries) and not replacement.keeps_earlier:
+        return [(target, trash), (new, target)]
+    old = target / EARLIER_RESULT if replacement.keeps_earlier else trash
+    old.mkdir(exist_ok=True)
+    # The old summary goes last and the new one comes first, so that whatever a kill leaves here is
+    # still known to be Gossan's, and does not block the next job.
+    leaving.sort(key=lambda path: path.name == SUMMARY)
+    coming = sorted(new.iterdir(), key=lambda path: path.name != SUMMARY)
+    moves_out = [(path, old / path.name) for path in leaving]
+    return moves_out + [(path, target / path.name) for path in coming]
+
+
+def _rename_all(moves: list[tuple[Path, Path]]) -> None:
+    """All of them, or none."""
     done = []
     try:
         for source, destination in moves:
@@ -106,30 +150,3 @@ def _swap(target: Path, work: Path, in_place: bool) -> None:
         for source, destination in reversed(done):
             source.rename(destination)
         raise
-
-
-def _refuse_foreign(target: Path, ignoring: Path | None = None) -> None:
-    if not target.exists():
-        return
-    if not target.is_dir():
-        raise OutputError(f"{target} is a file. Choose another --out.")
-    ours = _recorded(target)
-    for path in target.rglob("*"):
-        name = path.relative_to(target).as_posix()
-        known = (
-            name in ours or name.endswith(_LITTER) or (ignoring and path.is_relative_to(ignoring))
-        )
-        if not known and (path.is_symlink() or not path.is_dir()):
-            raise OutputError(
-                f"{target} holds {name}, which Gossan did not write, so it is left alone. "
-                "Choose another --out."
-            )
-
-
-def _recorded(folder: Path) -> set[str]:
-    """The files that an earlier result in `folder` says are its own."""
-    try:
-        summary = json.loads((folder / SUMMARY).read_bytes())
-        return {SUMMARY, *summary["files"]} if "gossan" in summary else set()
-    except (OSError, ValueError, KeyError, TypeError):
-        return set()

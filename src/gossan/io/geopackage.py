@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 import pyogrio
 import shapely
+from pyogrio.errors import DataLayerError, DataSourceError
 from rasterio.features import shapes
 
+from gossan.errors import OutputError
+from gossan.io.folder import final_path
 from gossan.io.rasters import transform_of
 from gossan.spatial.maps.lattice import Lattice
 
@@ -36,6 +39,24 @@ def write_package(
 ) -> None:
     """`styles` has the QML of any of the layers. Empty layers are left out."""
     layers = {name: layer for name, layer in layers.items() if len(layer[1])}
+    failure = f"Cannot write {final_path(path)}. Is the disk full?"
+    try:
+        _write_layers(layers, crs, maker, path)
+        _write_styles({name: styles[name] for name in styles if name in layers}, path)
+        is_whole = all(_is_whole(path, name, len(table)) for name, (table, _) in layers.items())
+    except (DataSourceError, DataLayerError) as error:
+        raise OutputError(f"{failure} GDAL says: {str(error).rpartition(': ')[2]}") from error
+    if not is_whole:
+        raise OutputError(failure)
+
+
+def _is_whole(path: Path, layer: str, rows: int) -> bool:
+    """GDAL builds a layer's spatial index as it closes the file, and reports no failure then."""
+    written = pyogrio.read_info(path, layer=layer)
+    return bool(written["features"] == rows and written["capabilities"]["fast_spatial_filter"])
+
+
+def _write_layers(layers: Mapping[str, Layer], crs: str | None, maker: str, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         for name, (table, geometry) in layers.items():
@@ -57,7 +78,10 @@ def write_package(
                 dataset_options={"VERSION": "1.2"},
                 layer_options={"DESCRIPTION": maker},
             )
-    if styled := [name for name in styles if name in layers]:
+
+
+def _write_styles(styles: Mapping[str, str], path: Path) -> None:
+    if styled := list(styles):
         table = pd.DataFrame(
             {"f_table_name": styled, "styleName": styled, "styleQML": map(styles.get, styled)}
         )

@@ -1,6 +1,7 @@
 """Versions in an MLflow store. Each is made last and in one step, so none is ever half made."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -22,6 +23,12 @@ from gossan.registry.version import Version
 
 PROMOTIONS_KEPT = 100
 
+KIND = "gossan.kind"
+"""The tag that makes an MLflow version one of Gossan's. No other version is listed or resolved."""
+
+RESERVED_KIND = "gossan.reserved_kind"
+"""The tag that a job's version is made with. It gains KIND once the job's result is in place."""
+
 
 @dataclass(frozen=True)
 class Store:
@@ -29,6 +36,28 @@ class Store:
 
     def add(self, name: str, bundle: Bundle) -> Version:
         """Register a bundle, unless that very fit is already a version of `name`."""
+        return self._add(name, bundle, KIND)
+
+    def reserve(self, name: str, bundle: Bundle) -> Version:
+        """`add`, but the version is not listed or used until it is published."""
+        return self._add(name, bundle, RESERVED_KIND)
+
+    def publish(self, version: Version) -> None:
+        with self._client(exclusive=True) as client:
+            client.set_model_version_tag(version.name, str(version.number), KIND, version.kind)
+
+    def withdraw(self, version: Version) -> None:
+        """Delete a reserved version with its run, unless it has been published."""
+        database, number = self.location.database, str(version.number)
+        with self._client(exclusive=True) as client:
+            if KIND in client.get_model_version(version.name, number).tags:
+                return
+            client.delete_model_version(version.name, number)
+            client.delete_run(version.run_id)
+            if database:
+                shutil.rmtree(database.parent / local.ARTIFACTS / version.run_id)
+
+    def _add(self, name: str, bundle: Bundle, kind_tag: str) -> Version:
         database, record = self.location.database, bundle.record
         same_fit = f"name = '{name}' AND tags.`gossan.fit` = '{record.fit_id}'"
         with self._client(create=True, exclusive=True) as client:
@@ -42,7 +71,7 @@ class Store:
                 _create_model(client, name)
                 tags = {
                     "gossan.fit": record.fit_id,
-                    "gossan.kind": record.kind,
+                    kind_tag: record.kind,
                     "gossan.seal": bundle.seal,
                     "gossan.holes": len(record.groups),
                     "gossan.metrics": json.dumps(record.metrics),
@@ -55,12 +84,14 @@ class Store:
             for repeat in repeats:
                 with _unless("RESOURCE_DOES_NOT_EXIST"):
                     client.delete_model_version(name, repeat.version)
+            if kind_tag not in first.tags:
+                client.set_model_version_tag(name, first.version, kind_tag, record.kind)
             return _version(first, client.get_registered_model(name).aliases)
 
     def versions(self, name: str | None = None) -> list[Version]:
         if self.location.database and not self.location.database.exists():
             return []
-        ours = "tags.`gossan.kind` LIKE '%'" + (f" AND name = '{name}'" if name else "")
+        ours = f"tags.`{KIND}` LIKE '%'" + (f" AND name = '{name}'" if name else "")
         with self._client() as client:
             found = list(_pages(partial(client.search_model_versions, ours, 10_000)))
             models = _pages(
@@ -185,7 +216,7 @@ def _version(found: ModelVersion, aliases: dict[str, Any]) -> Version:
     return Version(
         name=found.name,
         number=_number(found),
-        kind=found.tags["gossan.kind"],
+        kind=found.tags.get(KIND) or found.tags[RESERVED_KIND],
         aliases=tuple(
             sorted(alias for alias, held in aliases.items() if int(held) == _number(found))
         ),

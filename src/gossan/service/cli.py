@@ -19,6 +19,7 @@ from gossan.service.options import ServeOptions
 from gossan.workflows import repeat
 from gossan.workflows.jobs import JOBS, Job
 from gossan.workflows.settings.base import Argument, Shown, choices_of
+from gossan.workflows.settings.grades import VariogramSettings
 from gossan.workflows.settings.models import StoreSettings
 from gossan.workflows.settings.well_inputs import READING
 
@@ -77,6 +78,7 @@ def build_parser() -> Parser:
     again.add_argument("file", metavar="SETTINGS", help="A settings.toml, or its result folder.")
     for name in ("out", "store"):
         _add_option(again, name, StoreSettings.model_fields[name])
+    _add_option(again, "variogram", VariogramSettings.model_fields["variogram"])
     _add_scheduler(again)
 
     purpose = str(ServeOptions.__doc__)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from gossan.io.folder import final_path
+from gossan.registry.local import repoint
+from gossan.registry.location import DATABASE
 from gossan.synthetic.deposit import CRS
 from gossan.views.report import Links, Picture, Section, write_report
 from gossan.workflows import jobs
@@ -97,6 +100,8 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
             **holes, length=5, within="lithology", out=folder / "composite"
         ),
     }
+    # Or the store would update its own addresses at its first use, and so seem to have been edited.
+    repoint(store["store"] / DATABASE, store["store"].as_uri(), final_path(store["store"]).as_uri())
     notes = ["Every job was run on made-up ground, whose true geology is known."]
     sections = [_section(title, result) for title, result in results.items()]
     write_report("Gossan demo", notes, sections, "", folder / "index.html")

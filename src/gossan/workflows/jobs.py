@@ -28,7 +28,7 @@ from gossan.workflows.settings.wells import (
 )
 
 if TYPE_CHECKING:
-    from gossan.workflows.results import Result
+    from gossan.workflows.results import Repeat, Result
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,14 +45,14 @@ class Job:
             raise SettingsError(f"{self.name} takes {len(names)} setting(s) by position.")
         return self.run(self.settings.parse(dict(zip(names, arguments, strict=False)) | options))
 
-    def run(self, settings: Settings, earlier: dict[str, str] | None = None) -> "Result":
+    def run(self, settings: Settings, repeat: "Repeat | None" = None) -> "Result":
         from gossan.views import snapshot
         from gossan.workflows.results import produce
 
         if self.has_scene:
             snapshot.prepare()
         module = import_module(f"gossan.workflows.{re.sub('[ -]', '_', self.name)}")
-        return produce(self.name, settings, module.run, earlier)
+        return produce(self.name, settings, module.run, repeat)
 
     @property
     def purpose(self) -> str:

@@ -1,7 +1,9 @@
 """A map's rasters and GeoPackage, each with its QGIS style, and what the report draws of them."""
 
+import io
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,9 +39,10 @@ class MapFiles:
     def raster(self, name: str, title: str, values: np.ndarray, draw: bool = True) -> None:
         self.stems.append(stem := file_stems([*self.stems, name])[-1])
         tags, drawn = {"title": title, "maker": self.maker}, Drawn.of(values, not self.drawn)
-        write_raster(
-            values, self.ground.lattice, self.survey.crs, self.folder / f"{stem}.tif", tags
-        )
+        # GDAL reports no error when a disk fills under a GeoTIFF, so it writes to memory.
+        geotiff: Any = io.BytesIO()
+        write_raster(values, self.ground.lattice, self.survey.crs, geotiff, tags)
+        (self.folder / f"{stem}.tif").write_bytes(geotiff.getbuffer())
         (self.folder / f"{stem}.qml").write_text(raster_style(drawn.stops), encoding="utf-8")
         if draw and len(self.drawn) < RASTERS_DRAWN:
             self.drawn[title] = drawn

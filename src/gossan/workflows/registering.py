@@ -17,11 +17,10 @@ from gossan.registry.names import checked_name, name_from
 from gossan.registry.registry import Registry
 from gossan.views.figure_png import picture
 from gossan.views.report import Figure
+from gossan.workflows.reservations import UNREGISTERED, not_registered, reserve
 from gossan.workflows.results import Outcome
 from gossan.workflows.settings.base import Argument
 from gossan.workflows.settings.models import FitSettings
-
-UNREGISTERED = "model.gossan"
 
 _fit_ids: ContextVar[Iterator[str] | None] = ContextVar("fit_ids", default=None)
 
@@ -57,7 +56,11 @@ def register(
     folder: Path,
     outcome: Outcome,
 ) -> None:
-    """Register `model` and name it in `outcome`; or, failing that, keep it in the result folder."""
+    """Reserve a version for `model` and name it in `outcome`; or, failing that, keep the model in
+    the result folder. The version is published once that folder is in place."""
+    # MLflow is slow to import, and a bad setting should be refused at once.
+    from gossan.registry.store import Store
+
     registry = Registry(settings.store)
     if fit_ids := _fit_ids.get():
         model.fit_id_ = next(fit_ids)
@@ -70,7 +73,7 @@ def register(
         bundle = Bundle.of(model, name, evidence, fitted, outcome.hashes, pictures)
         outcome.summary["fit"] = bundle.record.fit_id
         try:
-            outcome.summary["model"] = str(registry.add(bundle))
+            outcome.summary["model"] = str(reserve(Store(registry.location), name, bundle))
             outcome.notes.append(
                 f"Registered as {outcome.summary['model']} in {stored_at(registry)}."
             )
@@ -78,10 +81,7 @@ def register(
             bundle.to_file(folder / UNREGISTERED)
             kept = final_path(folder / UNREGISTERED)
             outcome.notes.append(f"The model (fit {bundle.record.fit_id}) is in {UNREGISTERED}.")
-            outcome.error = RegistryError(
-                f"{error}\nThe result is written, but its model is not registered. To register it "
-                f'later: gossan models import "{kept}" --store "{stored_at(registry)}"'
-            )
+            outcome.error = not_registered(error, kept, stored_at(registry))
 
 
 def stored_at(registry: Registry) -> str:

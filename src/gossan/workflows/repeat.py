@@ -42,9 +42,11 @@ def run(file: str | os.PathLike[str], **overrides: Any) -> "Result":
         files = found(str(recorded[name]).split(","))
         if all(Path(file).exists() for file in files):
             recorded[name] = ",".join(map(str, files))
-    return job.run(
-        job.settings.parse(recorded | overrides), hashes if isinstance(hashes, dict) else None
-    )
+    settings = job.settings.parse(recorded | overrides)
+
+    from gossan.workflows.results import Repeat
+
+    return job.run(settings, Repeat(path, hashes if isinstance(hashes, dict) else None))
 
 
 def _found(path: Path, old_home: object, home: Path) -> Path:

@@ -1,6 +1,5 @@
 """Running a job into its result folder, with the four files that every result has."""
 
-import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,12 +10,15 @@ import pandas as pd
 import tomli_w
 
 from gossan import __version__
-from gossan.errors import GossanError, SettingsError
+from gossan.errors import GossanError, OutputError, SettingsError
 from gossan.findings import Findings
-from gossan.io.folder import SUMMARY, final_path, listing, staged
+from gossan.io.folder import Stage, final_path, staged
+from gossan.io.manifest import file_checksum, listing, write_summary
+from gossan.io.replacement import EARLIER_RESULT
 from gossan.io.spreadsheet import write_csv
 from gossan.progress import step
 from gossan.views.report import Section, findings_section, write_report
+from gossan.workflows.reservations import collecting_reservations
 from gossan.workflows.settings.base import HASHES, HOME, Settings
 
 
@@ -72,51 +74,88 @@ class Result:
         return "\n".join([self.table, "", *self.summary["notes"], f"Open {self.page}"]).lstrip("\n")
 
 
+@dataclass(frozen=True)
+class Repeat:
+    """The settings `file` that a job is run from, with the input `hashes` that it records."""
+
+    file: Path
+    hashes: Mapping[str, str] | None
+
+
 def produce(
-    job: str,
-    settings: Settings,
-    run: Callable[[Any, Path], Outcome],
-    earlier: Mapping[str, str] | None = None,
+    job: str, settings: Settings, run: Callable[[Any, Path], Outcome], repeat: Repeat | None = None
 ) -> Result:
-    """Run a job. `earlier` has the hashes of the inputs of the run that this one repeats."""
+    """Run a job. Its result folder and its model's version both appear, or neither does."""
     target = settings.out or Path(f"gossan-{job.replace(' ', '-')}")
     for path in (Path.cwd() / one for one in (target, *settings.input_paths)):
         if re.search("[\ud800-\udfff]", str(path)):
             raise SettingsError(f"{path} has a name that this locale cannot read. Rename it.")
-    with staged(target, settings.input_paths) as folder:
-        outcome = run(settings, folder)
-        if earlier is not None:
-            _note_changes(earlier, outcome)
-        with step("Writing the report"):
-            findings = outcome.findings.to_frame()
-            write_csv(findings, folder / "findings.csv")
-            recorded = _recorded(job, settings, outcome, final_path(folder))
-            (folder / "settings.toml").write_text(recorded, encoding="utf-8")
-            counts = {
-                f"{kind}s": outcome.findings.count(kind) for kind in ("error", "warning", "note")
-            }
-            if len(findings):
-                listed = ", ".join(
-                    f"{n:,} {kind[: -1 if n == 1 else None]}" for kind, n in counts.items()
-                )
-                outcome.notes.append(f"Findings: {listed}; see findings.csv.")
-            sections = [*outcome.sections, findings_section(findings)]
-            write_report(outcome.title, outcome.notes, sections, recorded, folder / "report.html")
-        summary = {
-            "gossan": __version__,
-            "job": job,
-            "notes": outcome.notes,
-            **outcome.summary,
-            HASHES: outcome.hashes,
-            "metrics": outcome.metrics,
-            "findings": counts,
-            "files": listing(folder),
-        }
-        text = json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False)
-        (folder / SUMMARY).write_text(text + "\n", encoding="utf-8")
+    inputs = settings.input_paths + ([repeat.file] if repeat else [])
+    with collecting_reservations() as versions, staged(target, inputs, versions.publish) as stage:
+        outcome = run(settings, stage.folder)
+        if repeat and repeat.hashes is not None:
+            _note_changes(repeat.hashes, outcome)
+        _note_what_is_kept(stage, outcome)
+        findings = _write_report(job, settings, outcome, stage.folder)
+        stage.make_way_for_edits()
+        summary = _write_summary(job, outcome, stage.folder)
+    if stage.obstacle:
+        registered = "".join(f" Its model is {version}." for version in versions.published)
+        raise OutputError(f"{stage.obstacle}, so the result is in {stage.destination}.{registered}")
     if outcome.error is not None:
         raise outcome.error
     return Result(target, target / outcome.page, summary, findings, outcome.failed, outcome.table)
+
+
+@step("Writing the report")
+def _write_report(job: str, settings: Settings, outcome: Outcome, folder: Path) -> pd.DataFrame:
+    """Write findings.csv, settings.toml and report.html. Returns the findings."""
+    findings = outcome.findings.to_frame()
+    write_csv(findings, folder / "findings.csv")
+    recorded = _recorded(job, settings, outcome, final_path(folder))
+    (folder / "settings.toml").write_text(recorded, encoding="utf-8")
+    if len(findings):
+        listed = ", ".join(
+            f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"
+            for plural, count in _finding_counts(outcome).items()
+        )
+        outcome.notes.append(f"Findings: {listed}; see findings.csv.")
+    sections = [*outcome.sections, findings_section(findings)]
+    write_report(outcome.title, outcome.notes, sections, recorded, folder / "report.html")
+    return findings
+
+
+def _write_summary(job: str, outcome: Outcome, folder: Path) -> dict[str, Any]:
+    files = listing(folder)
+    summary = {
+        "gossan": __version__,
+        "job": job,
+        "notes": outcome.notes,
+        **outcome.summary,
+        HASHES: outcome.hashes,
+        "metrics": outcome.metrics,
+        "findings": _finding_counts(outcome),
+        "files": files,
+    }
+    write_summary(summary, {name: file_checksum(folder / name) for name in files}, folder)
+    return summary
+
+
+def _finding_counts(outcome: Outcome) -> dict[str, int]:
+    return {f"{kind}s": outcome.findings.count(kind) for kind in ("error", "warning", "note")}
+
+
+def _note_what_is_kept(stage: Stage, outcome: Outcome) -> None:
+    for name in sorted(stage.replacement.edited):
+        note = f"Your {name} is left as it is."
+        if name == "settings.toml" or (stage.folder / name).exists():
+            note += f" What the job used, in full, is in {stage.name_beside(name)}."
+        outcome.notes.append(note)
+    if stage.replacement.keeps_earlier:
+        outcome.notes.append(
+            f"The earlier result may have been edited, so it is kept in {EARLIER_RESULT}/. "
+            "Delete that when you no longer need it."
+        )
 
 
 def _note_changes(earlier: Mapping[str, str], outcome: Outcome) -> None:
