@@ -8,6 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import gossan
+from gossan.io.manifest import Manifest
 from gossan.workflows.jobs import JOBS
 from tests.making import layered_holes
 
@@ -69,6 +70,33 @@ def test_a_job_writes_what_python_does(service, fitted, drilling, tmp_path):
     for name in ("pseudologs.csv", "boundaries.csv"):
         assert service.file(fitted, name) == archive.read(name) == (own.folder / name).read_bytes()
     assert fitted["model"] == "m/1"
+
+
+def test_nothing_that_is_sent_names_a_folder_of_the_server(service, fitted, holes):
+    predicted = service.run("predict", model="m/1", data=holes)
+    failed = service.wait(service.submit("predict", model="absent", data=holes))
+    sent = {
+        path: service.get(path).content
+        for path in ("/jobs", "/models/absent", "/models/m/1", f"/jobs/{failed['id']}/log")
+    }
+    for job in (fitted, predicted):
+        archive = zipfile.ZipFile(io.BytesIO(service.get(f"/jobs/{job['id']}/zip").content))
+        sent |= {(job["workflow"], name): archive.read(name) for name in archive.namelist()}
+        assert service.file(job, "report.html") == archive.read("report.html")
+    assert [name for name, text in sent.items() if service.folder.name.encode() in text] == []
+    assert "Registered as m/1.\n" in fitted["message"]
+    assert failed["message"].startswith("The store has no model 'absent'.")
+
+
+def test_a_download_can_be_repeated_beside_its_dataset(service, fitted, holes, tmp_path):
+    name = service.read(f"/datasets/{holes}")["name"]
+    for path, folder in ((f"/jobs/{fitted['id']}", tmp_path), (f"/datasets/{holes}", name)):
+        zipfile.ZipFile(io.BytesIO(service.get(f"{path}/zip").content)).extractall(
+            tmp_path / folder
+        )
+    manifest = Manifest.read(tmp_path)
+    assert manifest.checksums and not any(map(manifest.is_changed, manifest.files))
+    assert gossan.run(tmp_path, out=tmp_path / "again").summary["inputs_changed"] == []
 
 
 def test_logs_at_any_scale_are_those_of_the_job(service, fitted):

@@ -1,6 +1,11 @@
 import os
 import re
+import shutil
 import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
 
 import distributed
 import psycopg
@@ -11,9 +16,10 @@ import gossan
 from gossan import parallel
 from gossan.errors import ClusterError
 from gossan.service.cli import main
+from gossan.service.records import Records
 from tests.making import layered_holes
 from tests.service.composing import COMPOSE, SECRETS, composed, free_port
-from tests.serving import Api
+from tests.serving import Api, until
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +62,45 @@ def test_a_job_goes_through_postgresql_dask_and_mlflow(team, cluster, layered, t
     assert gossan.Registry(team.store).resolve("r").aliases == ("champion",)
     with psycopg.connect(team.database) as database:
         assert database.execute("SELECT id, state FROM gossan_jobs").fetchall() == [(id, "done")]
+
+
+def test_a_second_service_on_the_database_is_refused_even_after_it_restarts(team, tmp_path):
+    team.restart_database()
+    with Api(team.address, SECRETS["GOSSAN_TOKEN"]) as api:
+        id = api.submit("synth-deposit", hole_count=2)
+        with pytest.raises(gossan.SettingsError, match="Another service"):
+            Records(team.database, tmp_path)
+        assert api.wait(id)["state"] == "done"
+
+
+def test_the_documented_workers_share_most_of_the_memory(cluster):
+    limits = cluster.run(lambda dask_worker: dask_worker.memory_manager.memory_limit)
+    assert sum(limits.values()) == pytest.approx(0.8 * distributed.system.MEMORY_LIMIT)
+    manual = (COMPOSE.parents[1] / "docs/deployment.md").read_text(encoding="utf-8")
+    assert "--nworkers 2 --nthreads 1 --memory-limit 0.4" in manual
+
+
+def test_a_worker_with_other_code_is_refused_whenever_it_joins(tmp_path):
+    other = tmp_path / "gossan"
+    shutil.copytree(Path(gossan.__file__).parent, other, ignore=shutil.ignore_patterns("*.pyc"))
+    with (other / "parallel.py").open("a", encoding="utf-8") as source:
+        source.write("# One line more, under the same version number.\n")
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **local) as workers:
+        address = workers.scheduler_address
+        command = [sys.executable, "-m", "dask", "worker", address, "--no-nanny", "--no-dashboard"]
+        command += ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
+        with gossan.on_cluster(address), ExitStack() as stack:
+            assert parallel.spread("Before", abs, [-1, -2]) == [1, 2]
+            workers.scale(0)
+            until(lambda: not workers.scheduler.workers)
+            stranger = subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+            stack.enter_context(stranger)
+            stack.callback(stranger.kill)
+            with pytest.raises(ClusterError, match="A Dask worker has Gossan"):
+                parallel.spread("After", abs, [-1, -2])
+            with pytest.raises(ClusterError, match="worker at tcp"), gossan.on_cluster(address):
+                pass
 
 
 BRIEFLY = "--steps 20 --occurrences {}/survey/occurrences.csv"

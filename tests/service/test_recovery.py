@@ -1,7 +1,12 @@
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
+import pytest
+
 import gossan
+from gossan.service.records import Records
 from tests.serving import Service, ended, until
 
 
@@ -66,3 +71,22 @@ def test_a_reader_that_dies_is_replaced(service, layered):
     (aide,) = service.children("spawn_main")
     aide.kill()
     assert service.read(path) == before
+
+
+def test_a_job_database_serves_one_service_and_keeps_its_jobs_for_it(tmp_path):
+    database = f"sqlite:///{tmp_path / 'shared.db'}"
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+    with Service(tmp_path / "first", "--database", database) as first:
+        with pytest.raises(gossan.SettingsError, match="Another service"):
+            Records(database, tmp_path / "second")
+        id = first.submit("synth-deposit", hole_count=2)
+        first.process.kill()
+    command = [sys.executable, "-m", "gossan", "serve", "--port", "0", "--database", database]
+    second = subprocess.run(
+        command, cwd=tmp_path / "second", capture_output=True, text=True, timeout=240
+    )
+    assert second.returncode == 1 and "1 unfinished job" in second.stderr
+    with Service((tmp_path / "first").rename(tmp_path / "moved"), "--database", database) as again:
+        assert again.wait(id)["state"] == "done"
+    assert Records(database, tmp_path / "second").get(id).state == "done"

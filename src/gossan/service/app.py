@@ -1,5 +1,6 @@
 """The HTTP API and the workbench, as one application."""
 
+import errno
 import mimetypes
 import tempfile
 from collections.abc import AsyncIterator
@@ -31,6 +32,8 @@ PLAINLY = {
     "extra_forbidden": "there is no such setting",
     "string_pattern_mismatch": "it is not in the form that the OpenAPI document gives",
 }
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 # For the OpenAPI document. It is the guard that checks the token.
 DECLARED = [Depends(HTTPBearer(auto_error=False))]
@@ -94,7 +97,10 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, Problem):
         return refusal(error.status, error.fault)
     if isinstance(error, GossanError):
-        return refusal(status_of(error), fault_of(error, request.app.state.context.options.home))
+        options = request.app.state.context.options
+        return refusal(status_of(error), fault_of(error, options.home, options.store))
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return refusal(507, Fault(message=f"The server cannot write: {error.strerror}."))
     if isinstance(error, HTTPException):
         answer = refusal(error.status_code, Fault(message=str(error.detail)))
         answer.headers.update(error.headers or {})

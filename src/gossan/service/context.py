@@ -2,7 +2,7 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +17,7 @@ from gossan.service.forms import with_paths
 from gossan.service.options import MB, ServeOptions
 from gossan.service.records import Job, Records
 from gossan.service.runner import Runner
+from gossan.service.server_folders import without_any_folder
 from gossan.workflows.jobs import JOBS
 
 
@@ -44,6 +45,9 @@ class Context:
         store = {"store": self.options.store} if stored else {}
         return with_paths(job.workflow, job.settings, self.datasets) | store
 
+    def without_folders(self, text: str) -> str:
+        return without_any_folder(text, self.options.home, self.options.store)
+
     def close(self) -> None:
         self.runner.stop()
         for aide in (self.reader, self.registrar, self.predictor, self.editor):
@@ -60,11 +64,15 @@ Shared = Annotated[Context, Depends(_context)]
 
 
 def zipped(folder: Path, files: Iterable[str], name: str) -> StreamingResponse:
+    return zip_of({file: folder / file for file in files}, name)
+
+
+def zip_of(files: Mapping[str, Path], name: str) -> StreamingResponse:
     """Through a nameless file, which is gone however the download ends."""
     packed = tempfile.TemporaryFile()  # noqa: SIM115
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for file in files:
-            archive.write(folder / file, file)
+        for member, path in files.items():
+            archive.write(path, member)
     packed.seek(0)
     headers = {"Content-Disposition": f'attachment; filename="{name}.zip"'}
     return StreamingResponse(iter(lambda: packed.read(MB), b""), 200, headers, "application/zip")

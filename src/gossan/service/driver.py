@@ -67,7 +67,7 @@ def _outcome(order: dict[str, Any]) -> dict[str, Any]:
             if isinstance(error, GossanError)
             else GossanError(str(error) or "There is not enough memory.")
         )
-        fault = fault_of(known, Path(order["home"]))
+        fault = fault_of(known, Path(order["home"]), order["store"])
         return {"state": "failed", "message": fault.message, "error": fault.model_dump()}
     notes = "\n".join(summary["notes"])
     return {"state": "done", "progress": 1, "message": notes, "model": summary.get("model")}

@@ -10,8 +10,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from starlette.responses import FileResponse, PlainTextResponse, Response, StreamingResponse
 
-from gossan.service.context import Context, Shared, zipped
+from gossan.service.context import Context, Shared, zip_of
 from gossan.service.datasets import Dataset
+from gossan.service.downloads import downloadable
 from gossan.service.forms import completed, described, form_of, slug, with_paths
 from gossan.service.problems import Problem
 from gossan.service.records import UNFINISHED, Job, State
@@ -72,18 +73,19 @@ def list_jobs(
     skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[Job]:
     """The newest first."""
-    return shared.records.newest([state] if state else [], limit, skip)
+    found = shared.records.newest([state] if state else [], limit, skip)
+    return [_shown(shared, job) for job in found]
 
 
 @router.get("/jobs/{id}")
 def show_job(id: str, shared: Shared) -> Job:
-    return shared.records.get(id)
+    return _shown(shared, shared.records.get(id))
 
 
 @router.post("/jobs/{id}/cancel")
 def cancel_job(id: str, shared: Shared) -> Job:
     """A job that has finished stays as it is. One that is registering its model is refused."""
-    return shared.runner.cancel(id)
+    return _shown(shared, shared.runner.cancel(id))
 
 
 @router.delete("/jobs/{id}", status_code=204)
@@ -97,10 +99,11 @@ def delete_job(id: str, shared: Shared) -> Response:
 
 
 @router.get("/jobs/{id}/log", response_class=PlainTextResponse)
-def show_log(id: str, shared: Shared) -> bytes:
+def show_log(id: str, shared: Shared) -> str:
     """The end of whatever its process printed."""
     log = shared.runner.home(shared.records.get(id)) / "log.txt"
-    return log.read_bytes()[-100_000:] if log.exists() else b""
+    text = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
+    return shared.without_folders(text)[-100_000:]
 
 
 @router.get("/jobs/{id}/files")
@@ -110,7 +113,7 @@ def list_files(id: str, shared: Shared) -> list[str]:
 
 @router.get("/jobs/{id}/files/{name:path}", response_class=FileResponse)
 def download_result_file(id: str, name: str, shared: Shared) -> FileResponse:
-    path = result_file(shared, id, name)
+    path = downloadable(_result_with(shared, id, name), name)
     if path.suffix in (".html", ".png", ".json"):
         return FileResponse(path, headers={"Content-Security-Policy": PAGE_POLICY})
     return FileResponse(path, filename=path.name)
@@ -118,9 +121,9 @@ def download_result_file(id: str, name: str, shared: Shared) -> FileResponse:
 
 @router.get("/jobs/{id}/zip", response_class=StreamingResponse)
 def download_result(id: str, shared: Shared) -> StreamingResponse:
-    return zipped(
-        *_result(shared, id), f"gossan-{shared.records.get(id).workflow.replace(' ', '-')}"
-    )
+    result, names = _result(shared, id)
+    workflow = shared.records.get(id).workflow.replace(" ", "-")
+    return zip_of({name: downloadable(result, name) for name in names}, f"gossan-{workflow}")
 
 
 @router.post("/jobs/{id}/dataset")
@@ -137,6 +140,14 @@ def kept(shared: Context, folder: Path, name: str) -> Dataset:
         )
 
 
+def _shown(shared: Context, job: Job) -> Job:
+    """The job as its user may see it."""
+    job.message = shared.without_folders(job.message)
+    if job.error:
+        job.error.message = shared.without_folders(job.error.message)
+    return job
+
+
 def _result(shared: Context, id: str) -> tuple[Path, list[str]]:
     """A job that failed only in registering its model still has a result."""
     job = shared.records.get(id)
@@ -146,8 +157,12 @@ def _result(shared: Context, id: str) -> tuple[Path, list[str]]:
     return summary.parent, sorted([summary.name, *json.loads(summary.read_bytes())["files"]])
 
 
-def result_file(shared: Context, id: str, name: str) -> Path:
+def _result_with(shared: Context, id: str, name: str) -> Path:
     folder, files = _result(shared, id)
     if name not in files:
         raise Problem(404, "The result has no such file.")
-    return folder / name
+    return folder
+
+
+def result_file(shared: Context, id: str, name: str) -> Path:
+    return _result_with(shared, id, name) / name

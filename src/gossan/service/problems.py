@@ -13,6 +13,7 @@ from gossan.errors import (
     SettingsError,
     UnknownModelError,
 )
+from gossan.service.server_folders import without_any_folder
 
 
 class Fault(BaseModel):
@@ -32,10 +33,9 @@ class Problem(Exception):
         self.status, self.fault = status, Fault(message=message, field=field)
 
 
-def fault_of(error: GossanError, home: Path) -> Fault:
-    """Gossan's messages begin with their place. The service's own folders are left out of them."""
-    inside = re.escape(str(home)) + r"[\\/](?:datasets[\\/]\w+[\\/])?"
-    message = re.sub(inside, "", str(error)).replace("\0", "")
+def fault_of(error: GossanError, home: Path, store: str | None = None) -> Fault:
+    """Gossan's messages begin with their place. The server's folders are left out of them."""
+    message = without_any_folder(str(error), home, store).replace("\0", "")
     place = re.match(r"([^,:]+?\.\w{2,7}(?: \[.*?\])?)(?:, row (\d+))?[: ]", message)
     option = re.search(r"--([a-z-]+)", message)
     named = re.match(r"([a-z_]+): ", message) if isinstance(error, SettingsError) else None

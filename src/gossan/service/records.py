@@ -14,11 +14,15 @@ from alembic.util import CommandError
 from pydantic import AfterValidator, BaseModel
 
 from gossan.errors import SettingsError
+from gossan.io.folder import write_whole
+from gossan.service.database_lock import database_lock
 from gossan.service.datasets import ID
 from gossan.service.problems import Fault, Problem
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED: tuple[State, ...] = ("queued", "running")
+
+IN_USE = "Another service is using the job database."
 
 Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
 
@@ -43,6 +47,13 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def _id_of(home: Path) -> str:
+    """It is kept in the home, so that it goes wherever that is moved."""
+    if not (home / "id").exists():
+        write_whole(home / "id", secrets.token_hex(12).encode())
+    return (home / "id").read_text(encoding="ascii")
+
+
 class Records:
     def __init__(self, url: str | None, home: Path) -> None:
         config = Config()
@@ -56,12 +67,16 @@ class Records:
             self._engine = sa.create_engine(
                 address, pool_pre_ping=bool(url), pool_size=10, max_overflow=40
             )
+            self.lock = database_lock(self._engine)
+            if not self.lock.hold():
+                raise SettingsError(f"{IN_USE} Give this one a --database of its own.")
             if self._engine.name == "sqlite":
                 with self._engine.connect() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self._engine.begin() as config.attributes["connection"]:
                 command.upgrade(config, "head")
             self._jobs = sa.Table("gossan_jobs", sa.MetaData(), autoload_with=self._engine)
+            self._belong_to(home)
         except ImportError:
             raise SettingsError(
                 'PostgreSQL needs a driver: pip install "psycopg[binary]".'
@@ -74,7 +89,25 @@ class Records:
             cause = str(getattr(error, "orig", "the address is not a URL")).splitlines()[0]
             raise SettingsError(f"The job database cannot be opened: {cause}") from None
 
+    def _belong_to(self, home: Path) -> None:
+        """Refuses another home's unfinished jobs, which would fail for want of their datasets."""
+        home_id = _id_of(home)
+        owners = sa.table("gossan_home", sa.column("id"))
+        unfinished = len(self.newest(UNFINISHED))
+        with self._engine.begin() as connection:
+            owner = connection.scalar(owners.select())
+            if unfinished and owner not in (None, home_id):
+                raise SettingsError(
+                    f"The job database has {unfinished} unfinished job(s) of a service with "
+                    "another --home. Start that service to finish them, or give this one a "
+                    "--database of its own."
+                )
+            connection.execute(owners.delete())
+            connection.execute(owners.insert().values(id=home_id))
+
     def add(self, workflow: str, settings: dict[str, Any]) -> Job:
+        if not self.lock.hold():
+            raise Problem(409, IN_USE)
         own = {"id": secrets.token_hex(12), "workflow": workflow, "settings": settings}
         fresh = {"state": "queued", "progress": 0, "message": "Waiting", "attempts": 0}
         with self._engine.begin() as connection:

@@ -117,6 +117,8 @@ class Runner:
 
     def _claim(self) -> Job | None:
         with self.lock:
+            if not self.records.lock.hold():
+                return None
             for job in self.records.newest(["queued"])[-1:]:
                 fresh = {"attempts": job.attempts + 1, "progress": 0, "message": "Starting"}
                 if self.records.change(job.id, ["queued"], state="running", **fresh):
@@ -152,7 +154,7 @@ class Runner:
         settings = self.settings_of(job) | {"out": str(self.result(job))}
         order = {"id": job.id, "workflow": job.workflow, "settings": settings}
         order |= {"scheduler": options.scheduler or "", "home": str(options.home)}
-        order["folder"] = str(home)
+        order |= {"folder": str(home), "store": options.store or ""}
         with self.lock:
             if self._stopping or self.records.get(job.id).state != "running":
                 return {}, True
