@@ -45,7 +45,9 @@ def write_package(
         _write_styles({name: styles[name] for name in styles if name in layers}, path)
         is_whole = all(_is_whole(path, name, len(table)) for name, (table, _) in layers.items())
     except (DataSourceError, DataLayerError) as error:
-        raise OutputError(f"{failure} GDAL says: {str(error).rpartition(': ')[2]}") from error
+        # The cause comes after the SQL that failed, which can run to pages.
+        cause = str(error).rpartition("failed: ")[2]
+        raise OutputError(f"{failure} (GDAL: {cause})") from error
     if not is_whole:
         raise OutputError(failure)
 

@@ -33,7 +33,7 @@ def downloadable(result: Path, name: str) -> Path:
     """The file to send for `name`. The copies are made at the first download."""
     copies = result.with_name(COPIES)
     if not copies.exists():
-        with tempfile.TemporaryDirectory(".partial", ".", result.parent) as draft:
+        with tempfile.TemporaryDirectory(prefix=f".{COPIES}", dir=result.parent) as draft:
             _write_copies(result, made := Path(draft, COPIES))
             try:
                 made.rename(copies)

@@ -36,7 +36,7 @@ def without_service_folders(text: str, home: Path | str, store: str | None) -> s
 
 def without_any_folder(text: str, home: Path, store: str | None) -> str:
     """For errors and logs, which can also name programs and temporary files."""
-    installed = [Path(gossan.__file__).parents[1], sys.prefix, sys.base_prefix, *sys.path]
+    installed = [str(Path(gossan.__file__).parents[1]), sys.prefix, sys.base_prefix, *sys.path]
     others = [*installed, tempfile.gettempdir()]
     # A folder that is its own parent is the root, or the current one, and tells nothing.
     folders = [(str(path), "a folder") for path in map(Path, others) if path != path.parent]
