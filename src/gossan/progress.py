@@ -9,7 +9,7 @@ Listener = Callable[[str, int, int], None]
 """Called with a step's name, the pieces of it that are done, and how many there are."""
 
 REGISTERING = "Registering the model"
-"""The step after which stopping a job would leave a version with no result."""
+"""The step from which the service no longer cancels a job."""
 
 Piece = TypeVar("Piece")
 

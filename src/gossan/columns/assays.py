@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gossan.columns.cells import ABOVE, BELOW, MISSING_CODES, NO_RESULT, Numbers, numbers
-from gossan.columns.chemistry import PPM_PER_UNIT, analyte, concentration_unit, is_partial
+from gossan.columns.chemistry import ELEMENTS, PPM_PER_UNIT, analyte, concentration_unit, is_partial
 from gossan.columns.vocabulary import spaced_words
 from gossan.errors import SettingsError
 
@@ -157,7 +157,9 @@ def matching_headers(name: str, headers: Sequence[str]) -> list[str]:
     if name in headers:
         return [name]
     matches = [header for header in headers if header.casefold() == name.strip().casefold()]
-    if matches or (wanted := analyte(name)) is None:
+    # As a header, a bare `I` is no assay, but here it can only be iodine.
+    wanted = analyte(ELEMENTS.get(name.strip().title(), name))
+    if matches or wanted is None:
         return matches
     assayed = {header: found for header in headers if (found := analyte(header))}
     return (

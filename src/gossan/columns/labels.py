@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from gossan.columns.vocabulary import words
 
-_NO_ROCK = frozenset({
-    "", "nocore", "notrecorded", "notlogged", "unlogged", "nolog", "norecovery", "notrecovered",
-    "coreloss", "lostcore", "nosample", "nodata", "unknown", "void", "cavity", "casing", "null",
-    "naorecuperado", "semrecuperacao", "sinrecuperacion", "norecuperado", "sinmuestra",
-    "nonrecupere", "неткерна",
+_LOST_CORE = frozenset({
+    "nocore", "norecovery", "notrecovered", "coreloss", "lostcore", "naorecuperado",
+    "semrecuperacao", "sinrecuperacion", "norecuperado", "nonrecupere", "неткерна",
+})  # fmt: skip
+
+_NO_ROCK = _LOST_CORE | frozenset({
+    "", "notrecorded", "notlogged", "unlogged", "nolog", "nosample", "nodata", "unknown", "void",
+    "cavity", "casing", "null", "sinmuestra",
 })  # fmt: skip
 
 _NO_VALUE = re.compile(r"#?n/a|-99+(?:\.0+)?", re.IGNORECASE)
@@ -36,6 +39,10 @@ def usual_spellings(labels: pd.Series) -> dict[str, str]:
 def names_no_rock(label: str) -> bool:
     """Whether a logged code only says that nothing was logged."""
     return "".join(words(label)) in _NO_ROCK or bool(_NO_VALUE.fullmatch(label.strip()))
+
+
+def names_lost_core(label: str) -> bool:
+    return "".join(words(label)) in _LOST_CORE
 
 
 def natural_order(labels: Iterable[str]) -> list[str]:

@@ -12,11 +12,6 @@ from gossan.errors import SettingsError
 PLACING_ROLES = tuple(KNOWN["roles"])
 """The roles that say where a row is."""
 
-ALIASES = {
-    role: [word for form in rules["forms"] for word in KNOWN["words"].get(form, "").split()]
-    for role, rules in KNOWN["roles"].items()
-}
-
 ROLES = (*PLACING_ROLES, "rock")
 
 METRES_PER_UNIT = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001}
@@ -171,8 +166,7 @@ def spare_coordinates(headers: Sequence[str]) -> set[str]:
 def find_roles(headers: Sequence[str], chosen: Mapping[str, str] | None = None) -> dict[str, str]:
     """The header that plays each role. `chosen` settles a role wherever its header is present,
     and an empty header says that no column has the role."""
-    chosen = {role: header for role, header in (chosen or {}).items() if ":" not in role}
-    roles = {}
+    roles, chosen = {}, chosen or {}
     for role, wanted in chosen.items():
         if role not in ROLES:
             raise SettingsError(f"'{role}' is not a column role. The roles are {', '.join(ROLES)}.")

@@ -66,7 +66,7 @@ def settled_directions(
 
 def _by_file(found: Sequence[Recognised], by_table: Mapping[str, Dip]) -> dict[str, Dip]:
     angled = [one.table for one in found if one.roles.keys() & {"dip", "inclination"}]
-    stated = {}
+    stated: dict[str, Dip] = {}
     for name, way in by_table.items():
         if way not in get_args(Dip):
             raise _unknown(way)

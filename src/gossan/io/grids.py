@@ -66,7 +66,7 @@ def stated_crs(table: Table, roles: Mapping[str, str], given: str | None) -> str
     x, y = (roles["x"], roles["y"]) if is_projected else (roles["longitude"], roles["latitude"])
     grid = _grid_stated(table, x, is_projected)
     if not is_projected:
-        return geographic_crs(grid.datum)
+        return geographic_crs(grid.datum) or (table.crs if _is_geographic(table.crs) else None)
     own = f"EPSG:{grid.epsg}" if grid.epsg else grid_crs(grid.datum, grid.zone, grid.hemisphere)
     middle = _middle(table, x, y)
     if given in (None, "local") or np.isnan(middle).any() or not known_crs(given).is_projected:
@@ -92,6 +92,10 @@ def grid_kind(table: Table, roles: Mapping[str, str], crs: str | None) -> str | 
         return kind
     is_large = min(map(abs, _middle(table, roles["x"], roles["y"]))) > LARGEST_LOCAL
     return "national" if is_large or crs not in (None, "local") else None
+
+
+def _is_geographic(crs: str | None) -> bool:
+    return crs is not None and bool(known_crs(crs).is_geographic)
 
 
 def _middle(table: Table, x: str, y: str) -> tuple[float, float]:

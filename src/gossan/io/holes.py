@@ -111,7 +111,13 @@ def read_holes(
     for kind, keys in (("collar", ["hole"]), ("survey", ["hole", "depth"])):
         refuse_rivals([own for one, own in zip(found, rows, strict=True) if one.kind == kind], keys)
     positions = find_positions(
-        found if located else [], rows, crs, depth_unit, coordinate_unit, findings
+        found if located else [],
+        rows,
+        crs,
+        depth_unit,
+        coordinate_unit,
+        like.get("coordinate_unit"),
+        findings,
     )
     if located:
         refuse_emptied(found, positions, findings)

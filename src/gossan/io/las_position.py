@@ -11,7 +11,7 @@ from gossan.errors import InputError
 from gossan.io.las_crs import datum_of, grid_of, grid_text
 from gossan.io.las_header import NOT_STATED, Header, Item, Quantity, las_length_unit
 from gossan.io.log_rows import UNKNOWN_GRID
-from gossan.spatial.reprojection import in_crs_unit, moved
+from gossan.spatial.projection import in_crs_unit, moved
 
 # The header's mnemonics for each thing, less any underscore. The earlier one wins.
 _X = ("X", "XCOORD", "XWELL", "XCOO", "XLOC", "EAST", "EASTING", "UTMX", "UTME")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.assays import missing_codes
-from gossan.columns.cells import UNREADABLE
+from gossan.columns.cells import UNREADABLE, VAST
 from gossan.columns.curves import family_of, names_interpretation, names_stratigraphy, split_unit
 from gossan.columns.depth_units import split_depth_unit
 from gossan.columns.labels import hole_codes
@@ -112,7 +112,11 @@ def _curve(
     reader.columns.setdefault(table.name, {})[header] = facts
     for count, reason, severity in (
         (unreadable, "are not numbers", "warning"),
-        (int(coded.sum()), "are a code for missing, such as -999", "note"),
+        (
+            int(coded.sum() + (column.state == VAST).sum()),
+            "are a code for missing, such as -999",
+            "note",
+        ),
     ):
         if count:
             said = f"{count:,} value(s) of {header} {reason}, and were left blank."

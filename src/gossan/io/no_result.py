@@ -35,6 +35,7 @@ def without_result(
             ]
             parts += [part.assign(variable=EVERY_VARIABLE) for part in whole]
     found = pd.concat(parts, ignore_index=True)
+    found[["from", "to"]] = found[["from", "to"]].round(6)
     return found[found["to"] > found["from"]].reset_index(drop=True)
 
 

@@ -46,6 +46,7 @@ def find_positions(
     crs: str | None,
     depth_unit: Unit | None,
     coordinate_unit: Unit | None,
+    earlier_unit: Unit | None,
     findings: Findings,
 ) -> Positions:
     def stacked(kind: Kind, *needed: str) -> pd.DataFrame:
@@ -83,7 +84,7 @@ def find_positions(
     for axis in "xy":
         sites = sites.assign(**{axis: _in_unit(sites, sources, axis, None, stated)})
     sites, crs, crs_unit = project(sites, given_crs, in_degrees, own_crs if in_degrees else None)
-    unit = _coordinate_unit(stated or coordinate_unit, crs_unit, crs)
+    unit = _coordinate_unit(stated or coordinate_unit, crs_unit, crs) or earlier_unit
     heights = height_unit(given_crs)
     check_coordinate_unit(sites, unit, depth_unit)
     check_coordinate_unit(sites, unit, stated_unit(sources, ("z",)), "heights")

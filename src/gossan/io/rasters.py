@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import rasterio
@@ -75,7 +75,11 @@ def transform_of(lattice: Lattice) -> Affine:
 
 
 def write_raster(
-    values: np.ndarray, lattice: Lattice, crs: str | None, path: Path, tags: Mapping[str, str]
+    values: np.ndarray,
+    lattice: Lattice,
+    crs: str | None,
+    path: Path | IO[bytes],
+    tags: Mapping[str, str],
 ) -> None:
     """`tags` are metadata, of which `title` names the band."""
     with rasterio.open(

@@ -28,6 +28,10 @@ from gossan.findings import Findings
 from gossan.io.spreadsheet import unguard
 from gossan.io.tables import Table
 
+SPREADSHEET_ERRORS = (
+    "#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#UNCALCULATED",
+)  # fmt: skip
+
 
 def mark_named(name: str | None) -> DecimalMark | None:
     return None if not name else "," if name == "comma" else "."
@@ -65,7 +69,15 @@ class RecordReader:
 
     def text(self, table: Table, header: str, blanks: Collection[str] = ("", "-")) -> pd.Series:
         cells = unguard(labels(table.cells[header]))
-        blank = cells.str.strip().isin(blanks)
+        blank = cells.str.strip().isin([*blanks, *SPREADSHEET_ERRORS])
+        if (is_error := blank & cells.str.startswith("#")).any():
+            reason = (
+                "'"
+                + cells[is_error]
+                + f"' in {header} is a spreadsheet's error, and was left blank."
+            )
+            place = pd.DataFrame({"file": table.name, "row": cells.index[is_error]})
+            self.findings.add("cell", reason, "changed", "warning", place)
         return cells.mask(blank) if blank.any() else cells
 
     def contents(

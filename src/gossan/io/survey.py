@@ -236,6 +236,7 @@ def _account(
                     "file": one.table.name,
                     "kind": kind,
                     "rows_read": one.table.rows_in_file(),
+                    "samples": len(one.geometry),
                     "rows_used": kept,
                     "rows_dropped": one.table.rows_in_file() - kept,
                     "roles": dict(one.roles or {}),

@@ -103,7 +103,9 @@ def read_tables(
 
 def _table(sheet: Sheet, chosen: Mapping[str, str] | None, findings: Findings) -> Table:
     chosen = Table(sheet.name, sheet.cells, sheet.origin).own_columns(chosen)
-    crs, plain = None, False
+    crs, plain = sheet.crs, False
+    for doubt in sheet.doubts:
+        findings.add("file", doubt, "kept", "warning", file=sheet.name)
     if sheet.headed:
         headers, body = list(sheet.cells.columns), sheet.cells
     elif statutory.is_statutory(sheet.cells):

@@ -19,8 +19,7 @@ from gossan.io.rasters import DRIVERS, UNDECLARED, in_true_values, opened_raster
 from gossan.io.suffixes import MESHES, SUFFIXES
 from gossan.io.tables import read_tables
 from gossan.spatial.intervals import Floats
-from gossan.spatial.projection import known_crs
-from gossan.spatial.reprojection import in_crs_unit, moved, unit_of
+from gossan.spatial.projection import in_crs_unit, known_crs, moved, unit_of
 
 MOST_POINTS = 300_000
 

@@ -10,11 +10,20 @@ import pandas as pd
 from gossan.columns.roles import METRES_PER_UNIT, key
 from gossan.errors import InputError
 from gossan.findings import Findings
+from gossan.io.hole_rows import converted
 from gossan.io.log_nulls import NULLS
 from gossan.io.log_rows import PLACING, UNKNOWN_GRID
 from gossan.io.positions import check_coordinate_unit
-from gossan.spatial.projection import known_crs, plane_for, project, refuse_unearthly
-from gossan.spatial.reprojection import in_crs_unit, moved, unit_of
+from gossan.spatial.projection import (
+    height_unit,
+    in_crs_unit,
+    known_crs,
+    moved,
+    plane_for,
+    project,
+    refuse_unearthly,
+    unit_of,
+)
 from gossan.spatial.traces import XYZ
 
 _PLAN, _DEGREES = ["x", "y"], ["longitude", "latitude"]
@@ -126,13 +135,16 @@ def own_positions(
     places.loc[(places["z"] == NULLS[0]) & places["x"].isna(), "z"] = np.nan
     if in_degrees := not places["x"].count() and bool(places["longitude"].count()):
         places = places.assign(x=places["longitude"], y=places["latitude"])
+    heights = height_unit(crs)
     places, crs, crs_unit = project(places, crs, in_degrees)
     refuse_unearthly(places)
     check_coordinate_unit(places, units[1] or crs_unit, units[0])
     unit = units[1] or crs_unit or units[0]
     down = places["depth"] * METRES_PER_UNIT[units[0] or unit or "m"] / METRES_PER_UNIT[unit or "m"]
 
-    places["z"] = places["z"].fillna(places["height"] / METRES_PER_UNIT[unit or "m"])
+    places["z"] = converted(places["z"], heights, unit).fillna(
+        places["height"] / METRES_PER_UNIT[unit or "m"]
+    )
     wells = places.groupby("hole", sort=False)
     fall = wells["z"].transform("first") - wells["z"].transform("last")
     if (below_datum := fall < 0).any():

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.labels import spelling_key
-from gossan.columns.roles import METRES_PER_UNIT, find_roles, key
+from gossan.columns.roles import METRES_PER_UNIT, key
 from gossan.errors import InputError
 from gossan.io.log_rows import as_codes
 from gossan.io.tables import Table
 from gossan.spatial.holes import Holes, category_columns
 from gossan.spatial.intervals import TOLERANCE, Overlay
-from gossan.spatial.projection import known_crs
-from gossan.spatial.reprojection import in_crs_unit, moved
+from gossan.spatial.projection import in_crs_unit, known_crs, moved
 from gossan.spatial.traces import XYZ
 from gossan.spatial.wells import Wells
 
@@ -34,7 +33,7 @@ def with_tables(
     """
     intervals, placing, heights = [], [], True
     for table in tables:
-        roles = find_roles(list(table.cells), chosen).keys()
+        roles = table.roles(chosen).keys()
         if "from" in roles and "azimuth" not in roles:
             intervals.append(table)
         elif roles & {"x", "longitude"} and "z" not in roles:

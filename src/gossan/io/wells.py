@@ -10,12 +10,14 @@ from gossan.columns.curves import family_of, split_unit
 from gossan.columns.depth_units import find_log_roles, split_depth_unit
 from gossan.columns.labels import usual_spellings
 from gossan.columns.roles import key
-from gossan.errors import InputError, SettingsError
+from gossan.errors import InputError
 from gossan.findings import COLUMNS as FINDINGS_COLUMNS
 from gossan.findings import Findings
+from gossan.io.directions import DipSetting
 from gossan.io.hole_rows import Unit
 from gossan.io.holes import read_holes
 from gossan.io.log_rows import PLACING, one_row_per_depth, read_log, well_named_by
+from gossan.io.recognition import refuse_absent_columns
 from gossan.io.records import RecordReader, mark_named
 from gossan.io.suffixes import LOGS
 from gossan.io.tables import Source, Table, read_tables
@@ -24,7 +26,6 @@ from gossan.io.well_tables import with_tables
 from gossan.progress import track
 from gossan.spatial.checks.rows import PLACE, drop
 from gossan.spatial.checks.spellings import respell
-from gossan.spatial.checks.surveys import Dip
 from gossan.spatial.curves import unified
 from gossan.spatial.holes import category_columns
 from gossan.spatial.wells import READING, Wells
@@ -38,7 +39,8 @@ def read_wells(
     target: str | None = None,
     columns: Mapping[str, str] | None = None,
     names: Literal["header", "file"] = "header",
-    dip: Dip | None = None,
+    dip: DipSetting = None,
+    declination: float | None = None,
     crs: str | None = None,
     depth_unit: Unit | None = None,
     coordinate_unit: Unit | None = None,
@@ -70,11 +72,7 @@ def read_wells(
     tables = read_tables(source, chosen, LOGS, findings)
     given = [t for one in (labels, collars) if one is not None for t in read_tables(one, chosen)]
     tables = [one for one in tables if not any(one.cells.equals(t.cells) for t in given)]
-    for role, header in (columns or {}).items():
-        if header and not any(
-            key(header) == key(own) for t in (*tables, *given) for own in t.cells
-        ):
-            raise SettingsError(f"--column {role}={header}: no table has a column '{header}'.")
+    refuse_absent_columns([*tables, *given], columns or {})
     logs, others = _sorted_out(tables, chosen, findings)
 
     units = _stated(logs, "depth") or depth_unit, _stated(logs, "x") or coordinate_unit
@@ -117,6 +115,7 @@ def read_wells(
     read = partial(
         read_holes,
         dip=dip,
+        declination=declination,
         crs=crs,
         decimal=decimal,
         depth_unit=units[0],
@@ -133,7 +132,7 @@ def _sorted_out(
     """The tables of readings with their roles; and the collar, survey and interval tables."""
     logs, others, strangers = [], [], []
     for table in tables:
-        roles = find_log_roles(list(table.cells), chosen)
+        roles = find_log_roles(list(table.cells), table.own_columns(chosen))
         content = table.cells.columns.difference([h for r, h in roles.items() if r != "rock"])
         wells = table.cells[roles["hole"]].nunique() if "hole" in roles else 1
         measured = any(family_of(split_unit(header)[0]) for header in content)
@@ -153,7 +152,7 @@ def _sorted_out(
                 "No log with any rows was found. Gossan reads LAS, CSV, Excel and Parquet files, "
                 "and does not look in subfolders."
             )
-        if "depth" in find_log_roles(list(suspects[0].cells), chosen):
+        if "depth" in find_log_roles(list(suspects[0].cells), suspects[0].own_columns(chosen)):
             raise InputError(f"{suspects[0].name} has depths, but no curves.")
         raise InputError(
             f"{suspects[0].name} needs a depth column and curves to be a log. Its columns are "

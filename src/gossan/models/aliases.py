@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gossan.columns.assays import CENSORED, find_variable, matching_headers
 from gossan.columns.chemistry import analyte, concentration_unit
-from gossan.spatial.holes import Holes, value_columns
+from gossan.spatial.holes import Holes
 
 
 def aliased(holes: Holes, variables: Sequence[str], aliases: Mapping[str, str]) -> Holes:
@@ -13,7 +13,7 @@ def aliased(holes: Holes, variables: Sequence[str], aliases: Mapping[str, str]) 
 
     A column keeps the unit and the chemical form that its own header states.
     """
-    headers = [name for table in holes.tables.values() for name in value_columns(table)]
+    headers = holes.variables
     names: dict[str, str] = {}
     rivals: list[str] = []
     for variable, header in aliases.items():

@@ -61,7 +61,7 @@ class Logs:
         fitted: Evidence | None = None,
     ) -> "Logs":
         """The logs that a fitted model gives to any holes."""
-        samples = holes.desurvey()
+        samples = holes.on_support_of(model.variables_).desurvey()
         return replace(cls.of(model, model.apply(samples), holes, samples, scales), fitted=fitted)
 
     def predictions(self) -> pd.DataFrame:

@@ -30,7 +30,12 @@ def opened(data: Source | Data, bundle: Bundle) -> Data:
             from gossan.io.survey import read_survey
 
             samples: Any = data
-            return read_survey(samples, columns=like.get("column"), missing=like.get("missing", ()))
+            return read_survey(
+                samples,
+                crs=like.get("crs"),
+                columns=like.get("column"),
+                missing=like.get("missing", ()),
+            )
         return read_holes(data, like=like)
     if type(data).__name__.lower() != takes:
         raise InputError(f"{bundle.label} takes {takes}, and not {type(data).__name__.lower()}.")

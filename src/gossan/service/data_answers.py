@@ -14,7 +14,6 @@ from gossan.columns.assays import CENSORED
 from gossan.columns.cells import labels
 from gossan.columns.chemistry import analyte
 from gossan.columns.curves import family_of, split_unit
-from gossan.columns.roles import find_roles
 from gossan.errors import GossanError
 from gossan.findings import Findings
 from gossan.io.features import layer_files, read_features
@@ -59,7 +58,7 @@ def understood(path: Path, reading: dict[str, Any], home: Path) -> Understood:
     given = {name: value for name, value in reading.items() if name not in ("kind", "file")}
     try:
         tables = _tables(path if path.is_dir() else path.parent)
-        answer.roles = {t.name: find_roles(list(t.cells), given.get("column")) for t in tables}
+        answer.roles = {t.name: t.roles(given.get("column")) for t in tables}
         answer.kind = answer.kind or _kind(tables)
         if answer.kind == "samples" and path.is_dir() and (file := _samples_among(tables)):
             answer.file, path = file, path / file
@@ -100,7 +99,7 @@ def _meaning(header: str) -> str:
 
 
 def _kind(tables: Sequence[Table]) -> str:
-    roles = [find_roles(list(table.cells)).keys() for table in tables]
+    roles = [table.roles().keys() for table in tables]
     for table, own in zip(tables, roles, strict=True):
         curves = any(family_of(split_unit(header)[0]) for header in table.cells)
         if (

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.columns.assays import CENSORED, is_concentration
+from gossan.columns.assays import CENSORED, is_concentration, matching_headers
 from gossan.columns.labels import hole_codes, names_no_rock
 from gossan.columns.roles import names_sample
 from gossan.errors import InputError, SettingsError
@@ -140,9 +140,13 @@ class Holes:
             return Traces.from_points(self.points, self.depth_scale)
         return Traces.from_surveys(self.collars, self.surveys, method, self.depth_scale)
 
+    def table_with(self, column: str) -> pd.DataFrame:
+        return next(table for table in self.tables.values() if column in table)
+
     def on_support_of(self, variables: Collection[str]) -> "Holes":
         """The same holes, whose samples are the intervals that these columns were measured on."""
-        homes = [name for name, table in self.tables.items() if table.columns.isin(variables).any()]
+        headers = [h for name in variables for h in matching_headers(name, self.variables)]
+        homes = [name for name, table in self.tables.items() if table.columns.isin(headers).any()]
         return replace(self, support=tuple(homes) or self.support)
 
     def supporting_tables(self) -> dict[str, pd.DataFrame]:
@@ -178,9 +182,23 @@ class Holes:
         is_flag = columns.columns.str.endswith(CENSORED)
         located = self.located(intervals, method)
         samples = pd.concat([located, columns.loc[:, ~is_flag], columns.loc[:, is_flag]], axis=1)
+        return self._with_units(samples)
+
+    def _with_units(self, frame: pd.DataFrame) -> pd.DataFrame:
         stated = "depth_unit", "length_unit", "depth_scale", "crs"
-        samples.attrs |= {name: getattr(self, name) for name in stated}
-        return samples
+        frame.attrs |= {name: getattr(self, name) for name in stated}
+        return frame
+
+    def in_coordinate_unit(self, intervals: pd.DataFrame) -> pd.DataFrame:
+        """With from and to in the unit of x, y and z, for work that sets one against the other."""
+        return intervals.assign(
+            **{end: intervals[end] * self.depth_scale for end in ("from", "to")}
+        )
+
+    @property
+    def variables(self) -> list[str]:
+        """The columns of measurements in all the tables."""
+        return [name for table in self.tables.values() for name in value_columns(table)]
 
     def composite(
         self,
@@ -215,10 +233,9 @@ class Holes:
                     bounds[name + CENSORED] = lower_bounds(overlay, table, name, values[name])
         bounds = {name: said for name, said in bounds.items() if said.count()}
         columns = pd.DataFrame(values | categories | bounds, index=composites.index)
-        measured = [name for table in self.tables.values() for name in value_columns(table)]
-        sampled = columns[measured or list(categories)].notna().any(axis=1)
+        sampled = columns[self.variables or list(categories)].notna().any(axis=1)
         located = pd.concat([self.located(composites, method), columns], axis=1)
-        return located[sampled].reset_index(drop=True)
+        return self._with_units(located[sampled].reset_index(drop=True))
 
     def labelled(self, column: str) -> pd.DataFrame:
         """hole, from, to and one column of labels, named in any letter case."""

@@ -103,28 +103,36 @@ def cut_at_every_edge(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
         return tables[0]
     spans = pd.concat(tables)
     hole, names = hole_codes(spans["hole"])
-    tops, bottoms = (np.sort(along_holes(hole, spans[end].to_numpy())) for end in ("from", "to"))
-    cuts = np.unique([tops, bottoms])
-    open_rows = np.searchsorted(tops, cuts, "right") - np.searchsorted(bottoms, cuts, "right")
-    kept = np.flatnonzero(open_rows > 0)
-    return pd.DataFrame(
-        {
-            "hole": names[cuts.real[kept].astype(int)],
-            "from": cuts.imag[kept],
-            "to": cuts.imag[kept + 1],
-        }
+    cuts = np.unique([along_holes(hole, spans[end].to_numpy()) for end in ("from", "to")])
+    pieces = pd.DataFrame(
+        {"hole": names[cuts.real[:-1].astype(int)], "from": cuts.imag[:-1], "to": cuts.imag[1:]}
     )
+    is_kept = _is_inside(pieces, spans) & (pieces["to"] - pieces["from"] > TOLERANCE / 2)
+    return pieces[is_kept].reset_index(drop=True)
 
 
 def uncovered(intervals: pd.DataFrame, covers: pd.DataFrame) -> pd.DataFrame:
-    """hole, from, to of the parts of `intervals` outside all of `covers`, which may overlap."""
-    if covers.empty or intervals.empty:
-        return intervals
+    """hole, from, to of the parts of `intervals` outside all of `covers`, sorted. Rows of
+    either may overlap."""
     columns = ["hole", "from", "to"]
-    pieces = cut_at_every_edge([intervals[columns], covers[columns]])
-    covered = cut_at_every_edge([covers[columns], covers[columns][:0]])
-    inside, hidden = (Overlay.of(pieces, one).longest() >= 0 for one in (intervals, covered))
-    return pieces[inside & ~hidden].reset_index(drop=True)
+    intervals, covers = (
+        table[columns].astype({"from": float, "to": float}) for table in (intervals, covers)
+    )
+    pieces = cut_at_every_edge([intervals, covers])
+    is_kept = _is_inside(pieces, intervals) & ~_is_inside(pieces, covers)
+    return pieces[is_kept].reset_index(drop=True)
+
+
+def _is_inside(pieces: pd.DataFrame, spans: pd.DataFrame) -> NDArray[np.bool_]:
+    """Whether the top of each piece lies in any of the spans, which may overlap."""
+    hole = hole_codes(pd.concat([pieces["hole"], spans["hole"]]))[0]
+    own, theirs = hole[: len(pieces)], hole[len(pieces) :]
+    places = along_holes(own, pieces["from"].to_numpy())
+    begun, ended = (
+        np.searchsorted(np.sort(along_holes(theirs, spans[end].to_numpy())), places, "right")
+        for end in ("from", "to")
+    )
+    return np.asarray(begun > ended)
 
 
 def cut_up(intervals: pd.DataFrame, length: float) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError, SettingsError
 from gossan.spatial.intervals import Floats
 
@@ -55,15 +56,30 @@ def project(
         if target != source:
             x, y = moved(x, y, source, target)
             points = points.assign(x=x, y=y).replace([np.inf, -np.inf], np.nan)
-    return points, target.to_string(), _unit_of(target.axis_info[0])
+    return points, target.to_string(), unit_of(target)
 
 
 def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:
-    """Coordinates in another CRS, with longitude before latitude."""
+    """Eastings or longitudes come first. What has no place in `target` is infinite."""
     import pyproj
 
+    if source == target:
+        return x, y
+    source, target = (known_crs(crs).to_2d() for crs in (source, target))
     east, north = pyproj.Transformer.from_crs(source, target, always_xy=True).transform(x, y)
     return east, north
+
+
+def unit_of(crs: Any, axis: int = 0) -> Literal["m", "ft"]:
+    """Every kind of foot is `ft`, as it is in a header."""
+    return "ft" if "foot" in crs.axis_info[axis].unit_name.casefold() else "m"
+
+
+def in_crs_unit(lengths: Any, unit: str | None, crs: Any) -> Any:
+    """Coordinates in the unit of `crs`. Those in no stated `unit` already are."""
+    if unit is None or crs.is_geographic:
+        return lengths
+    return lengths * (METRES_PER_UNIT[unit] / METRES_PER_UNIT[unit_of(crs)])
 
 
 def horizontal_part(crs: Any) -> Any:
@@ -72,8 +88,9 @@ def horizontal_part(crs: Any) -> Any:
 
 def height_unit(crs: str | None) -> Literal["m", "ft"] | None:
     """The unit of a compound CRS's heights."""
-    axes = [] if crs in (None, "local") else known_crs(crs).axis_info
-    return next((_unit_of(axis) for axis in axes if axis.direction == "up"), None)
+    if crs in (None, "local") or not known_crs(crs).is_compound:
+        return None
+    return unit_of(known_crs(crs), 2)
 
 
 def true_north(x: Floats, y: Floats, crs: str) -> Floats:
@@ -139,10 +156,6 @@ def plane_for(longitude: Floats, latitude: Floats) -> Any:
     return known_crs(
         f"EPSG:{(32600 if north >= 0 else 32700) + int((middle + 180) % 360 // 6) + 1}"
     )
-
-
-def _unit_of(axis: Any) -> Literal["m", "ft"]:
-    return "ft" if "foot" in axis.unit_name.casefold() else "m"
 
 
 def _has_westings(crs: Any) -> bool:

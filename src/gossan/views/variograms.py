@@ -90,7 +90,10 @@ def _nearest_cones(model: Variogram, points: pd.DataFrame) -> list[tuple[str, pd
 
 
 def down_hole_panel(grades: Grades, fit: VariogramFit, length: float) -> Panel:
+    """Lags are of `length`, unless this variable's composites are much longer."""
     table = grades.composites
+    own_length = float((table["to"] - table["from"]).median())
+    length = own_length if own_length > 1.5 * length else length
     down = downhole_variogram(
         table["hole"],
         (table["from"] + table["to"]) / 2,

@@ -33,7 +33,10 @@ def lay_blocks(
     settings: GridSettings,
     outcome: Outcome,
 ) -> tuple[Grid, Indices, float, pd.DataFrame]:
-    """The grid, its blocks below ground and in reach of `samples`, that reach, and the traces."""
+    """The grid, its blocks below ground and in reach of `samples`, that reach, and the traces.
+
+    The samples' depths are in the unit of their coordinates.
+    """
     # However large the blocks, one that holds a sample is in reach of it.
     reach = max(
         settings.reach or float(f"{spacing.wide:.2g}"),
@@ -52,7 +55,13 @@ def lay_blocks(
     traces = holes.traces().polylines(holes.ends)
     if settings.topography:
         ground = Surface(
-            read_topography(settings.topography, points.min(0) - reach, points.max(0) + reach)
+            read_topography(
+                settings.topography,
+                points.min(0) - reach,
+                points.max(0) + reach,
+                crs=holes.crs,
+                length_unit=holes.length_unit,
+            )
         )
         record_hash(settings.topography, outcome)
         if above := int((points[:, 2] > ground.heights(points) + size[2]).mean() * 100):

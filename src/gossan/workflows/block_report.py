@@ -53,13 +53,14 @@ def headings(name: str, study: Study, frame: Frame) -> dict[str, str]:
         if concentration_unit(name)
         else "Grade × tonnes"
     )
+    bound = ", lower bound" if name in study.lower_bounds else ""
     volume = f"Volume ({unit}³)" if unit else "Volume"
     return {
         "cutoff": f"Cut-off, {name}",
         "volume": volume,
         "tonnes": "Tonnes",
-        "grade": f"Mean {name}",
-        "metal": metal,
+        "grade": f"Mean {name}{bound}",
+        "metal": metal + bound,
     }
 
 
@@ -96,13 +97,18 @@ def tonnage_section(
             way: tonnage_table(name, one[name].to_numpy(), frame, cutoffs)
             for way, one in ways.items()
         }
-        written += [table.assign(variable=name, unsampled=way) for way, table in tables.items()]
+        is_bound = name in study.lower_bounds
+        bound = {"lower_bound": is_bound} if study.lower_bounds else {}
+        written += [
+            one.assign(variable=name, unsampled=way, **bound) for way, one in tables.items()
+        ]
         titles, (table, *_) = headings(name, study, frame), tables.values()
         above = table.set_index("cutoff").loc[cutoff[name]]
         metal = {way: float(one["metal"].iloc[0]) for way, one in tables.items()}
         outcome.metrics.setdefault(name, {}).update(
             mean=float(table["grade"].iloc[0]),
             metal=metal,
+            lower_bound=is_bound,
             cutoff=cutoff[name],
             above_cutoff=above.dropna().to_dict(),
         )
@@ -114,7 +120,7 @@ def tonnage_section(
         passing = f"{amount} at {above['grade']:.3g}" if above["volume"] else "nothing"
         outcome.notes.append(
             f"{name} averages {table['grade'].iloc[0]:.3g}; above {cutoff[name]:g} there is "
-            f"{passing}."
+            f"{passing}{' (lower bounds)' if is_bound else ''}."
         )
         if len(ways) > 1:
             both = "; ".join(f"{about(total)} with {WAYS[way]}" for way, total in metal.items())

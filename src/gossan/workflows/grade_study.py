@@ -1,7 +1,8 @@
 """From holes to composites by domain: the first steps of variogram, krige and simulate."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -12,12 +13,13 @@ from gossan.errors import InputError
 from gossan.io.blocks import block_file
 from gossan.io.folder import final_path
 from gossan.io.solids import mesh_files
+from gossan.models.above_range import AboveRange, with_above_range_settled
 from gossan.models.grades import Grades, split_grades
 from gossan.progress import step
 from gossan.spatial.blocks.layout import FEWEST_FOR_A_PATTERN, Spacing
-from gossan.spatial.holes import Holes, value_columns
+from gossan.spatial.holes import INTERVAL, Holes
 from gossan.spatial.traces import XYZ
-from gossan.spatial.unsampled import background_grade, never_assayed, with_only
+from gossan.spatial.unsampled import background_grade, never_sampled, unassayed_holes, with_only
 from gossan.workflows import domaining
 from gossan.workflows.reading import record_hash
 from gossan.workflows.results import Outcome
@@ -37,7 +39,10 @@ class Study:
     """`composites` has every variable and the `domain`; `grades` has them split by both.
 
     `other_way` is the same with unassayed core treated the other way, where that makes a
-    difference. `domain_at` gives the domain of any point.
+    difference. `domain_at` gives the domain of any point. `lower_bounds` are the variables with
+    results above range that stand at their limit.
+
+    `composites` keeps the user's depths. `grades` and `length` are in the coordinates' unit.
     """
 
     holes: Holes
@@ -48,6 +53,7 @@ class Study:
     grades: list[Grades]
     other_way: list[Grades]
     domain_at: domaining.Locator
+    lower_bounds: list[str]
 
 
 def by_variable(given: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
@@ -55,84 +61,194 @@ def by_variable(given: Mapping[str, Value], variables: list[str]) -> dict[str, V
 
 
 def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Study:
+    variables = list(dict.fromkeys(find_variable(n, holes.variables) for n in settings.variables))
+    holes = holes.on_support_of(variables)
     samples = holes.desurvey()
-    variables = list(
-        dict.fromkeys(find_variable(n, value_columns(samples)) for n in settings.variables)
-    )
     assayed = samples.dropna(subset=variables, how="all").dropna(subset=XYZ)
     if assayed.empty:
         raise InputError(
             f"No sample of {' or '.join(variables)} has a position. Add a collar table."
         )
     spacing = Spacing.of(assayed[XYZ].to_numpy(), assayed["hole"])
-    length = settings.length or float(f"{2 * (assayed['to'] - assayed['from']).median():.2g}")
+    lengths = _composite_lengths(holes, variables, settings.length)
     background = {
-        n: background_grade(samples[n])
-        for n in variables
-        if is_concentration(n) and samples[n].count()
+        name: background_grade(samples[name])
+        for name in variables
+        if is_concentration(name) and samples[name].count()
     }
     background |= by_variable(settings.background, variables)
-    rock_blocks = block_file(settings.domains) if settings.domains else None
-    files = (
-        [rock_blocks] if rock_blocks else mesh_files(settings.domains) if settings.domains else None
-    )
-    column = (
-        holes.labelled(settings.domains).columns[-1] if settings.domains and not files else None
-    )
-    domain_at: domaining.Locator = domaining.everywhere
+    cuts = by_variable(settings.top_cut, variables)
+
+    graded, above_range = holes, []
+    for name in variables:
+        cut = cuts.get(name)
+        graded, found = with_above_range_settled(
+            graded, name, settings.above_range, None if isinstance(cut, str) else cut
+        )
+        above_range += [found] if found else []
+
+    files, domain_at = _domain_files(settings.domains)
+    column = None
     if files:
-        domain_at = domaining.by_blocks(rock_blocks) if rock_blocks else domaining.by_meshes(files)
-        holes, column = domaining.logged_by(holes, domain_at, length), domaining.MESH
+        graded, column = domaining.logged_by(graded, domain_at, min(lengths)), domaining.MESH
         for path in files:
             record_hash(path, outcome)
-
-    def composited(grades: Mapping[str, float]) -> pd.DataFrame:
-        table = (
-            with_only(holes, variables, grades)
-            .composite(length, "equal", column)
-            .dropna(subset=XYZ)
-        )
-        for name in variables:
-            enough = min(SHORTEST * length, table[f"{name}_length"].median())
-            table[name] = table[name].where(table[f"{name}_length"] >= enough)
-        return table.dropna(subset=variables, how="all").reset_index(drop=True)
+    elif settings.domains:
+        column = holes.labelled(settings.domains).columns[-1]
 
     with step("Compositing"):
-        unassayed = never_assayed(holes)
-        share = float((unassayed["to"] - unassayed["from"]).sum() / holes.ends.sum())
+        barren = never_sampled(holes, settings.unassayed_holes == "background")
+        share = float((barren["to"] - barren["from"]).sum() / holes.ends.sum())
         fills: dict[str, Mapping[str, float]] = {"ignore": {}}
         if share and background:
             fills["background"] = background
             if share < NEGLIGIBLE:
                 fills = {settings.unsampled: fills[settings.unsampled]}
-        ways = {way: composited(fill) for way, fill in fills.items()}
+        ways = {
+            way: _composited(graded, lengths, column, barren, fill) for way, fill in fills.items()
+        }
         if column and not files:
             if "background" in ways:
                 ways["background"] = domaining.with_unseen(ways["background"], column, background)
             domain_at = domaining.by_logging(ways.get("background", ways.get("ignore")), column)
         ways = {way: domaining.with_domains(one, domain_at, column) for way, one in ways.items()}
         composites = ways.pop(settings.unsampled if settings.unsampled in ways else "ignore")
-        cuts = by_variable(settings.top_cut, variables)
         grades, *others = (
             [
                 _cut(one, cuts, background)
-                for one in split_grades(table, variables, 2 * spacing.usual)
+                for one in split_grades(
+                    holes.in_coordinate_unit(table), variables, 2 * spacing.usual
+                )
             ]
             for table in (composites, *ways.values())
         )
 
-    apart = f"; the holes are about {spacing.usual:.0f} apart"
-    patterned = assayed["hole"].nunique() >= FEWEST_FOR_A_PATTERN
-    outcome.notes.append(f"{len(composites):,} composites of {length:g}{apart * patterned}.")
+    study = Study(
+        holes,
+        variables,
+        min(lengths) * holes.depth_scale,
+        spacing,
+        composites,
+        grades,
+        others[0] if others else [],
+        domain_at,
+        [one.variable for one in above_range if one.estimate is None],
+    )
+    _note_composites(study, lengths, assayed["hole"].nunique(), outcome)
+    _note_unassayed(holes, share, background, settings, outcome)
+    _note_high_grades(grades, above_range, outcome)
+    outcome.chosen |= {"variables": variables, "background": background}
+    if len(lengths) == 1:
+        outcome.chosen["length"] = min(lengths)
+    if files:
+        outcome.chosen["domains"] = ",".join(str(final_path(path)) for path in files)
+    outcome.summary |= {
+        "variables": variables,
+        "hole_spacing": spacing.usual,
+        "never_assayed": share,
+        "above_range": [asdict(one) for one in above_range],
+        "composites": [one.statistics() for one in grades],
+    }
+    return study
+
+
+def _composite_lengths(
+    holes: Holes, variables: list[str], given: float | None
+) -> dict[float, list[str]]:
+    """The variables by the length of their composites: about two of their own table's samples."""
+    if given:
+        return {given: variables}
+    lengths: dict[float, list[str]] = {}
+    for table in holes.tables.values():
+        own = [name for name in variables if name in table]
+        measured = table.dropna(subset=own, how="all")
+        if own and len(measured):
+            length = float(f"{2 * (measured['to'] - measured['from']).median():.2g}")
+            lengths.setdefault(length, []).extend(own)
+        elif own:
+            raise InputError(f"No sample has a result for {' or '.join(own)}.")
+    return lengths
+
+
+def _domain_files(domains: str | None) -> tuple[list[Path], domaining.Locator]:
+    """The rock block model or the meshes that `domains` names, if it is not a column."""
+    if domains and (rock_blocks := block_file(domains)):
+        return [rock_blocks], domaining.by_blocks(rock_blocks)
+    if domains and (meshes := mesh_files(domains)):
+        return meshes, domaining.by_meshes(meshes)
+    return [], domaining.everywhere
+
+
+def _composited(
+    holes: Holes,
+    lengths: Mapping[float, list[str]],
+    within: str | None,
+    barren: pd.DataFrame,
+    background: Mapping[str, float],
+) -> pd.DataFrame:
+    parts = []
+    for length, variables in lengths.items():
+        own = {name: grade for name, grade in background.items() if name in variables}
+        table = with_only(holes, variables, barren, own).composite(length, "equal", within)
+        table = table.dropna(subset=XYZ)
+        for name in variables:
+            enough = min(SHORTEST * length, table[f"{name}_length"].median())
+            table[name] = table[name].where(table[f"{name}_length"] >= enough)
+        parts.append(table.dropna(subset=variables, how="all"))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _note_composites(
+    study: Study, lengths: Mapping[float, list[str]], hole_count: int, outcome: Outcome
+) -> None:
+    sizes = f"{min(lengths):g}"
+    if len(lengths) > 1:
+        sizes = " and ".join(f"{size:g} for {', '.join(names)}" for size, names in lengths.items())
+    note = f"{len(study.composites):,} composites of {sizes}"
+    if hole_count >= FEWEST_FOR_A_PATTERN:
+        note += f"; the holes are about {study.spacing.usual:.0f} apart"
+    outcome.notes.append(f"{note}.")
+
+
+def _note_unassayed(
+    holes: Holes,
+    share: float,
+    background: Mapping[str, float],
+    settings: VariogramSettings,
+    outcome: Outcome,
+) -> None:
     if share and background:
-        grades_said = ", ".join(f"{name} {grade:g}" for name, grade in background.items())
+        grades = ", ".join(f"{name} {grade:g}" for name, grade in background.items())
         fate = (
-            "is ignored"
-            if settings.unsampled == "ignore"
-            else f"counts as background ({grades_said})"
+            "is ignored" if settings.unsampled == "ignore" else f"counts as background ({grades})"
         )
         outcome.notes.append(
             f"{share:.1%} of the drilling was never assayed, and {fate}; see --unsampled."
+        )
+    if len(holes.no_result):
+        count = len(holes.no_result.drop_duplicates(INTERVAL))
+        outcome.notes.append(f"{count:,} sample(s) have no result, and do not count as barren.")
+    if settings.unassayed_holes == "ignore" and (names := unassayed_holes(holes)):
+        outcome.notes.append(
+            f"{len(names):,} hole(s) have no assay at all, and are left out, since they may be "
+            "awaiting results. If they are barren, use --unassayed-holes background."
+        )
+        reason = "The hole has no assay at all, and is left out of the estimate."
+        outcome.findings.add("unassayed", reason, "kept", "note", pd.DataFrame({"hole": names}))
+
+
+def _note_high_grades(
+    grades: list[Grades], above_range: list[AboveRange], outcome: Outcome
+) -> None:
+    for found in above_range:
+        fate = (
+            f"stand at their limit, so every grade and metal of {found.variable} is a lower bound"
+        )
+        if found.estimate is not None:
+            mean = float(f"{found.estimate:.3g}")
+            fate = f"were estimated to average {mean:,g}, from a lognormal tail"
+        outcome.notes.append(
+            f"{found.count:,} result(s) of {found.variable} above {found.limit:,g} {fate}."
         )
     for one in grades:
         if one.top_cut:
@@ -140,25 +256,6 @@ def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> Stud
                 f"{one.title} is cut at {one.top_cut:g}, which removes {one.metal_cut:.1%} of its "
                 "metal."
             )
-    outcome.chosen |= {"variables": variables, "length": length, "background": background}
-    if files:
-        outcome.chosen["domains"] = ",".join(str(final_path(path)) for path in files)
-    outcome.summary |= {
-        "variables": variables,
-        "hole_spacing": spacing.usual,
-        "never_assayed": share,
-    }
-    outcome.summary["composites"] = [one.statistics() for one in grades]
-    return Study(
-        holes,
-        variables,
-        length,
-        spacing,
-        composites,
-        grades,
-        others[0] if others else [],
-        domain_at,
-    )
 
 
 def _cut(

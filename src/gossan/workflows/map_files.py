@@ -3,7 +3,6 @@
 import io
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +39,7 @@ class MapFiles:
         self.stems.append(stem := file_stems([*self.stems, name])[-1])
         tags, drawn = {"title": title, "maker": self.maker}, Drawn.of(values, not self.drawn)
         # GDAL reports no error when a disk fills under a GeoTIFF, so it writes to memory.
-        geotiff: Any = io.BytesIO()
+        geotiff = io.BytesIO()
         write_raster(values, self.ground.lattice, self.survey.crs, geotiff, tags)
         (self.folder / f"{stem}.tif").write_bytes(geotiff.getbuffer())
         (self.folder / f"{stem}.qml").write_text(raster_style(drawn.stops), encoding="utf-8")

@@ -3,12 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from gossan.errors import SettingsError
 from gossan.models.logs import Logs
 from gossan.models.mosaic import DataMosaic
 from gossan.models.rocks.applying import Classified
+from gossan.models.variables import choose_variables
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
+from gossan.spatial.holes import Holes
 from gossan.views import mosaic as views
 from gossan.workflows.model_notes import note_doubts, note_reach, note_sources
 from gossan.workflows.mosaic_files import write_logs
@@ -23,7 +27,7 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
     teacher = _teacher(settings) if settings.model else None
     like = teacher.record.settings if teacher else None
     holes, outcome = open_holes(settings.holes, settings, "Pseudo-logs", like)
-    samples = holes.desurvey()
+    samples = _samples(holes, settings)
     model = DataMosaic(
         settings.variables,
         settings.alr,
@@ -55,6 +59,17 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
         files_section(holes),
     ]
     return outcome
+
+
+def _samples(holes: Holes, settings: PseudologSettings) -> pd.DataFrame:
+    """On the intervals that the variables were assayed on, and not cut by those of other tables."""
+    if len(holes.supporting_tables()) > 1 and not settings.variables:
+        choice = choose_variables(
+            holes.desurvey(), None, settings.suite, settings.max_below_detection
+        )
+        return holes.on_support_of(choice.columns).desurvey()
+    named = [*(settings.variables or ()), *filter(None, [settings.alr])]
+    return holes.on_support_of(named if settings.variables else ()).desurvey()
 
 
 def _teacher(settings: PseudologSettings) -> Bundle:

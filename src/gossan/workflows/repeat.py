@@ -42,6 +42,9 @@ def run(file: str | os.PathLike[str], **overrides: Any) -> "Result":
         files = found(str(recorded[name]).split(","))
         if all(Path(file).exists() for file in files):
             recorded[name] = ",".join(map(str, files))
+    if home and "above_range" in job.settings.model_fields:
+        # A job that was recorded without this setting took such results at their limit.
+        recorded.setdefault("above_range", "limit")
     settings = job.settings.parse(recorded | overrides)
 
     from gossan.workflows.results import Repeat

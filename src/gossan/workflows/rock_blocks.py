@@ -47,7 +47,14 @@ def block_model(
     spacing = Spacing.of(samples[XYZ].to_numpy(), samples["hole"])
     spacing = replace(spacing, wide=min(spacing.wide, model.spacing_))
     size = list(settings.block or ())
-    grid, numbers, reach, _ = lay_blocks(classified.holes, known, spacing, size, settings, outcome)
+    grid, numbers, reach, _ = lay_blocks(
+        classified.holes,
+        classified.holes.in_coordinate_unit(known),
+        spacing,
+        size,
+        settings,
+        outcome,
+    )
     unseen = _beside_unseen(classified.holes, known, grid.centres(numbers), size[2])
     if unseen.all():
         raise InputError("Every block lies beside core that was neither assayed nor logged.")

@@ -31,6 +31,7 @@ def run(settings: RockSettings, folder: Path) -> Outcome:
     name = model_name(settings, folder)
     reading = settings.model_copy(update={"column": settings.column | {"rock": settings.target}})
     holes, outcome = open_holes(settings.holes, reading, "Rock types")
+    holes = holes.on_support_of(settings.variables or ())
     log = holes.labelled(holes.rock or settings.target)
     target, samples = log.columns[-1], samples_of(holes, settings.length)
     logged_too = [] if settings.variables else _logged_with(holes, target)

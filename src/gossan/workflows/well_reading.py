@@ -26,6 +26,7 @@ def open_wells(
         target=target,
         columns=settings.column,
         missing=settings.missing,
+        declination=settings.declination,
         like=like,
         **{name: getattr(settings, name) for name in shared},
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from gossan.columns.assays import CENSORED
 from gossan.errors import InputError
 from gossan.models.labels import as_classes
 from gossan.models.mosaic import DataMosaic
@@ -27,8 +28,7 @@ def samples_of(holes: Holes, length: float | None) -> pd.DataFrame:
         return samples
     lengths = [f"{name}_length" for name in value_columns(samples)]
     composites = holes.composite(length).drop(columns=lengths)
-    composites.attrs = samples.attrs
-    return composites
+    return composites.loc[:, ~composites.columns.str.endswith(CENSORED)]
 
 
 def unassayed_ground(holes: Holes, samples: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +68,8 @@ class Classified:
 
     @classmethod
     def of(cls, model: RockClassifier, holes: Holes) -> "Classified":
-        samples = samples_of(holes, model.composite_length(holes.depth_unit, holes.depth_scale))
+        length = model.composite_length(holes.depth_unit, holes.depth_scale)
+        samples = samples_of(holes.on_support_of(model.variables_), length)
         chances, near = model.classify(samples)
         done = ~np.isnan(chances[:, 0])
         return cls(model, holes, samples[done].reset_index(drop=True), chances[done], near[done])

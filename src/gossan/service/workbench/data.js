@@ -86,12 +86,13 @@ export async function datasetPage(main, id) {
     const answer = await understood(id).catch((error) => ({ error, roles: {} }));
     const next = workflows.filter(({ fields }) => fields.some(({ name, first }) => first && name === answer.kind));
     const roles = fields.find(({ name }) => name === "column").choices;
+    const dips = fields.find(({ name }) => name === "dip").choices;
     body.replaceChildren(
       answer.error ? fault(answer.error.message) : make("ul", { className: "notes" }, answer.notes.map((note) => make("li", {}, unflagged(note)))),
       make("p", { className: "links" }, answer.error ? [] : next.map(({ name, title }) => link(`#/run/${name}?dataset=${id}`, titled(title)))),
       make("h2", {}, "How the files are read"),
       readingOptions(answer, fields, dataset, correct),
-      ...previews.map((preview) => fileSection(preview, answer, roles, dataset.reading.column ?? {}, correct)),
+      ...previews.map((preview) => fileSection(preview, answer, { roles, dips }, dataset.reading, correct)),
       ...(answer.error ? [] : findings(answer)),
     );
     body.ariaBusy = false;
@@ -105,8 +106,9 @@ function readingOptions({ kind, file }, fields, { files, reading }, correct) {
     return make("label", { title }, name === "kind" ? "These are" : titled(name), control);
   };
   const useful = ({ name }) => name !== "column" && (kind !== "samples" || ["crs", "decimal", "missing"].includes(name));
+  const byTable = (name) => typeof reading[name] === "object";
   const control = ({ name, choices, shown }) => choices.length
-    ? select([["", "From the files"], ...choices], reading[name])
+    ? select([["", byTable(name) ? "By table" : "From the files"], ...choices], byTable(name) ? "" : reading[name])
     : make("input", { value: reading[name] ?? "", placeholder: shown || "EPSG:32640", size: 11 });
   return make("div", { className: "roles" },
     labelled("kind", select(KINDS, kind)),
@@ -115,8 +117,9 @@ function readingOptions({ kind, file }, fields, { files, reading }, correct) {
     reading.column && button("Forget my columns", () => correct({ column: {} })));
 }
 
-/** A table's first rows, under a menu for each column's role. A role set to "" has no column. */
-function fileSection({ file, count, headers, meanings, rows }, answer, roles, settled, correct) {
+/** A table's first rows, under a menu for each column's role in this table. A role set to "" has no column. */
+function fileSection({ file, count, headers, meanings, rows }, answer, { roles, dips }, reading, correct) {
+  const settled = reading.column ?? {};
   const read = answer.files?.find((one) => one.file === file);
   const found = answer.roles[file] ?? {};
   const menus = headers.map((header, at) => {
@@ -124,13 +127,27 @@ function fileSection({ file, count, headers, meanings, rows }, answer, roles, se
     const menu = select([["", (!role && meanings[at]) || "—"], ...roles], role, { "aria-label": `Role of ${header} in ${file}` });
     menu.className = role ? "role" : "";
     menu.onchange = () => {
-      const others = Object.fromEntries(Object.entries(settled).filter(([, named]) => named !== header));
-      return correct({ column: { ...others, ...(menu.value ? { [menu.value]: header } : { [role]: "" }) } });
+      const others = Object.entries(settled).filter(([own, named]) => named !== header || !own.startsWith(`${file}:`));
+      const change = menu.value ? [`${file}:${menu.value}`, header] : [`${file}:${role}`, ""];
+      return correct({ column: Object.fromEntries([...others, change]) });
     };
     return make("div", {}, header, make("br"), menu);
   });
   const facts = read ? `${read.kind}: ${read.rows_used.toLocaleString()} of ${count.toLocaleString()} rows used` : `${count.toLocaleString()} rows`;
-  return make("section", {}, make("p", {}, make("b", {}, file), make("small", {}, ` · ${facts}`)), table(menus, rows.slice(0, 4)));
+  const dip = (found.dip || found.inclination) && dipMenu(file, answer.roles, dips, reading.dip, correct);
+  return make("section", {}, make("p", {}, make("b", {}, file), make("small", {}, ` · ${facts}`), dip), table(menus, rows.slice(0, 4)));
+}
+
+/** Which way is down in one table. The setting is one way for all tables, or a way for each. */
+function dipMenu(file, rolesByFile, ways, setting, correct) {
+  const angled = Object.keys(rolesByFile).filter((name) => rolesByFile[name].dip || rolesByFile[name].inclination);
+  const byFile = typeof setting === "string" ? Object.fromEntries(angled.map((name) => [name, setting])) : { ...setting };
+  const menu = select([["", "From the file"], ...ways], byFile[file], { "aria-label": `Dips in ${file}` });
+  menu.onchange = () => {
+    const stated = Object.entries({ ...byFile, [file]: menu.value }).filter(([, way]) => way);
+    return correct({ dip: stated.length ? Object.fromEntries(stated) : undefined });
+  };
+  return make("small", {}, " · dips ", menu);
 }
 
 function findings({ findings: listed, counts }) {

@@ -86,7 +86,11 @@ function box(field, node) {
 function control(field, value, datasets, models) {
   const { widget, required } = field;
   if (widget === "flag") return make("input", { type: "checkbox", checked: Boolean(value) });
-  if (widget === "choice") return select([["", field.default ? `Default: ${field.default}` : "From the data"], ...field.choices], value);
+  if (widget === "choice") {
+    // An earlier job may have had a dip for each table, which is none of the plain choices.
+    const choices = new Set([...field.choices, asText(value)].filter(Boolean));
+    return select([["", field.default ? `Default: ${field.default}` : "From the data"], ...choices], asText(value));
+  }
   if (widget === "dataset" || widget === "datasets") return datasetMenu(field, [value].flat(), datasets);
   if (widget === "model") {
     const versions = models.flatMap((model) => model.versions.map((one) => [one.model, `${one.model} (${[one.kind, ...one.aliases].join(", ")})`]));

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from gossan.findings import Findings
-from gossan.spatial.checks.dips import Dip  # noqa: F401
 from gossan.spatial.checks.rows import describe, drop, name_rows
 from gossan.spatial.traces import angle_between, unit_vectors
 

@@ -50,7 +50,7 @@ class Survey:
 
     @property
     def rows_read(self) -> int:
-        return sum(f["rows_read"] for f in self.assumptions["files"] if f["kind"] == "samples")
+        return sum(f["samples"] for f in self.assumptions["files"] if f["kind"] == "samples")
 
     @property
     def sites(self) -> Floats:

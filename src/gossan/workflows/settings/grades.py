@@ -45,6 +45,13 @@ class VariogramSettings(GradeSettings):
     unsampled: Literal["background", "ignore"] = "background"
     """Whether core that was never assayed counts as background grade."""
 
+    unassayed_holes: Literal["ignore", "background"] = "ignore"
+    """Whether a hole with no assay at all is left out, as one awaiting results, or is barren."""
+
+    above_range: Literal["ask", "limit", "estimate"] = "ask"
+    """Results such as >10000 stand at their limit, for a lower bound, or are estimated. With ask,
+    the job stops if they hold over 2% of the metal."""
+
     background: Annotated[dict[str, Annotated[float, Field(ge=0)]], Pairs, Shown("Cu=0.005")] = (
         Field(default_factory=dict)
     )
