@@ -160,6 +160,55 @@ def test_leaving_out_is_kriging_without_that_sample_or_hole():
             assert found["estimate"][row] == pytest.approx(expected["estimate"].item())
 
 
+@pytest.mark.parametrize("estimator", [Kriging(SPHERICAL), gossan.InverseDistance()])
+def test_a_hole_is_left_out_with_whatever_shares_its_places(estimator):
+    points, values, holes = drilled(np.random.default_rng(3))
+    # Two copies of hole 0, and a wedge that shares the top of hole 5.
+    wedge = points[holes == 5] + np.outer((np.arange(25) - 9).clip(0), (1, 0, 0))
+    points = np.vstack([points, points[:25], points[:25], wedge])
+    values = np.concatenate([values, values[:25], values[:25] + 1, values[holes == 5]])
+    holes = np.append(holes, np.repeat([12, 13, 14], 25))
+    estimator.fit(points, values, holes)
+    found = estimator.leave_one_hole_out()["estimate"]
+    assert_allclose(estimator.predict(points, holes=holes)["estimate"], found)
+    for hole in (0, 1, 5, 12, 13, 14):
+        own = holes == hole
+        kept = ~(points[:, None] == points[own]).all(axis=2).any(axis=1)
+        expected = estimator.fit(points[kept], values[kept]).predict(points[own])["estimate"]
+        assert_allclose(found[own], expected)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ("x", "y", "elevation"),
+        ("x", "y", "RL"),
+        ("x", "y", "Z"),
+        ("Easting", "Northing", "Elevation_m"),
+        ("east", "north", "up"),
+    ],
+)
+def test_a_frames_axes_are_found_by_their_headers_in_any_order(headers):
+    points, values, holes = drilled(np.random.default_rng(4))
+    frame = pd.DataFrame(points, columns=headers).iloc[:, ::-1]
+    expected = Kriging(SPHERICAL).fit(points, values).predict(points + 1)
+    assert_frame_equal(Kriging(SPHERICAL).fit(frame, values).predict(frame + 1), expected)
+    if "up" not in headers:
+        wide = frame.assign(hole=holes, Cu=values)
+        assert_frame_equal(Kriging(SPHERICAL).fit(wide, values).predict(points + 1), expected)
+    assert_frame_equal(
+        gossan.experimental_variogram(frame, values, 5),
+        gossan.experimental_variogram(points, values, 5),
+    )
+
+
+@pytest.mark.parametrize("header", ["Cu_ppm", "thickness"])
+def test_the_values_in_a_frame_are_no_coordinate(header):
+    frame = pd.DataFrame({"x": [0, 3], "y": 0, header: [1, 4]})
+    estimator = gossan.InverseDistance().fit(frame, np.sqrt(frame[header]))
+    assert_allclose(estimator.predict(frame.assign(x=1))["estimate"], 1.2)
+
+
 def test_samples_are_honoured_with_no_variance_unless_the_nugget_is_filtered():
     points, values, _ = drilled(np.random.default_rng(4))
     kriging = Kriging(SPHERICAL).fit(points, values)
@@ -246,6 +295,9 @@ def test_inverse_distance_and_nearest_neighbour_match_their_formulas():
     ("points", "values", "cause"),
     [
         ([(0, np.nan)], [1], "row 0"),
+        ([(0, 0), (1e30, 0)], [1, 2], "row 1"),
+        (pd.DataFrame({"lon": [58.0], "lat": 35.0}), [1], "degrees"),
+        (pd.DataFrame({"x_m": [0.0], "y_m": 0.0, "z_ft": 0.0}), [1], "different units"),
         ([(0, 0)], [1, 2], "shape"),
         ([(0, 0)], [np.nan], "no sample"),
         ([1, 2, 3, 4], [1], "columns"),

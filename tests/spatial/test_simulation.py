@@ -72,6 +72,51 @@ def test_a_block_is_the_mean_of_its_back_transformed_points(simulation):
     assert np.corrcoef(blocks.ravel(), points.ravel())[0, 1] > 0.99
 
 
+def true_block_variance(kind, reach, sides, spread):
+    """Of exp(spread * score): the mean over pairs of points of the lognormal covariance."""
+    steps = np.meshgrid(*[(np.arange(60) + 0.5) / 60] * len(sides), indexing="ij")
+    share = np.prod([1 - step for step in steps], axis=0)
+    h = np.sqrt(sum((step * side) ** 2 for step, side in zip(steps, sides, strict=True))) / reach
+    shapes = {
+        "spherical": np.where(h < 1, 1 - 1.5 * h + h**3 / 2, 0),
+        "exponential": np.exp(-3 * h),
+    }
+    return np.exp(spread**2) * np.average(np.expm1(spread**2 * 0.8 * shapes[kind]), weights=share)
+
+
+@pytest.mark.parametrize(
+    ("kind", "reach", "sides"),
+    [
+        ("spherical", 5, (20, 20, 10)),
+        ("spherical", 12, (20, 20, 10)),
+        ("exponential", 10, (20, 20, 10)),
+        ("spherical", 100, (20, 20, 10)),
+        ("spherical", 5, (20, 20)),
+    ],
+)
+def test_blocks_vary_as_the_variogram_says(kind, reach, sides):
+    rng = np.random.default_rng(1)
+    grades = np.exp(0.8 * ndtri((np.arange(2000) + 0.5) / 2000))
+    places = rng.uniform(-20_000, -1000, (2000, len(sides)))
+    model = Variogram(0.2, [Structure(kind, 0.8, reach)])
+    simulation = Simulation(model, realisations=200).fit(places, grades, weights=np.ones(2000))
+    blocks = simulation.simulate(rng.uniform(0, 20_000, (100, len(sides))), sides)
+    assert blocks.mean() == pytest.approx(grades.mean(), rel=0.02)
+    assert blocks.var() == pytest.approx(true_block_variance(kind, reach, sides, 0.8), rel=0.1)
+
+
+def test_blocks_among_samples_have_the_mean_and_variance_of_block_kriging():
+    rng = np.random.default_rng(2)
+    places, scores = rng.uniform(0, 100, (300, 3)), ndtri((np.arange(300) + 0.5) / 300)
+    model, centres = Variogram(0.1, [Structure("spherical", 0.9, 15)]), rng.uniform(20, 80, (40, 3))
+    simulation = Simulation(model, realisations=400).fit(places, scores, weights=np.ones(300))
+    blocks = simulation.simulate(centres, (20, 20, 10))
+    kriging = gossan.Kriging(model, mean=0).fit(places, scores)
+    kriged = kriging.predict(centres, block=(20, 20, 10), discretisation=10)
+    assert_allclose(blocks.mean(axis=1), kriged["estimate"], atol=0.06)
+    assert blocks.var(axis=1).mean() == pytest.approx(kriged["variance"].mean(), rel=0.08)
+
+
 def test_a_seed_decides_the_realisations_whatever_the_order(simulation):
     again = Simulation(MODEL, realisations=3).fit(POINTS[::-1], VALUES[::-1])
     assert_allclose(again.simulate(NODES[:50][::-1])[::-1], simulation.simulate(NODES[:50])[:, :3])

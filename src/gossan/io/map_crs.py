@@ -30,7 +30,7 @@ class MapCrs:
         cls, samples: Placed, others: Sequence[Placed], stated: str | None, findings: Findings
     ) -> "MapCrs":
         local = stated == "local"
-        given = None if local or stated is None else known_crs(stated)
+        given = None if local or stated is None else known_crs(stated).to_2d()
         if not (given or local or samples.crs or samples.in_degrees):
             given = _shared_with(samples, others, findings)
         source = cls(None, given, local).own(
@@ -67,12 +67,15 @@ class MapCrs:
     def own(
         self, name: str, carried: Any, bounds: Sequence[float], in_degrees: bool = False
     ) -> Any:
-        """An input's CRS: its own, or the stated one. A missing one is never guessed."""
+        """An input's CRS: its own, or the stated one. A missing one is never guessed.
+
+        A map has no heights, so of a compound CRS only the horizontal part counts.
+        """
         stated, small = self.stated, _within_globe(bounds)
         if in_degrees:
             crs = stated if stated and stated.is_geographic else pyproj.CRS("EPSG:4326")
         else:
-            crs = pyproj.CRS(carried) if carried else stated
+            crs = pyproj.CRS(carried).to_2d() if carried else stated
         if crs and not (crs.is_geographic or crs.is_projected):
             crs = None
         if crs and crs.is_geographic and not small:

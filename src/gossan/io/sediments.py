@@ -59,6 +59,9 @@ def one_column_each(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     several files, are joined: a result that was measured comes before one that is only bounded."""
     values = table.loc[:, ~table.columns.str.endswith(CENSORED)].dropna(axis=1, how="all")
     states = {name: table[name + CENSORED].where(values[name].notna()) for name in values}
+    # A zero says only that nothing was detected, so any other result for the sample comes first.
+    zeros = {name: (values[name] == 0) & (analyte(name) is not None) for name in values}
+    states = {name: states[name].mask(zeros[name], BELOW) for name in values}
     columns: dict[str, pd.Series] = {}
     for header in sorted(values, key=lambda name: states[name].count() - values[name].count()):
         host, factor = _host(values[header], columns, findings)
@@ -67,6 +70,7 @@ def one_column_each(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
             continue
         measured = values[header].notna() & states[header].isna()
         better = (columns[host].isna() & values[header].notna()) | (states[host].notna() & measured)
+        better |= (columns[host] == 0) & states[host].notna() & (values[header] > 0)
         columns[host] = columns[host].mask(better, factor * values[header])
         states[host] = states[host].mask(better, states[header])
         reason = (
@@ -82,9 +86,9 @@ def one_column_each(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
 
 def _undetected(column: pd.Series, below: pd.Series, findings: Findings) -> pd.Series:
     """Half of a high detection limit would be an anomaly. Where other samples show what lies under
-    that limit, their median stands instead. A zero is half of the lowest results."""
+    that limit, their median stands instead. A zero is half of the lowest result."""
     name, given = str(column.name), column
-    for half in np.unique(column[below])[:50]:
+    for half in np.unique(column[below & (column > 0)])[:50]:
         own = below & (given == half)
         under = column[(column > 0) & (column < 2 * half) & ~own]
         if len(under) >= 10 and under.median() < half / 2:
@@ -95,7 +99,7 @@ def _undetected(column: pd.Series, below: pd.Series, findings: Findings) -> pd.S
             )
             findings.add("limit", reason, "changed", "warning")
     if analyte(name) and (zero := column == 0).any() and (column > 0).any():
-        floor = column[column > 0].quantile(0.01, "lower") / 2
+        floor = column[column > 0].min() / 2
         column = column.mask(zero, floor)
         reason = f"{zero.sum():,} zero(s) of {name} were read as below detection: {floor:g}."
         findings.add("cell", reason, "changed", "note")

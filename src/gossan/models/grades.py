@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.assays import is_concentration
-from gossan.errors import InputError
+from gossan.errors import InputError, SettingsError
+from gossan.models.validation import twin_groups
 from gossan.spatial.declustering import cell_weights
-from gossan.spatial.ellipsoids import angles_of
+from gossan.spatial.ellipsoids import angles_of, axes
 from gossan.spatial.estimation.inverse_distance import InverseDistance
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
@@ -34,10 +35,16 @@ direction."""
 
 VALIDATED = 20_000
 
+TWIN_SHARE = 0.05
+"""Of `Grades.cell`, which is two spacings: how close a hole must run to another to be its twin."""
+
 
 @dataclass(frozen=True)
 class Grades:
-    """`composites` has hole, from, to, x, y, z, and the variable as `value`, before any top-cut."""
+    """`composites` has hole, from, to, x, y, z, and the variable as `value`, before any top-cut.
+
+    `cell` is twice the usual spacing of the holes.
+    """
 
     variable: str
     domain: str
@@ -64,7 +71,7 @@ class Grades:
     @cached_property
     def weights(self) -> Floats:
         """Declustering weights."""
-        return cell_weights(self.points, self.cell)
+        return cell_weights(self.points, self.cell, self.holes)
 
     @property
     def metal_cut(self) -> float:
@@ -121,26 +128,49 @@ def usual_searches(model: Variogram, reach: float, limits: Mapping[str, Any]) ->
     `reach`.
 
     `limits` are the other arguments of a `Search`; its `ranges`, if any, are those of the first
-    pass.
+    pass. Three of them lie along the same axes as the model's own three.
     """
-    ranges, rows = model.anisotropy()
-    shape = np.maximum(ranges / ranges[0], 1 / MOST_ELONGATED)
-    first = limits.get("ranges") or [2 * reach / np.prod(shape) ** (1 / 3)]
-    shape = np.array(first) if len(first) == 3 else shape * first[0]
-    passes = [
-        Search(**{**limits, "ranges": tuple(shape * k), "angles": angles_of(rows)}) for k in (1, 2)
-    ]
-    widest = 4 if limits.get("ranges") else max(4, 1.01 * reach / shape.min())
+    given = limits.get("ranges")
+    if given and len(given) == 3:
+        _refuse_crossed_search(model, given)
+        shape, angles = np.array(given), model.angles
+    else:
+        ranges, rows = model.anisotropy()
+        shape, angles = np.maximum(ranges / ranges[0], 1 / MOST_ELONGATED), angles_of(rows)
+        shape *= given[0] if given else 2 * reach / np.prod(shape) ** (1 / 3)
+    passes = [Search(**{**limits, "ranges": tuple(shape * k), "angles": angles}) for k in (1, 2)]
+    widest = 4 if given else max(4, 1.01 * reach / shape.min())
     return [*passes, replace(passes[0], ranges=tuple(shape * widest), min_samples=1)]
+
+
+def _refuse_crossed_search(model: Variogram, ranges: Sequence[float]) -> None:
+    """A search that is longest on its third axis is meant to reach down, or to follow the grades.
+    A fitted model lists its longest axis first, so with a steep one it would do neither."""
+    structure = model.main_structure
+    if structure is None or ranges[2] <= max(ranges[:2]):
+        return
+    is_nearer_level = abs(axes(structure.angles)[2, 2]) < np.sqrt(0.5)
+    if is_nearer_level and structure.ranges[2] < max(structure.ranges):
+        search, own = (",".join(f"{n:g}" for n in three) for three in (ranges, structure.ranges))
+        raise SettingsError(
+            f"--search {search} follows the axes of the variogram, whose ranges are {own}, and so "
+            "would reach furthest sideways and across the grain. Give its ranges in that order, "
+            "or fit the variogram along north, east and up with --angles 0,0,0."
+        )
 
 
 def cross_validate(grades: Grades, kriging: Kriging) -> tuple[dict[str, Any], pd.DataFrame]:
     """Errors in predicting composites from the other holes, and from the other composites.
 
-    Inverse distance and the other holes' mean stand beside them. Also returns the predictions.
+    A hole is left out together with its twins. Inverse distance and the other holes' mean stand
+    beside the errors. Also returns the predictions.
     """
     rows = np.arange(0, len(grades.values), len(grades.values) // VALIDATED + 1)
-    truth, holes = grades.values[rows], grades.holes
+    length = (grades.composites["to"] - grades.composites["from"]).median()
+    holes = twin_groups(grades.points, grades.holes, min(TWIN_SHARE * grades.cell, length))
+    if holes.nunique() < grades.holes.nunique():
+        kriging = replace(kriging).fit(grades.points, grades.values, holes)
+    truth = grades.values[rows]
     plain = InverseDistance(
         [replace(one, ranges=float(np.max(one.ranges))) for one in kriging.passes]
     )

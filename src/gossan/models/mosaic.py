@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,15 @@ from gossan.spatial import merging, wavelets
 from gossan.spatial.domains import Mosaic
 from gossan.spatial.intervals import Floats, Overlay, runs_of
 from gossan.spatial.leaves import VARIABLE_PERCENTILE, Leaves
+from gossan.spatial.requirements import (
+    COUNT,
+    NOT_NEGATIVE,
+    POSITIVE,
+    SEED,
+    instance_of,
+    number_between,
+    one_of,
+)
 from gossan.spatial.stretches import Boundaries, Stretches
 
 Method = Literal["refined", "paper", "witkin"]
@@ -163,14 +172,16 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         return ordered, self.recipe_.apply(ordered.take(columns))
 
     def _check_settings(self) -> None:
-        if self.method not in ("refined", "paper", "witkin"):
-            raise SettingsError(f"'{self.method}' is not one of refined, paper and witkin.")
-        if self.classes is not None and self.classes < 1:
-            raise SettingsError(f"There must be at least one class, not {self.classes}.")
-        if self.min_scale is not None and not self.min_scale > 0:
-            raise SettingsError(f"The minimum scale must be above zero, not {self.min_scale}.")
-        if not all(0 <= weight < np.inf for weight in (self.weights or {}).values()):
-            raise SettingsError("Weights must be zero or more.")
+        one_of(get_args(Method)).check(method=self.method)
+        one_of(get_args(Setting)).check(transform=self.transform)
+        one_of(get_args(Suite)).or_none.check(suite=self.suite)
+        instance_of(str).or_none.check(alr=self.alr)
+        COUNT.or_none.check(classes=self.classes)
+        POSITIVE.or_none.check(min_scale=self.min_scale)
+        number_between(0, 1).check(max_below_detection=self.max_below_detection)
+        SEED.or_none.check(seed=self.seed)
+        instance_of(Mapping).or_none.check(weights=self.weights)
+        NOT_NEGATIVE.listed().check(weights=list((self.weights or {}).values()))
 
     def _fit_signals(self, samples: pd.DataFrame) -> tuple[Ordered, Signals]:
         ordered = in_hole_order(samples)

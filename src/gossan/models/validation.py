@@ -8,9 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import stdtrit
 
 from gossan.columns.labels import hole_codes
+from gossan.spatial.estimation.inverse_distance import NearestNeighbour
+from gossan.spatial.estimation.search import Search
 from gossan.spatial.intervals import Floats, Indices
 
 FOLDS = 5
@@ -31,6 +34,28 @@ def folds_by_group(
         hand = np.lexsort((lot, level)).argsort() // folds
         lot = np.lexsort((lot, hand)).argsort()
     return lot[group] % folds + 1
+
+
+def twin_groups(points: Floats, holes: pd.Series, within: float) -> pd.Series:
+    """For each sample, the first of the holes that must be held out together with its own.
+
+    A hole is another's twin if most of its samples lie `within` that distance of the other's: a
+    copy under another name, a redrill or a wedge. Either would give away the other's results.
+    """
+    hole, names = hole_codes(holes)
+    # Samples at one place would be merged, so each hole is moved by a trifle of its own.
+    nudged = points + np.random.default_rng(0).uniform(0, within / 100, (len(names), 3))[hole]
+    nearest = NearestNeighbour(Search(within)).fit(nudged, hole, hole).leave_one_hole_out()
+    pairs = pd.DataFrame({"own": hole, "other": nearest["estimate"]}).dropna().astype(int)
+    beside_another = np.bincount(pairs["own"], minlength=len(names))
+    is_twin = beside_another > np.bincount(hole) / 2
+    # A hole that only crosses several others is the twin of none.
+    counts = pairs[is_twin[pairs["own"]]].value_counts().reset_index()
+    links = counts[counts["count"] > np.bincount(hole)[counts["own"]] / 4]
+    graph = sparse.coo_array((links["count"], (links["own"], links["other"])), (len(names),) * 2)
+    group = sparse.csgraph.connected_components(graph, directed=False)[1]
+    first = np.unique(group, return_index=True)[1]
+    return pd.Series(names[first[group[hole]]], holes.index)
 
 
 def commonest_elsewhere(table: pd.DataFrame, kinds: pd.Series) -> pd.api.extensions.ExtensionArray:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from gossan.errors import InputError
 from gossan.spatial.intervals import Floats
+from gossan.spatial.requirements import whole_number
 
 Transform = Literal["log", "alr", "clr", "ilr"]
 
@@ -44,7 +45,13 @@ def ilr(parts: ArrayLike) -> Floats:
 
 
 def _coordinates(parts: ArrayLike, transform: Transform, denominator: int = -1) -> Floats:
-    parts = np.asarray(parts, float)
-    if not (parts > 0).all():
-        raise InputError("Log-ratios need parts above zero. Impute zeros and blanks first.")
+    try:
+        parts = np.asarray(parts, float)
+    except (TypeError, ValueError):
+        raise InputError("The parts must be numbers, with a column for each.") from None
+    if parts.ndim == 0 or parts.shape[-1] < 2:
+        raise InputError("Log-ratios need at least two parts.")
+    if not ((parts > 0) & np.isfinite(parts)).all():
+        raise InputError("Log-ratios need finite parts above zero. Impute zeros and blanks first.")
+    whole_number(-parts.shape[-1], parts.shape[-1] - 1).check(denominator=denominator)
     return np.asarray(np.log(parts) @ contrasts(transform, parts.shape[-1], denominator))

@@ -8,10 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gossan.errors import SettingsError
 from gossan.spatial.intervals import Floats
+from gossan.spatial.requirements import FINITE, number_between
 
 Triple = tuple[float, float, float]
+
+RANGE = number_between(1e-12, np.inf)
+"""A shorter range would overflow the distances that are measured in it."""
 
 
 def axes(angles: Sequence[float] | Floats) -> Floats:
@@ -43,16 +46,14 @@ def to_sphere(ranges: Sequence[float] | Floats, angles: Sequence[float] | Floats
 
 def three_ranges(ranges: float | Sequence[float]) -> Triple:
     """One range is a sphere's, and two are an ellipse's. A range may be infinite."""
+    RANGE.alone_or_listed(3).check(ranges=ranges)
     given = np.atleast_1d(np.asarray(ranges, float))
-    if given.ndim > 1 or not 1 <= len(given) <= 3 or not (given > 0).all():
-        raise SettingsError(f"Ranges are one, two or three numbers above zero, not {ranges}.")
     major, semi, minor = map(float, np.pad(given, (0, 3 - len(given)), "edge"))
     return major, semi, minor
 
 
 def three_angles(angles: float | Sequence[float]) -> Triple:
+    FINITE.alone_or_listed(3).check(angles=angles)
     given = np.atleast_1d(np.asarray(angles, float))
-    if given.ndim > 1 or not 1 <= len(given) <= 3 or not np.isfinite(given).all():
-        raise SettingsError(f"Angles are an azimuth, a dip and a rake in degrees, not {angles}.")
     azimuth, dip, rake = map(float, np.pad(given, (0, 3 - len(given))))
     return azimuth, dip, rake

@@ -4,39 +4,80 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from gossan.columns.chemistry import analyte
+from gossan.columns.roles import find_roles, length_unit
 from gossan.errors import InputError
-from gossan.spatial.intervals import Floats
+from gossan.spatial.intervals import Floats, Indices
 
 SAME_PLACE = 1e-6
 """Points closer than this are at one place, and distances that differ by less are equal."""
 
+LARGEST_COORDINATE = 1e15
+"""Anything greater is a code for a missing number, such as 1e30."""
 
-def as_points(coordinates: ArrayLike, dimensions: int | None = None) -> Floats:
-    """Two or three columns as three. Of a frame with x and y, only those and z are taken."""
-    if isinstance(coordinates, pd.DataFrame) and {"x", "y"} <= set(coordinates):
-        coordinates = coordinates.filter(["x", "y", "z"])
+
+def as_points(coordinates: ArrayLike, values: ArrayLike | None = None) -> Floats:
+    """Three columns, of which the last is zero if only two were given."""
+    return in_three_dimensions(as_coordinates(coordinates, values))
+
+
+def in_three_dimensions(coordinates: Floats) -> Floats:
+    if coordinates.shape[1] == 3:
+        return coordinates
+    return np.pad(coordinates, ((0, 0), (0, 1)))
+
+
+def as_coordinates(
+    coordinates: ArrayLike, values: ArrayLike | None = None, dimensions: int | None = None
+) -> Floats:
+    """Two or three columns of numbers. Those of a frame are found by their headers.
+
+    `values` are those being estimated, which a frame may hold too. `dimensions` is that of the
+    fitted samples, when these are their targets.
+    """
+    if isinstance(coordinates, pd.DataFrame):
+        coordinates = _coordinate_columns(coordinates, values, dimensions)
     try:
         points = np.atleast_2d(np.asarray(coordinates, float, order="C"))
     except (TypeError, ValueError):
         raise InputError("Coordinates must be numbers, in two or three columns.") from None
-    if points.ndim != 2 or points.shape[1] not in ((dimensions,) if dimensions else (2, 3)):
-        raise InputError(
-            f"Coordinates need {dimensions or 'two or three'} columns, not shape {points.shape}."
-        )
-    if not np.isfinite(points).all():
-        row = np.isfinite(points).all(axis=1).argmin()
-        raise InputError(f"The coordinates in row {row} are not all numbers.")
-    if points.shape[1] == 3:
-        return points
-    raised = np.zeros((len(points), 3))
-    raised[:, 0], raised[:, 1] = points.T
-    return raised
+    if points.ndim != 2 or points.shape[1] not in (2, 3):
+        raise InputError(f"Coordinates need two or three columns, not shape {points.shape}.")
+    if dimensions and points.shape[1] != dimensions:
+        raise InputError(f"The samples have {dimensions} coordinates, so targets need the same.")
+    if points.size and not max(points.max(), -points.min()) <= LARGEST_COORDINATE:
+        row = (np.abs(points) <= LARGEST_COORDINATE).all(axis=1).argmin()
+        raise InputError(f"The coordinates in row {row} are not a position: {points[row]}.")
+    return points
 
 
-def dimensions_of(coordinates: ArrayLike) -> int:
-    if isinstance(coordinates, pd.DataFrame) and {"x", "y"} <= set(coordinates):
-        return 2 + ("z" in coordinates)
-    return int(np.shape(coordinates)[-1])
+def _coordinate_columns(
+    frame: pd.DataFrame, values: ArrayLike | None, dimensions: int | None
+) -> pd.DataFrame:
+    """East, north and any elevation, in that order; or the frame, if its headers don't say."""
+    headers = [header for header in frame if isinstance(header, str)]
+    plain = {axis: axis for axis in "xyz" if axis in headers}
+    roles = find_roles(headers, plain if {"x", "y"} <= plain.keys() else None)
+    if "x" not in roles:
+        if "longitude" in roles:
+            raise InputError("Distances cannot be measured in degrees. Project the coordinates.")
+        return frame
+    axes = [roles[axis] for axis in "xyz" if axis in roles]
+    others = frame.drop(columns=axes)
+    if len(axes) == 2 and others.shape[1] == 1 and dimensions != 2:
+        third = others.iloc[:, 0]
+        if third.name != roles.get("hole") and _may_be_coordinate(third, values):
+            axes.append(third.name)
+    if len({length_unit(str(header)) for header in axes} - {None}) > 1:
+        raise InputError(f"{', '.join(map(str, axes))} are in different units. Convert them.")
+    return frame[axes]
+
+
+def _may_be_coordinate(column: pd.Series, values: ArrayLike | None) -> bool:
+    names = values.columns if isinstance(values, pd.DataFrame) else [getattr(values, "name", None)]
+    is_estimated = column.name in names or np.array_equal(column, np.asarray(values))
+    is_assay = analyte(str(column.name)) is not None
+    return pd.api.types.is_numeric_dtype(column) and not is_estimated and not is_assay
 
 
 def as_values(values: ArrayLike, count: int) -> Floats:
@@ -52,3 +93,16 @@ def as_values(values: ArrayLike, count: int) -> Floats:
     if np.isinf(column).any():
         raise InputError(f"The value in row {np.isinf(column).argmax()} is infinite.")
     return column.ravel()
+
+
+def as_labels(
+    labels: ArrayLike, count: int, what: str, allow_blanks: bool = False
+) -> tuple[Indices, pd.Index]:
+    """For each of `count` points, the number of its hole or domain; and the distinct labels."""
+    column = pd.Series(labels)
+    if len(column) != count:
+        raise InputError(f"There are {count:,} points, but {len(column):,} {what} labels.")
+    numbers, distinct = pd.factorize(column)
+    if not allow_blanks and (numbers < 0).any():
+        raise InputError(f"The sample in row {numbers.argmin()} has no {what}.")
+    return numbers, distinct

@@ -22,7 +22,7 @@ def run(settings: LayerSettings, folder: Path) -> Outcome:
     sites = Sites.of(survey, headers, settings.transform)
     ground = Ground.of(survey, settings.cell, settings.reach)
     band = Butterworth.for_spacing(
-        ground.spacing, settings.low_pass, settings.high_pass, settings.order
+        ground.spacing, settings.low_pass, settings.high_pass, settings.order, survey.metre
     )
     note_ground(ground, survey, outcome)
     outcome.chosen |= {"elements": headers, "low_pass": band.shortest}

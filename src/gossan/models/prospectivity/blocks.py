@@ -10,6 +10,7 @@ from scipy import ndimage
 from gossan.models.validation import folds_by_group
 from gossan.spatial.intervals import Indices
 from gossan.spatial.maps.gridding import Ground
+from gossan.spatial.maps.lattice import ROUND_OFF, two_figures
 
 BLOCK, BUFFER = 20_000, 0.25
 """In metres; and as a share of a block."""
@@ -30,7 +31,7 @@ class Blocks:
     @classmethod
     def of(cls, ground: Ground, metre: float, size: float | None, buffer: float | None) -> "Blocks":
         fitting = np.sqrt(ground.mask.sum() / FEWEST_BLOCKS) * ground.lattice.cell
-        size = size or float(f"{min(BLOCK * metre, fitting):.2g}")
+        size = size or two_figures(min(BLOCK * metre, fitting), metre)
         column, row = np.floor(ground.lattice.centres(ground.cells) / size).T
         block = pd.factorize(column + 1j * row)[0]
         return cls(ground, size, BUFFER * size if buffer is None else buffer, block)
@@ -49,5 +50,5 @@ class Blocks:
             apart = ndimage.distance_transform_edt(self.ground.raster(fold == number) != 1)
             yield (
                 fold == number,
-                apart[self.ground.mask] * self.ground.lattice.cell > self.buffer,
+                apart[self.ground.mask] * self.ground.lattice.cell > self.buffer * ROUND_OFF,
             )

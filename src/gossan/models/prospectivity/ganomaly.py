@@ -15,8 +15,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from gossan import parallel
+from gossan.errors import SettingsError
 from gossan.models.networks import Weights, dense, through, train
 from gossan.spatial.intervals import Indices
+from gossan.spatial.requirements import COUNT, POSITIVE
 
 LEAK = 0.2
 PATCHES_AT_ONCE = 2048
@@ -66,6 +68,17 @@ class Ganomaly:
     steps: int = 300
     batch: int = 128
     rate: float = 0.002
+
+    def __post_init__(self) -> None:
+        COUNT.listed(1).check(kernels=self.kernels)
+        COUNT.check(latent=self.latent, patch=self.patch, steps=self.steps, batch=self.batch)
+        POSITIVE.check(rate=self.rate)
+        if self.patch % 2 ** len(self.kernels):
+            raise SettingsError(
+                f"patch={self.patch} cannot be halved once for each of {len(self.kernels)} layers."
+            )
+        # JAX needs a hashable network, which a list would not give.
+        object.__setattr__(self, "kernels", tuple(self.kernels))
 
     def start(self, channels: int, seed: int) -> Weights:
         random, weights = np.random.default_rng(seed), Weights()

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from gossan.models.prospectivity.layers import symbol
 from gossan.models.prospectivity.success import percentile
 from gossan.models.prospectivity.terrain import Terrain
+from gossan.spatial.requirements import POSITIVE, number_between
 
 DRIVING = 0.5
 """The z-score from which an element is said to drive a target."""
@@ -51,6 +52,8 @@ class Mapped:
     def targets(self, top: float = 5.0) -> tuple[pd.DataFrame, np.ndarray]:
         """The patches of the `top` per cent of the ground, the best first; and a raster of their
         ranks. A patch is ranked by the mean score of its best sample's-worth of ground."""
+        POSITIVE.check(top=top)
+        number_between(0, 100).check(top=top)
         terrain, ground, survey = self.terrain, self.terrain.ground, self.terrain.survey
         chosen = ground.raster(self.score > np.quantile(self.score, 1 - top / 100)) == 1
         if not chosen.any() and np.ptp(self.score):

@@ -18,6 +18,7 @@ from gossan.models.prospectivity.faults import USUAL_ALPHA, FaultLaw
 from gossan.models.prospectivity.success import percentile
 from gossan.models.prospectivity.terrain import CATCHMENT, Terrain
 from gossan.spatial.intervals import Indices
+from gossan.spatial.maps.lattice import ROUND_OFF
 
 Method = Literal[
     "ensemble", "ganomaly", "pathfinders", "trees", "regression", "faults", "weights-of-evidence"
@@ -66,6 +67,15 @@ class Members:
     law: FaultLaw | None = None
     learnt: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
     weights: pd.DataFrame | None = None
+
+    def in_unit(self, factor: float) -> "Members":
+        """For a map whose lengths are `factor` times the numbers that these were fitted on."""
+        law = self.law and replace(self.law, width=self.law.width * factor, table=None)
+        weights = self.weights
+        if weights is not None:
+            is_distance = weights["layer"] == weights_of_evidence.FAULTS
+            weights = weights.assign(cut=weights["cut"] * np.where(is_distance, factor, 1))
+        return replace(self, law=law, weights=weights)
 
     def maps(self, evidence: Evidence, cells: Indices | slice) -> dict[str, np.ndarray]:
         terrain, maps = evidence.terrain, {}
@@ -132,7 +142,8 @@ class Teacher:
                 self.ring, self.rings, USUAL_ALPHA if self.alpha is None else self.alpha
             )
         places = terrain.ground.lattice.centres(terrain.ground.cells[found])
-        weights = 1 / KDTree(places).query_ball_point(places, self.ring, return_length=True)
+        near = KDTree(places).query_ball_point(places, self.ring * ROUND_OFF, return_length=True)
+        weights = 1 / near
         return FaultLaw.fit(self.ring, self.rings, terrain.fault_distance, found, weights, area)
 
     def _learnt(
@@ -144,8 +155,7 @@ class Teacher:
         }
 
     def _earned(self, members: Members, found: Indices, area: np.ndarray) -> dict[str, float]:
-        """Each member's say falls with the cube of its skill. The learners' is measured on inner
-        blocks."""
+        """Weight each member by (AUC - 0.5) cubed. The learners' AUC is from inner blocks."""
         reference = np.random.default_rng(self.seed).choice(np.flatnonzero(area), REFERENCE_CELLS)
         cells, count = np.append(found, reference), len(found)
         maps = replace(members, learnt={}).maps(self.evidence, cells)

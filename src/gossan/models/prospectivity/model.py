@@ -36,10 +36,23 @@ from gossan.spatial.intervals import Indices
 from gossan.spatial.maps.gridding import Ground, Interpolation
 from gossan.spatial.maps.spectra import ORDER, Butterworth
 from gossan.spatial.maps.survey import Survey
+from gossan.spatial.projection import known_crs
+from gossan.spatial.requirements import (
+    COUNT,
+    FINITE,
+    NOT_NEGATIVE,
+    POSITIVE,
+    SEED,
+    instance_of,
+    one_of,
+    whole_number,
+)
 
 MOST_CELLS = 3_000_000
 RING = 1000
 """In metres."""
+
+Domain = Literal["spatial", "frequency"]
 
 
 class Prospectivity(BaseEstimator):  # type: ignore[misc]
@@ -68,7 +81,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         reach: float | None = None,
         transform: Transform = "log",
         interpolation: Interpolation = "idw",
-        domain: Literal["spatial", "frequency"] | None = None,
+        domain: Domain | None = None,
         low_pass: float | None = None,
         high_pass: float | None = None,
         order: int = ORDER,
@@ -101,13 +114,13 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         self.seed = seed
 
     def fit(self, survey: Survey) -> Self:
-        if self.method not in get_args(Method):
-            raise SettingsError(f"'{self.method}' is not one of {', '.join(get_args(Method))}.")
+        self._check_settings()
         self.pathfinders_ = pathfinders(_checked(survey), self.elements)
         self.elements_ = list(dict.fromkeys([*self.pathfinders_, *usable_elements(survey)]))
         self.layers_, self.faults_ = list(survey.layers), bool(len(survey.faults))
         self.ranges_ = survey.samples[self.elements_].agg(["min", "max"]).to_dict("list")
         self.classes_: list[str] = []
+        self.taught_: dict[str, Any] = {"crs": survey.crs, "metre": survey.metre}
         terrain = self._terrain(
             survey, {name: name for name in self.elements_}, self.cell, self.reach
         )
@@ -121,8 +134,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
                 found, maps, scoring.baselines(terrain, found, self.blocks_)
             )
         taught = self.members_.learnt or self.members_.weights is not None or self.members_.law
-        self.taught_: dict[str, Any] = {
-            "crs": survey.crs,
+        self.taught_ |= {
             "places": survey.occurrences[["x", "y"]].to_numpy().tolist() if taught else [],
             "buffer": self.blocks_.buffer,
         }
@@ -142,9 +154,8 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             raise InputError("This model is of faults alone, so it needs --faults.")
         terrain = self._terrain(_checked(survey), self.headers(survey, alias or {}), cell, reach)
         seeds = self.anomalies_.scores(terrain) if self.anomalies_ else None
-        return self._mapped(
-            self.members_, self._evidence(terrain, seeds, bool(self.members_.learnt)), seeds
-        )
+        members = self.members_.in_unit(survey.metre / self._fitted_metre)
+        return self._mapped(members, self._evidence(terrain, seeds, bool(members.learnt)), seeds)
 
     def learnt_from(self, survey: Survey) -> np.ndarray:
         """Whether each of a survey's occurrences is within the buffer of one that taught the
@@ -187,7 +198,36 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         return pd.DataFrame(rows)
 
     def band(self, ground: Ground) -> Butterworth:
-        return Butterworth.for_spacing(ground.spacing, self.low_pass, self.high_pass, self.order)
+        factor = ground.metre / self._fitted_metre
+        shortest, longest = (cut and cut * factor for cut in (self.low_pass, self.high_pass))
+        return Butterworth.for_spacing(ground.spacing, shortest, longest, self.order, ground.metre)
+
+    @property
+    def _fitted_metre(self) -> float:
+        """A metre in the fitted survey's unit, which is that of every length that the model has."""
+        if "metre" in self.taught_:
+            return float(self.taught_["metre"])
+        # Some stored models give only their CRS.
+        crs = self.taught_["crs"]
+        return 1 / known_crs(crs).axis_info[0].unit_conversion_factor if crs else 1.0
+
+    def _check_settings(self) -> None:
+        instance_of(str).alone_or_listed().check(elements=self.elements)
+        one_of(get_args(Method)).check(method=self.method)
+        one_of(get_args(Transform)).check(transform=self.transform)
+        one_of(get_args(Interpolation)).check(interpolation=self.interpolation)
+        one_of(get_args(Domain)).or_none.check(domain=self.domain)
+        POSITIVE.or_none.check(
+            low_pass=self.low_pass, high_pass=self.high_pass, ring=self.ring, block=self.block
+        )
+        NOT_NEGATIVE.or_none.check(buffer=self.buffer)
+        FINITE.or_none.check(alpha=self.alpha)
+        COUNT.check(order=self.order, networks=self.networks)
+        whole_number(1, 1000).check(rings=self.rings)
+        instance_of(Ganomaly).or_none.check(network=self.network)
+        SEED.check(seed=self.seed)
+        # The filter refuses cut-offs that are the wrong way round.
+        Butterworth(self.low_pass, self.high_pass)
 
     def _terrain(
         self, survey: Survey, headers: Mapping[str, str], cell: float | None, reach: float | None

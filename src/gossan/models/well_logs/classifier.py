@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from gossan import parallel
 from gossan.columns.labels import hole_codes, natural_order, spelling_key
 from gossan.columns.roles import METRES_PER_UNIT, key
-from gossan.errors import InputError, SettingsError
+from gossan.errors import InputError
 from gossan.models.labels import as_classes, check_classes
 from gossan.models.validation import folds_by_group
 from gossan.models.well_logs.copies import groups_of
@@ -28,6 +28,15 @@ from gossan.models.well_logs.scope import within
 from gossan.models.well_logs.study import Study, Trial, Twins
 from gossan.models.well_logs.variables import usable_columns
 from gossan.spatial.intervals import Floats
+from gossan.spatial.requirements import (
+    NOT_NEGATIVE,
+    SEED,
+    TRUE_OR_FALSE,
+    instance_of,
+    number_between,
+    one_of,
+    whole_number,
+)
 from gossan.spatial.wells import Wells
 
 Position = Literal["both", "coordinates", "neighbours", "none"]
@@ -102,6 +111,8 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
     def fit(self, wells: Wells, y: str, twins: Twins | None = None, flagged: bool = True) -> Self:
         """`y` names the column of labels. `twins`, such as `gossan.twins_of`, adds synthetic wells
         to every training set; if `flagged`, the learner is told which they are."""
+        self._check_settings()
+        TRUE_OR_FALSE.check(flagged=flagged)
         self.study_ = study = self._study(wells, y)
         own, plain = Trial(study, self._method(bool(twins and flagged)), twins), study.baseline
         tasks = [(own, 0), *((trial, fold) for trial in (own, plain) for fold in study.folds)]
@@ -155,6 +166,17 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
         table = self.interpret(wells).predictions(self.layout_)
         return np.asarray(table[[f"p_{name}" for name in self.classes_]])
 
+    def _check_settings(self) -> None:
+        one_of(TITLES).check(learner=self.learner)
+        one_of(get_args(Position)).check(position=self.position)
+        whole_number(0, MOST_WINDOW).listed(2, 2).or_none.check(window=self.window)
+        NOT_NEGATIVE.or_none.check(thickness=self.thickness)
+        number_between(-np.inf, np.inf).listed(2, 2).or_none.check(depths=self.depths)
+        instance_of(pd.DataFrame).or_none.check(costs=self.costs)
+        instance_of(Mapping).or_none.check(merge=self.merge, horizon=self.horizon)
+        whole_number(2).check(folds=self.folds)
+        SEED.check(seed=self.seed)
+
     def _classes(self, logged: pd.Series) -> pd.Series:
         return as_classes(logged, self.merge or {})
 
@@ -197,14 +219,6 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
         return Study(wells, truth, layout, task, logs, fold)
 
     def _method(self, flag_twins: bool) -> Method:
-        if self.learner not in TITLES:
-            raise SettingsError(f"'{self.learner}' is not one of {', '.join(TITLES)}.")
-        if self.folds < 2:
-            raise SettingsError("There must be at least two folds.")
-        if self.window and not (
-            len(self.window) == 2 and 0 <= min(self.window) <= max(self.window) <= MOST_WINDOW
-        ):
-            raise SettingsError(f"A window is 0 to {MOST_WINDOW:,} steps above, and below.")
         steps = METRES_PER_UNIT[self.depth_unit_ or "m"] / self.layout_.step
         return Method(
             self.learner,
@@ -285,7 +299,8 @@ def _aligned(costs: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
     if lacking := [name for name in classes if name not in costs.index or name not in costs]:
         raise InputError(f"The costs need a row and a column for {', '.join(lacking)}.")
     costs = costs.loc[list(classes), list(classes)].astype(float)
-    if costs.shape != (len(classes),) * 2 or not (costs.ge(np.diag(costs), axis=0)).all(axis=None):
+    is_complete = costs.shape == (len(classes),) * 2 and np.isfinite(costs).all(axis=None)
+    if not is_complete or not costs.ge(np.diag(costs), axis=0).all(axis=None):
         raise InputError(
             "The costs must name each class once, have no blank, and charge no mistake less than "
             "the right answer. If they are scores, change their sign."

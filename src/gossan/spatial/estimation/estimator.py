@@ -14,11 +14,13 @@ from gossan.columns.labels import hole_codes
 from gossan.compiled import compiled
 from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
+from gossan.spatial.estimation.leaving_out import HoleLabels
 from gossan.spatial.estimation.neighbours import Rules, find_neighbours
 from gossan.spatial.estimation.samples import Samples, gathered, moved, weighted
 from gossan.spatial.estimation.search import MOST_SAMPLES, Search
 from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.points import as_points, as_values, dimensions_of
+from gossan.spatial.points import as_coordinates, as_labels, as_values, in_three_dimensions
+from gossan.spatial.requirements import FINITE, instance_of
 from gossan.spatial.tree import nearby_first
 from gossan.spatial.variograms.model import Variogram
 
@@ -36,6 +38,8 @@ CHUNK = 50_000
 """The targets that a cluster's worker takes at a time."""
 
 EVERY_ROW = slice(None)
+
+SEARCHES = instance_of(Search).alone_or_listed().or_none
 
 Counts = NDArray[np.int32]
 
@@ -62,6 +66,13 @@ class Estimator:
     top_cut: float | None
     measures: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        self._check_settings()
+
+    def _check_settings(self) -> None:
+        SEARCHES.check(search=self.search)
+        FINITE.or_none.check(top_cut=None if self.top_cut == np.inf else self.top_cut)
+
     def fit(
         self,
         coordinates: ArrayLike,
@@ -74,7 +85,9 @@ class Estimator:
         Samples at one place are merged to their mean. Those of one of `domains` estimate only
         targets in the same one.
         """
-        self.points_, self.dimensions_ = as_points(coordinates), dimensions_of(coordinates)
+        self._check_settings()
+        coordinates = as_coordinates(coordinates, values)
+        self.points_, self.dimensions_ = in_three_dimensions(coordinates), coordinates.shape[1]
         given = as_values(values, len(self.points_))
         if np.isnan(given).all():
             raise InputError("There is no sample with a value.")
@@ -89,13 +102,16 @@ class Estimator:
             self.domain_, self.domains_ = _codes(domains, len(given), "domain")
 
         self.samples_: dict[int, Samples] = {}
+        self._hole_labels: dict[int, HoleLabels] = {}
         self.place_ = np.full(len(given), -1)
         for domain in np.flatnonzero(np.bincount(self.domain_, ~np.isnan(given))).tolist():
             rows = slice(None) if domains is None else self.domain_ == domain
-            self.samples_[domain] = Samples.of(
-                self.points_[rows], self.values_[rows], self.hole_[rows]
-            )
-            self.place_[rows] = self.samples_[domain].place
+            samples = Samples.of(self.points_[rows], self.values_[rows], self.hole_[rows])
+            self.samples_[domain], self.place_[rows] = samples, samples.place
+            if holes is not None:
+                self._hole_labels[domain] = HoleLabels.of(
+                    samples.hole, samples.place, self.hole_[rows]
+                )
         self.merged_ = int((~np.isnan(given)).sum()) - sum(
             len(s.values) for s in self.samples_.values()
         )
@@ -130,7 +146,10 @@ class Estimator:
         )
 
     def leave_one_hole_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
-        """The estimate at every fitted point, from the other holes only."""
+        """The estimate at every fitted point, from the other holes only.
+
+        A sample at the same place as one of the hole's own is left out with it.
+        """
         self._require_fit()
         if self.holes_ is None:
             raise SettingsError("Leaving out holes needs fit(..., holes=).")
@@ -167,11 +186,7 @@ class Estimator:
 
     def _targets(self, targets: ArrayLike, domains: ArrayLike | None) -> tuple[Floats, Indices]:
         self._require_fit()
-        if dimensions_of(targets) != self.dimensions_:
-            raise InputError(
-                f"The samples have {self.dimensions_} coordinates, so targets need the same."
-            )
-        points = as_points(targets)
+        points = in_three_dimensions(as_coordinates(targets, dimensions=self.dimensions_))
         if (domains is None) != (self.domains_ is None):
             raise SettingsError("Give domains to both fit and predict, or to neither.")
         if domains is None:
@@ -251,21 +266,37 @@ class Estimator:
             for code, samples in self.samples_.items():
                 rows = np.arange(slab.start, slab.stop)
                 rows = rows if self.domains_ is None else rows[domain[slab] == code]
-                counts = np.zeros(len(rows), np.int32)
-                for number, search in enumerate(self.passes, 1):
-                    if len(rows):
-                        given = (
-                            samples,
-                            search,
-                            targets,
-                            rows,
-                            barred,
-                            by_hole,
-                        )
-                        counts = self._pass(lambda around, n=number: use(around, n), *given)
-                        short = np.flatnonzero(counts < search.min_samples)
-                        rows, counts = rows[short], counts[short]
-                yield rows, counts
+                for own, label in self._labels(code, rows, barred, by_hole):
+                    yield self._widen(use, samples, targets, own, barred, label)
+
+    def _labels(
+        self, domain: int, rows: Indices, barred: Indices | None, by_hole: bool
+    ) -> Iterator[tuple[Indices, Indices]]:
+        """Groups of `rows`, each with the samples' labels that its `barred` values refer to."""
+        if barred is not None and by_hole:
+            for is_served, label in self._hole_labels[domain].turns(barred[rows]):
+                yield rows[is_served], label
+        else:
+            yield rows, np.arange(len(self.samples_[domain].values))
+
+    def _widen(
+        self,
+        use: Callable[[Neighbourhoods, int], None],
+        samples: Samples,
+        targets: Floats,
+        rows: Indices,
+        barred: Indices | None,
+        label: Indices,
+    ) -> tuple[Indices, Counts]:
+        """Try each search on the rows that those before it left short."""
+        counts = np.zeros(len(rows), np.int32)
+        for number, search in enumerate(self.passes, 1):
+            if len(rows):
+                given = samples, search, targets, rows, barred, label
+                counts = self._pass(lambda around, n=number: use(around, n), *given)
+                short = np.flatnonzero(counts < search.min_samples)
+                rows, counts = rows[short], counts[short]
+        return rows, counts
 
     def _pass(
         self,
@@ -275,16 +306,15 @@ class Estimator:
         targets: Floats,
         rows: Indices,
         barred: Indices | None,
-        by_hole: bool,
+        label: Indices,
     ) -> Counts:
         matrix, radius = search.ellipsoid(self._anisotropy, self.dimensions_)
         most = min(search.max_samples, len(samples.values))
         if most > MOST_SAMPLES:
             raise SettingsError(f"A search can use at most {MOST_SAMPLES:,} samples.")
-        label = (samples.hole if by_hole else np.arange(len(samples.hole))).astype(float)
         quotas = int(search.max_per_hole or 0), int(search.max_per_octant or 0)
         holes = len(self.holes_) if self.holes_ is not None else 0
-        rules = Rules(radius, int(most), *quotas, samples.hole, holes, label)
+        rules = Rules(radius, int(most), *quotas, samples.hole, holes, label.astype(float))
         tree, tally = samples.tree(matrix), np.empty(len(rows), np.int32)
         order = nearby_first(targets, rows, matrix)
 
@@ -323,11 +353,6 @@ def _record(
 def _codes(
     given: ArrayLike, count: int, what: str, names: pd.Index | None = None
 ) -> tuple[Indices, pd.Index]:
-    column = pd.Series(given)
-    if len(column) != count:
-        raise InputError(f"There are {count:,} points, but {len(column):,} {what} labels.")
-    code, distinct = pd.factorize(column)
-    if names is None and (code < 0).any():
-        raise InputError(f"The sample in row {code.argmin()} has no {what}.")
+    code, distinct = as_labels(given, count, what, allow_blanks=names is not None)
     renumbered, names = hole_codes(labels(pd.Series(distinct)), names)
     return np.append(renumbered, -1)[code], names

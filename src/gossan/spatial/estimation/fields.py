@@ -3,7 +3,7 @@
 The waves are summed here, eight points at a time, because a block model needs billions of them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import gstools
@@ -46,6 +46,12 @@ class Fields:
             model.nugget,
             np.array([rng.integers(2**63) for rng in streams], np.uint64),
         )
+
+    def averaged(self, sides: Floats) -> "Fields":
+        """The fields' exact means over a box with these sides, centred on each point."""
+        waves = self.waves.copy()
+        waves[..., 4] *= np.sinc(waves[..., :3] * sides).prod(axis=-1)
+        return replace(self, waves=waves)
 
     def smooth(self, points: Floats) -> Floats:
         """A column per field: the structures' part, without the nugget."""

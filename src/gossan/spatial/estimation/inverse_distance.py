@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gossan.compiled import compiled
-from gossan.errors import SettingsError
 from gossan.spatial.estimation.estimator import Estimator, Neighbourhoods, Weigh
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.intervals import Floats
 from gossan.spatial.points import SAME_PLACE
+from gossan.spatial.requirements import number_between
 
 
 @dataclass
@@ -25,9 +25,11 @@ class InverseDistance(Estimator):
     power: float = 2.0
     top_cut: float | None = None
 
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        number_between(0, 20).check(power=self.power)
+
     def _weigher(self) -> Weigh:
-        if not 0 <= self.power <= 20:
-            raise SettingsError(f"The power must be from 0 to 20, not {self.power}.")
         matrix = self.passes[0].ellipsoid(None, self.dimensions_)[0]
         metric = matrix.T @ matrix
 

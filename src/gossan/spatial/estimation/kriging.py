@@ -1,5 +1,6 @@
 """Ordinary and simple kriging, of points and of blocks."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from gossan.spatial.estimation.estimator import Estimator, Neighbourhoods, Weigh
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.estimation.solver import VARIANCE, WEIGHT_SIZE, System, solve
 from gossan.spatial.intervals import Floats
+from gossan.spatial.requirements import COUNT, FINITE, POSITIVE, TRUE_OR_FALSE, instance_of
 from gossan.spatial.variograms.model import Variogram, unit_gammas
 
 USUAL_WEIGHTS = 3.0
@@ -46,6 +48,11 @@ class Kriging(Estimator):
 
     measures = ("variance", "slope", "efficiency")
 
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        instance_of(Variogram).check(model=self.model)
+        FINITE.or_none.check(mean=self.mean)
+
     def predict(
         self,
         targets: ArrayLike,
@@ -62,6 +69,7 @@ class Kriging(Estimator):
         the value without its nugget, so that it does not return to each sample at its place. With
         `holes`, no target uses the samples of its own hole.
         """
+        TRUE_OR_FALSE.check(filtered=filtered)
         points, domain = self._targets(targets, domains)
         offsets = None if block is None else block_points(block, discretisation, self.dimensions_)
         return self._estimate(
@@ -70,17 +78,19 @@ class Kriging(Estimator):
 
     def filtered(self) -> pd.DataFrame:
         """The filtered estimate at every fitted point, sampled or not."""
+        self._require_fit()
         return self._estimate(self._weigher(filtered=True), self.points_, self.domain_)
 
     def weights(
-        self, targets: ArrayLike, filtered: bool = False, holes: ArrayLike | None = None
+        self, targets: ArrayLike, offsets: Floats | None = None, holes: ArrayLike | None = None
     ) -> "scipy.sparse.csr_array":
         """A row per target, of the weights of the distinct samples (`samples_[0]`).
 
         A row is empty where no sample is in reach, and NaN where its system cannot be solved.
+        With `offsets`, from `block_points`, the targets are blocks.
         """
         points, domain = self._targets(targets, None)
-        weigh, count = self._weigher(filtered=filtered), len(self.samples_[0].values)
+        weigh, count = self._weigher(offsets), len(self.samples_[0].values)
         most = min(max(search.max_samples for search in self.passes), count)
         found, weights = np.zeros((len(points), most), np.int32), np.zeros((len(points), most))
 
@@ -143,11 +153,11 @@ def block_points(
     block: Sequence[float], discretisation: int | Sequence[int], dimensions: int
 ) -> Floats:
     """Points at the centres of equal parts of a block, about its own centre."""
+    POSITIVE.listed(dimensions, dimensions).check(block=block)
+    COUNT.alone_or_listed(dimensions).check(discretisation=discretisation)
     sides, parts = np.asarray(block, float), np.atleast_1d(discretisation)
-    if sides.shape != (dimensions,) or not (sides > 0).all() or not np.isfinite(sides).all():
-        raise SettingsError(f"A block has {dimensions} sides above zero, not {block}.")
     parts = np.repeat(parts, dimensions) if len(parts) == 1 else parts
-    if len(parts) != dimensions or parts.min() < 1 or parts.prod() > MOST_BLOCK_POINTS:
+    if len(parts) != dimensions or math.prod(parts.tolist()) > MOST_BLOCK_POINTS:
         raise SettingsError(
             f"A block's discretisation is 1 to {MOST_BLOCK_POINTS:,} points in all."
         )

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
 from gossan.errors import SettingsError
 from gossan.spatial.ellipsoids import axes, three_angles, three_ranges
 from gossan.spatial.intervals import Floats
+from gossan.spatial.requirements import COUNT, whole_number
 from gossan.spatial.variograms.model import Variogram
 
 MOST_SAMPLES = 1000
+
+LONGEST_RANGE = 1e50
+"""Of three. Longer ones would overflow the distances along the other axes."""
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,10 @@ class Search:
     Parameters
     ----------
     ranges
-        One number is the longest range of an ellipsoid with the variogram's anisotropy. Three are
-        the major, semi-major and minor ranges. By default there is no limit.
+        One number is the longest range of an ellipsoid with the variogram's anisotropy. Three lie
+        along the same axes as the variogram's own three. By default there is no limit.
     angles
-        Azimuth, dip and rake. By default, those of the variogram's greatest structure.
+        Azimuth, dip and rake. By default, the variogram's.
     min_samples
         With fewer there is no estimate, or the next of several searches is tried.
     max_per_hole, max_per_octant
@@ -41,23 +44,20 @@ class Search:
 
     def __post_init__(self) -> None:
         ranges = three_ranges(self.ranges)
-        if np.ndim(self.ranges) and not np.isfinite(ranges).all():
+        if np.ndim(self.ranges) and max(ranges) > LONGEST_RANGE:
             raise SettingsError("The three ranges of a search must be finite.")
-        limits = self.max_per_hole, self.max_per_octant, self.min_samples, self.max_samples
-        if not all(
-            limit is None or (isinstance(limit, Integral) and limit >= 1) for limit in limits
-        ):
-            raise SettingsError("The numbers of samples in a search must be whole, and at least 1.")
+        if self.angles is not None:
+            three_angles(self.angles)
+        whole_number(1).check(min_samples=self.min_samples, max_samples=self.max_samples)
+        COUNT.or_none.check(max_per_hole=self.max_per_hole, max_per_octant=self.max_per_octant)
         if not self.min_samples <= self.max_samples:
             raise SettingsError("A search's min_samples cannot exceed its max_samples.")
 
     def ellipsoid(self, model: Variogram | None, dimensions: int) -> tuple[Floats, float]:
         """The matrix that makes the ellipsoid a sphere, and the radius of that sphere."""
-        structures = model.structures if model else ()
-        greatest = max(structures, key=lambda one: one.sill, default=None)
         if np.ndim(self.ranges):
             shape = np.array(three_ranges(self.ranges))
-            rows = axes(greatest.angles if greatest else (0, 0, 0))
+            rows = axes(model.angles if model else (0, 0, 0))
         else:
             shape, rows = model.anisotropy() if model else (np.ones(3), axes((0, 0, 0)))
         if self.angles is not None:

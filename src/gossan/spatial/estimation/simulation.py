@@ -1,7 +1,8 @@
 """Conditional Gaussian simulation: random fields, bent through the data by kriging."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,12 +12,15 @@ from numpy.typing import ArrayLike
 from gossan import parallel
 from gossan.errors import InputError, SettingsError
 from gossan.spatial.declustering import NormalScores, cell_weights
+from gossan.spatial.estimation.block_support import BlockSupport
+from gossan.spatial.estimation.estimator import SEARCHES
 from gossan.spatial.estimation.fields import Fields
 from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
-from gossan.spatial.estimation.kriging import Kriging, block_points
+from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.intervals import Floats
-from gossan.spatial.points import as_points, dimensions_of
+from gossan.spatial.points import as_coordinates, as_values, in_three_dimensions
+from gossan.spatial.requirements import COUNT, instance_of, whole_number
 from gossan.spatial.variograms.fitting import fit_variogram
 from gossan.spatial.variograms.model import Structure, Variogram
 from gossan.spatial.variograms.survey import spacings
@@ -71,27 +75,36 @@ class Simulation:
     realisations: int = 20
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        self._check_settings()
+
+    def _check_settings(self) -> None:
+        instance_of(Variogram).or_none.check(model=self.model)
+        SEARCHES.check(search=self.search)
+        COUNT.check(realisations=self.realisations)
+        whole_number(0).or_none.check(seed=self.seed)
+
     def fit(
         self, coordinates: ArrayLike, values: ArrayLike, holes: ArrayLike | None = None,
         weights: ArrayLike | None = None,
     ) -> Self:  # fmt: skip
-        """`weights` decluster the samples. By default, cells twice the spacing of the holes do."""
-        if self.realisations < 1:
-            raise SettingsError("There must be at least one realisation.")
-        self.dimensions_ = dimensions_of(coordinates)
-        nearby = InverseDistance().fit(as_points(coordinates), values, holes)
+        """`weights` decluster the samples. By default, each counts for the ground nearest it."""
+        self._check_settings()
+        coordinates = as_coordinates(coordinates, values)
+        self.dimensions_ = coordinates.shape[1]
+        nearby = InverseDistance().fit(in_three_dimensions(coordinates), values, holes)
         samples = nearby.samples_[0]
         self.origin_, points = samples.origin, samples.points
         hole = None if holes is None else samples.hole
         if weights is None:
             shares = (
-                cell_weights(points, 2 * spacings(points, hole)[1])
+                cell_weights(points, 2 * spacings(points, hole)[1], hole)
                 if len(points) > 1
                 else np.ones(1)
             )
         else:
-            given = np.asarray(weights, float)
-            if given.shape != nearby.place_.shape or not (given[nearby.place_ >= 0] > 0).all():
+            given = as_values(weights, len(coordinates))
+            if not (given[nearby.place_ >= 0] > 0).all():
                 raise InputError("Each sample needs a weight above zero.")
             shares = np.bincount(nearby.place_ + 1, given)[1:].astype(float)
         self.table_, self.scores_ = normal_scores(points, samples.values, shares)
@@ -120,40 +133,39 @@ class Simulation:
     ) -> np.ndarray:
         """A row per target and a column per realisation; NaN where kriging is ill-conditioned.
 
-        For a `block`, points are simulated, turned back into values, and then averaged. A block
-        holds so many points that their nuggets average out, so that is done exactly and not by
-        drawing.
+        A `block` is cut into `discretisation` parts along each side. The mean grade of each part is
+        simulated, and not that of its centre, so a few parts give the block's true variance.
         """
         if not hasattr(self, "misfit_"):
             raise SettingsError("Call fit before simulating.")
-        centres = as_points(targets, self.dimensions_) - self.origin_
+        centres = in_three_dimensions(as_coordinates(targets, dimensions=self.dimensions_))
+        centres = centres - self.origin_
         if len(centres) * self.realisations > MOST_VALUES:
             raise SettingsError(f"Targets times realisations may not exceed {MOST_VALUES:,}.")
-        offsets = (
-            np.zeros((1, 3))
-            if block is None
-            else block_points(block, discretisation, self.dimensions_)
-        )
-        kind = np.float64 if block is None else np.float32
-
-        def work(own: Floats) -> np.ndarray:
-            values = self._at((own[:, None] + offsets).reshape(-1, 3), whole=block is None)
-            return np.asarray(
-                values.reshape(-1, len(offsets), self.realisations).mean(axis=1), kind
+        work: Callable[[Floats], np.ndarray] = self._at_points
+        kind: type = np.float64
+        parts = 1
+        if block is not None:
+            support = BlockSupport.of(
+                self.model_, self.table_, block, discretisation, self.dimensions_
             )
+            work, kind, parts = partial(self._in_blocks, support), np.float32, len(support.offsets)
 
         results = np.empty((len(centres), self.realisations), kind)
-        pieces = parallel.slices(len(centres), max(POINTS_AT_ONCE // len(offsets), 1))
+        pieces = parallel.slices(len(centres), max(POINTS_AT_ONCE // parts, 1))
         # A round at a time, so that the pieces are never all in memory beside the results.
         for some in (pieces[round_] for round_ in parallel.slices(len(pieces), 256)):
             done = parallel.spread("Simulating", work, [centres[rows] for rows in some])
             results[some[0].start : some[-1].stop] = np.vstack(done)
         return results
 
-    def _at(self, points: Floats, whole: bool) -> Floats:
-        scores = (
-            self.fields_.smooth(points) + self.kriging_.weights(points, not whole) @ self.misfit_
-        )
-        if whole:
-            return self.table_.back(scores + self.fields_.noise(points))
-        return self.table_.back(scores, self.model_.nugget)
+    def _at_points(self, points: Floats) -> Floats:
+        scores = self.fields_.smooth(points) + self.kriging_.weights(points) @ self.misfit_
+        return self.table_.back(scores + self.fields_.noise(points))
+
+    def _in_blocks(self, support: BlockSupport, centres: Floats) -> np.ndarray:
+        points = (centres[:, None] + support.offsets).reshape(-1, 3)
+        scores = self.fields_.averaged(support.box).smooth(points)
+        scores += self.kriging_.weights(points, support.box_points) @ self.misfit_
+        values = self.table_.back(scores, support.variance_within)
+        return values.reshape(len(centres), -1, self.realisations).mean(axis=1).astype(np.float32)

@@ -14,8 +14,9 @@ from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestN
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.maps.lattice import MOST_CELLS, Lattice
+from gossan.spatial.maps.lattice import MOST_CELLS, Lattice, two_figures
 from gossan.spatial.maps.survey import Survey
+from gossan.spatial.requirements import POSITIVE
 from gossan.spatial.rounding import round_down
 from gossan.spatial.variograms.fitting import fit_variogram
 
@@ -40,6 +41,7 @@ class Ground:
     """The `mask` has the cells that are within `reach` of a sample, and in any study area.
 
     Those within the usual reach are `sampled`, and only they count as area in a success rate.
+    Lengths are in the map's unit, in which a metre is `metre` long.
     """
 
     lattice: Lattice
@@ -47,12 +49,14 @@ class Ground:
     spacing: float
     reach: float
     sampled: np.ndarray
+    metre: float
 
     @classmethod
     def of(
         cls, survey: Survey, cell: float | None, reach: float | None, most: int = MOST_CELLS
     ) -> "Ground":
-        sites = survey.sites
+        POSITIVE.or_none.check(cell=cell, reach=reach)
+        sites, metre = survey.sites, survey.metre
         if len(sites) < FEWEST_SITES:
             raise InputError(
                 f"A map needs {FEWEST_SITES} sample sites, and there are {len(sites)}."
@@ -63,8 +67,8 @@ class Ground:
         area = apart.clip(max=np.quantile(apart, 0.9)) ** 2
         spacing = float(np.quantile(apart, 0.5, weights=area, method="inverted_cdf"))
         spacing = max(spacing, _between_lines(sites) / 2)
-        size = cell or round_down(spacing / CELLS_PER_SPACING, slack=1.001)
-        usual = float(f"{max(REACH * spacing, size):.2g}")
+        size = cell or round_down(spacing / metre / CELLS_PER_SPACING, slack=1.001) * metre
+        usual = two_figures(max(REACH * spacing, size), metre)
         reach = reach or usual
         low, high = sites.min(axis=0) - reach, sites.max(axis=0) + reach
         if survey.area is not None:
@@ -85,7 +89,7 @@ class Ground:
             mask.flat[piece] = near
         if not mask.any():
             raise InputError("No cell is both near a sample and in the study area.")
-        return cls(lattice, mask, spacing, reach, sampled)
+        return cls(lattice, mask, spacing, reach, sampled, metre)
 
     @property
     def cells(self) -> Indices:

@@ -9,6 +9,15 @@ from gossan.spatial.intervals import Floats, Indices
 
 MOST_CELLS = 50_000_000
 
+ROUND_OFF = 1 + 1e-9
+"""Lengths within this factor are equal. Distances between cells often tie with a round length, and
+the unit of the map must not decide such a tie."""
+
+
+def two_figures(length: float, metre: float) -> float:
+    """A length in the map's unit, rounded in metres, so that ground has one map in any unit."""
+    return float(f"{length / metre:.2g}") * metre
+
 
 @dataclass(frozen=True)
 class Lattice:

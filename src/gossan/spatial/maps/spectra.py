@@ -7,7 +7,9 @@ import pandas as pd
 from scipy import fft, ndimage
 
 from gossan import parallel
-from gossan.errors import SettingsError
+from gossan.errors import InputError, SettingsError
+from gossan.spatial.maps.lattice import two_figures
+from gossan.spatial.requirements import COUNT, POSITIVE
 
 ORDER = 2
 
@@ -25,15 +27,24 @@ class Butterworth:
     order: int = ORDER
 
     def __post_init__(self) -> None:
+        POSITIVE.or_none.check(shortest=self.shortest, longest=self.longest)
+        COUNT.check(order=self.order)
         if self.shortest and self.longest and self.shortest >= self.longest:
             raise SettingsError("The low-pass wavelength must be shorter than the high-pass one.")
 
     @classmethod
     def for_spacing(
-        cls, spacing: float, shortest: float | None, longest: float | None, order: int = ORDER
+        cls,
+        spacing: float,
+        shortest: float | None,
+        longest: float | None,
+        order: int = ORDER,
+        metre: float = 1.0,
     ) -> "Butterworth":
         """With no cut-off given, a low-pass at the shortest wave that the samples can show."""
-        return cls(shortest or (None if longest else float(f"{2 * spacing:.2g}")), longest, order)
+        if not (shortest or longest):
+            shortest = two_figures(2 * spacing, metre)
+        return cls(shortest or None, longest or None, order)
 
     @property
     def name(self) -> str:
@@ -52,6 +63,10 @@ class Butterworth:
     def filtered(self, raster: np.ndarray, cell: float) -> np.ndarray:
         """The cosine transform is the Fourier transform of the raster beside its mirror images, so
         nothing wraps round. Blanks are filled for it, and blanked again."""
+        POSITIVE.check(cell=cell)
+        raster = np.asarray(raster)
+        if raster.ndim != 2 or not raster.size or np.isinf(raster).any():
+            raise InputError("A raster has rows and columns of finite numbers, or NaN for blanks.")
         waves = fft.dctn(extended(raster), overwrite_x=True, workers=parallel.workers())
         down, across = (np.arange(n, dtype=np.float32) / (2 * n * cell) for n in raster.shape)
         for rows in parallel.slices(len(down), 256):

@@ -7,6 +7,7 @@ import numpy as np
 from gossan.errors import SettingsError
 from gossan.spatial.ellipsoids import axes
 from gossan.spatial.intervals import Floats
+from gossan.spatial.requirements import FINITE, POSITIVE, number_between
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,11 @@ class Direction:
     bandwidth: float | None = None
 
     def __post_init__(self) -> None:
-        if not 0 < self.tolerance <= 90:
-            raise SettingsError(
-                f"A tolerance is above 0 and up to 90 degrees, not {self.tolerance}."
-            )
-        if self.bandwidth is not None and not self.bandwidth > 0:
-            raise SettingsError(f"A bandwidth is above zero, not {self.bandwidth}.")
+        FINITE.or_none.check(azimuth=self.azimuth)
+        FINITE.check(dip=self.dip)
+        POSITIVE.check(tolerance=self.tolerance)
+        number_between(0, 90).check(tolerance=self.tolerance)
+        POSITIVE.or_none.check(bandwidth=None if self.bandwidth == np.inf else self.bandwidth)
         if self.azimuth is None and self.dip:
             raise SettingsError("A direction with no azimuth is horizontal, and has no dip.")
 

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from gossan.errors import SettingsError
 from gossan.spatial.ellipsoids import angles_of, axes, to_sphere
+from gossan.spatial.requirements import whole_number
 from gossan.spatial.variograms.model import Kind, Structure, Variogram
 
 # Each kind's class, and its practical range in units of GSTools' `len_rescaled`.
@@ -25,6 +26,7 @@ ENDLESS = 1e12
 
 
 def to_gstools(model: Variogram, dimensions: int) -> Any:
+    whole_number(2, 3).check(dimensions=dimensions)
     if not model.structures:
         return gstools.Nugget(dim=dimensions, nugget=model.nugget)
     parts = []

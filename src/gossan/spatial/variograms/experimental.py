@@ -1,17 +1,26 @@
 """Experimental variograms."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from gossan import parallel
-from gossan.errors import SettingsError
+from gossan.errors import InputError, SettingsError
 from gossan.spatial.ellipsoids import angles_of, axes, three_angles
 from gossan.spatial.intervals import Floats
-from gossan.spatial.points import as_points, as_values
+from gossan.spatial.points import LARGEST_COORDINATE, SAME_PLACE, as_labels, as_points, as_values
+from gossan.spatial.requirements import (
+    COUNT,
+    POSITIVE,
+    TRUE_OR_FALSE,
+    instance_of,
+    number_between,
+    one_of,
+    whole_number,
+)
 from gossan.spatial.tree import build_tree
 from gossan.spatial.variograms.directions import ALL_DIRECTIONS, Direction
 from gossan.spatial.variograms.pairs import LEAF_SIZE, sum_pairs
@@ -20,6 +29,9 @@ Estimator = Literal["classical", "robust", "correlogram"]
 
 MOST_CELLS = 1_000_000
 PIECES = 16
+
+LAG = number_between(10 * SAME_PLACE, LARGEST_COORDINATE)
+"""Shorter lags would sort distances that count as equal."""
 
 
 def experimental_variogram(
@@ -49,11 +61,12 @@ def experimental_variogram(
         divides each gamma by the variance of its own samples and multiplies by that of all, which
         removes the effect of drilling that crowds into rich, erratic ground.
     """
-    if estimator not in ("classical", "robust", "correlogram"):
-        raise SettingsError(
-            f"'{estimator}' is not an estimator: use classical, robust or correlogram."
-        )
-    points = as_points(coordinates)
+    LAG.check(lag=lag)
+    COUNT.check(n_lags=n_lags)
+    instance_of(Direction).or_none.alone_or_listed().check(direction=direction)
+    one_of(get_args(Estimator)).check(estimator=estimator)
+    TRUE_OR_FALSE.check(centred=centred)
+    points = as_points(coordinates, values)
     several = isinstance(direction, Sequence)
     directions = [
         one or ALL_DIRECTIONS
@@ -65,6 +78,8 @@ def experimental_variogram(
         else pd.DataFrame({"": as_values(values, len(points))})
     )
     columns = {name: as_values(column, len(points)) for name, column in table.items()}
+    if not columns:
+        raise InputError("The values have no column.")
 
     # Variables that were sampled at the same places share their pairs.
     alike: dict[object, list[object]] = {}
@@ -93,8 +108,12 @@ def downhole_variogram(
 ) -> pd.DataFrame:  # fmt: skip
     """The variogram of pairs in the same hole, by depth, in centred lags. It shows the nugget
     best."""
-    apart = pd.factorize(pd.Series(holes))[0] * 2.0 * lag * (n_lags + 1)
-    line = np.column_stack([apart, np.asarray(depths, float)])
+    LAG.check(lag=lag)
+    COUNT.check(n_lags=n_lags)
+    depths = as_values(depths, np.size(depths))
+    hole = as_labels(holes, len(depths), "hole")[0]
+    # The holes stand side by side, too far apart for any pair to span two.
+    line = np.column_stack([hole * 2.0 * lag * (n_lags + 1), depths])
     return experimental_variogram(line, values, lag, n_lags, estimator=estimator, centred=True)
 
 
@@ -107,6 +126,7 @@ def variogram_map(
 
     `angle` runs clockwise from the major axis, so in the default plane it is the azimuth.
     """
+    whole_number(1, 360).check(sectors=sectors)
     rows, angles = axes(three_angles(plane)), np.arange(sectors) * 180 / sectors
     lines = np.outer(np.cos(np.radians(angles)), rows[0]) - np.outer(
         np.sin(np.radians(angles)), rows[1]
@@ -131,10 +151,7 @@ def pair_sums(
     every: int = 1,
 ) -> Floats:
     """The sums of `sum_pairs`. `every` above 1 takes only that fraction of the pairs, evenly."""
-    if not 0 < lag < np.inf or lags < 1 or not len(directions):
-        raise SettingsError(
-            "A variogram needs a lag above zero, and at least one lag and direction."
-        )
+    POSITIVE.check(lag=lag)
     if len(directions) * lags * len(values) > MOST_CELLS:
         raise SettingsError(f"Lags times directions times variables may not exceed {MOST_CELLS:,}.")
     tree = build_tree(points - points[:1], LEAF_SIZE)

@@ -14,10 +14,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gossan.errors import InputError, SettingsError
-from gossan.spatial.ellipsoids import angles_of
+from gossan.errors import InputError
+from gossan.spatial.ellipsoids import RANGE, angles_of
 from gossan.spatial.intervals import Floats
-from gossan.spatial.points import as_points, as_values
+from gossan.spatial.points import as_labels, as_points, as_values
+from gossan.spatial.requirements import FINITE, NOT_NEGATIVE, TRUE_OR_FALSE, instance_of, one_of
 from gossan.spatial.variograms.model import KINDS, Kind, Variogram
 from gossan.spatial.variograms.objective import Objective, Shape, Trial
 from gossan.spatial.variograms.selection import best_predictor
@@ -32,6 +33,8 @@ ROUNDER = (0.08, 0.25)
 
 Partial = Sequence[float | None] | float | None
 
+PARTIAL_ANGLES = FINITE.or_none.alone_or_listed(3)
+
 
 @dataclass(frozen=True)
 class Template:
@@ -41,6 +44,12 @@ class Template:
     sill: float | None = None
     ranges: Partial = None
     angles: Partial = None
+
+    def __post_init__(self) -> None:
+        one_of(KINDS).or_none.check(kind=self.kind)
+        NOT_NEGATIVE.or_none.check(sill=self.sill)
+        RANGE.or_none.alone_or_listed(3).check(ranges=self.ranges)
+        PARTIAL_ANGLES.check(angles=self.angles)
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,7 +89,12 @@ def fit_variogram(
     smooth
         Whether a Gaussian structure may be chosen. Its estimates swing where they extrapolate.
     """
-    points = as_points(coordinates)
+    NOT_NEGATIVE.or_none.check(nugget=nugget)
+    PARTIAL_ANGLES.check(angles=angles)
+    TRUE_OR_FALSE.check(smooth=smooth)
+    instance_of(Sequence).or_none.check(structures=structures)
+    templates = [one if isinstance(one, Template) else Template(one) for one in structures or ()]
+    points = as_points(coordinates, values)
     column = as_values(values, len(points))
     known = ~np.isnan(column)
     if len(np.unique(points[known][:2000], axis=0)) < FEWEST_SAMPLES:
@@ -92,7 +106,12 @@ def fit_variogram(
     if np.ptp(column) == 0:
         raise InputError("All the values are the same, so they have no variogram.")
     flat = np.ptp(points[:, 2]) == 0
-    hole = None if holes is None else pd.factorize(pd.Series(holes).iloc[order])[0]
+    hole = None
+    if holes is not None:
+        numbers = as_labels(holes, len(known), "hole", allow_blanks=True)[0][order]
+        if (numbers < 0).any():
+            raise InputError(f"The sample in row {order[numbers.argmin()]} has no hole.")
+        hole = pd.factorize(numbers)[0]
     close, apart = spacings(points, hole)
     table = survey_directions(points, column, close, apart, flat)
     plain = Objective.of(table.drop(columns="standardised"), variance, close, flat, nugget)
@@ -101,7 +120,6 @@ def fit_variogram(
     )
 
     structured = has_structure(points, column, close)
-    templates = [Template(one) if isinstance(one, str) else one for one in structures or ()]
     if not templates and (structures is not None or not structured):
         model = Variogram(nugget or variance)
         return VariogramFit(
@@ -165,8 +183,6 @@ def _stated(objective: Objective, templates: Sequence[Template], angles: Partial
     choices: list[list[Kind]] = [
         [one.kind] if one.kind else ["spherical", "exponential"] for one in templates
     ]
-    if unknown := {kind for kinds in choices for kind in kinds} - set(KINDS):
-        raise SettingsError(f"'{unknown.pop()}' is not one of {', '.join(KINDS)}.")
     (first,) = _single(objective, angles).shapes
     trials = [
         objective.fit(list(map(_fixing, _nest(first, kinds), templates)))
@@ -225,8 +241,6 @@ def _fixing(shape: Shape, template: Template) -> Shape:
     shape = replace(shape, sill=template.sill)
     if template.ranges is not None:
         given = _three(template.ranges, None)
-        if (given <= 0).any():
-            raise SettingsError(f"Ranges are above zero, not {template.ranges}.")
         ranges = np.where(np.isnan(given), shape.ranges, given)
         shape = replace(shape, ranges=ranges, held_ranges=~np.isnan(given), round_=False)
     if template.angles is not None:
@@ -241,6 +255,4 @@ def _fixing(shape: Shape, template: Template) -> Shape:
 def _three(given: Partial, filler: float | None) -> Floats:
     """Three numbers, NaN where free. Those not given are `filler`, or else repeat the last."""
     listed = np.atleast_1d(np.array(given, float))
-    if not 1 <= len(listed) <= 3:
-        raise SettingsError(f"Ranges and angles come in threes, not as {given}.")
     return np.append(listed, [listed[-1] if filler is None else filler] * (3 - len(listed)))

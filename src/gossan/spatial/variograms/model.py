@@ -1,6 +1,6 @@
 """Nested variogram models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from gossan.spatial.ellipsoids import Triple, axes, three_angles, three_ranges, 
 from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.lanes import WIDTH, Lanes
 from gossan.spatial.points import as_points
+from gossan.spatial.requirements import NOT_NEGATIVE, instance_of, one_of
 
 Kind = Literal["spherical", "exponential", "gaussian"]
 
@@ -43,10 +44,8 @@ class Structure:
         ranges: float | Sequence[float],
         angles: float | Sequence[float] = (0, 0, 0),
     ) -> None:
-        if str(kind).lower() not in KINDS:
-            raise SettingsError(f"'{kind}' is not one of {', '.join(KINDS)}.")
-        if not 0 <= sill < np.inf:
-            raise SettingsError(f"A sill is zero or more, not {sill}.")
+        one_of(KINDS).check(kind=str(kind).lower())
+        NOT_NEGATIVE.check(sill=sill)
         vars(self).update(
             kind=kind.lower(),
             sill=float(sill),
@@ -63,9 +62,10 @@ class Variogram:
     structures: tuple[Structure, ...]
 
     def __init__(self, nugget: float = 0.0, structures: Sequence[Structure] = ()) -> None:
-        if not 0 <= nugget < np.inf:
-            raise SettingsError(f"A nugget is zero or more, not {nugget}.")
-        vars(self).update(nugget=float(nugget), structures=tuple(structures))
+        structures = tuple(structures) if isinstance(structures, Iterable) else structures
+        NOT_NEGATIVE.check(nugget=nugget)
+        instance_of(Structure).listed().check(structures=structures)
+        vars(self).update(nugget=float(nugget), structures=structures)
         if self.sill == 0:
             raise SettingsError("A variogram needs a nugget or a sill above zero.")
 
@@ -73,6 +73,20 @@ class Variogram:
     def sill(self) -> float:
         """The total, nugget included."""
         return self.nugget + sum(structure.sill for structure in self.structures)
+
+    @property
+    def main_structure(self) -> Structure | None:
+        """The greatest that is not a sphere, whose angles would say nothing; else the greatest."""
+        return max(
+            self.structures,
+            key=lambda one: (one.sill > 0 and len(set(one.ranges)) > 1, one.sill),
+            default=None,
+        )
+
+    @property
+    def angles(self) -> Triple:
+        """Those of the main structure."""
+        return self.main_structure.angles if self.main_structure else (0, 0, 0)
 
     def __call__(self, separations: ArrayLike) -> Floats:
         """Gamma for each row of (dx, dy) or (dx, dy, dz). It is 0 at no separation."""

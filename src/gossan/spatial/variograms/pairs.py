@@ -87,7 +87,8 @@ def _accumulate(
                             continue
                         distance = lanes.sqrt(square)
                         number = lanes.floor((distance + (SAME_PLACE - start)) * (1 / lag))
-                        cell = cells + lanes.where(kept, number, lags) * step
+                        # The allowance for round-off can carry a pair past the last lag.
+                        cell = cells + lanes.where(kept, lanes.least(number, lags), lags) * step
                         first, second = (
                             _change(values, 0, i, j, robust),
                             _change(values, 1, i, j, robust),
