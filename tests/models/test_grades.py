@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,3 +57,24 @@ def test_copies_are_grouped_and_holes_that_cross_are_not():
     points = np.vstack([down, down, down + 0.2, across, down + np.array([30, 0, 0])])
     groups = twin_groups(points, pd.Series(np.repeat(list("ABCDE"), 20)), within=2)
     assert groups[::20].tolist() == list("AAADE")
+
+
+def test_the_job_searches_down_and_gives_a_regular_grid_its_plain_mean(tmp_path):
+    table = layered_holes()
+    table.to_csv(tmp_path / "holes.csv", index=False)
+    structure = {"kind": "spherical", "sill": 1, "ranges": [40, 40, 150], "angles": [0, 0, 0]}
+    model = {"variable": "Mg_pct", "domain": "all", "nugget": 0.1, "structures": [structure]}
+    (tmp_path / "model.json").write_text(json.dumps({"variograms": [model]}))
+    result = gossan.krige(
+        tmp_path / "holes.csv", variables="Mg", variogram=tmp_path / "model.json",
+        search="15,15,150", min_samples=20, max_per_hole=20, block="10,10,20", out=tmp_path / "out",
+    )  # fmt: skip
+    blocks = pd.read_csv(result.folder / "blocks.csv")
+    apart = np.hypot((blocks["x"] - 500_000 + 20) % 40 - 20, (blocks["y"] - 7e6 + 20) % 40 - 20)
+    beside = (apart < 10) & blocks["x"].between(499_990, 500_130)
+    beside &= blocks["y"].between(6_999_990, 7_000_130)
+    assert beside.sum() > 50
+    assert (blocks.loc[beside, "Mg_pct_pass"] == 1).all()
+    declustered = result.summary["metrics"]["Mg_pct"]["declustered_mean"]
+    assert declustered == pytest.approx(table["Mg_pct"].mean())
+    assert result.summary["composites"][0]["declustered_mean"] == pytest.approx(declustered)

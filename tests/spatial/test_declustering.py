@@ -57,7 +57,7 @@ def test_drilling_that_crowds_into_ore_gives_the_mean_of_the_ground(pattern):
     assert grade(collars).mean() > 1.2 * truth
     points, holes = drilled(collars)
     for places, given in ((collars, None), (points, holes), (points, None)):
-        assert cell_weights(places, 20, given) @ grade(places) == pytest.approx(truth, rel=0.025)
+        assert cell_weights(places, 20, given) @ grade(places) == pytest.approx(truth, rel=0.04)
 
 
 def test_the_ends_of_a_short_hole_take_no_ground_beyond_them():

@@ -256,6 +256,12 @@ def test_the_search_follows_the_models_anisotropy_by_default():
     assert kriging.predict([(0, 0, 0)])["estimate"].item() == pytest.approx(1)
 
 
+def test_a_search_of_any_length_keeps_its_shape():
+    search = Search((1e49, 50, 1e-3), angles=(90, 0, 0), max_per_octant=3)
+    estimator = gossan.InverseDistance(search).fit([(900, 0, 0), (0, 0, 1), (0, 60, 0)], [1, 2, 3])
+    assert estimator.predict([(0, 0, 0)])["estimate"].item() == 1
+
+
 def test_screening_makes_a_negative_estimate_that_is_not_clipped():
     model = Variogram(0.01, [Structure("gaussian", 1, 30)])
     assert (

@@ -12,7 +12,7 @@ from gossan.spatial.intervals import Floats, Indices
 SAME_PLACE = 1e-6
 """Points closer than this are at one place, and distances that differ by less are equal."""
 
-LARGEST_COORDINATE = 1e15
+LARGEST_COORDINATE, LARGEST_VALUE = 1e15, 1e25
 """Anything greater is a code for a missing number, such as 1e30."""
 
 
@@ -90,8 +90,9 @@ def as_values(values: ArrayLike, count: int) -> Floats:
         ) from None
     if column.shape not in ((count,), (count, 1)):
         raise InputError(f"There are {count:,} points, but the values have shape {column.shape}.")
-    if np.isinf(column).any():
-        raise InputError(f"The value in row {np.isinf(column).argmax()} is infinite.")
+    if (is_huge := np.abs(column.ravel()) > LARGEST_VALUE).any():
+        row = is_huge.argmax()
+        raise InputError(f"The value in row {row} is {column.flat[row]:g}. Use NaN for no value.")
     return column.ravel()
 
 

@@ -20,8 +20,9 @@ RAYS = 16
 
 OPPOSITE, ROUGHLY_OPPOSITE = np.cos(np.radians(28)), np.cos(np.radians(50))
 
-SPARSE = 0.97
-"""The quantile of the samples' spacings that is taken as the spacing of the sparse ground."""
+SPARSE = 0.9
+"""The quantile of the samples' spacings that is taken as the spacing of the sparse ground. Holes
+that stand further apart are scouts, and a greater one would let them outweigh the drilling."""
 
 WIDEST = 2.1
 """In spacings of the sparse ground. A wider gap is unsampled, and belongs to neither side."""
@@ -153,8 +154,8 @@ def _radii(neighbours: Floats, rays: Floats, longest: float) -> Floats:
 
 @inlined
 def _closes_far_side(step: Floats, other: Floats) -> bool:
-    """Whether `other` stands in for the image of the neighbour at `step`: it is opposite, or roughly
-    opposite and much further, as the pattern's next hole is for one of a close pair."""
+    """Whether `other` takes the place of the image of the neighbour at `step`. It must be opposite,
+    or roughly opposite and much further, as the next hole of the pattern is for a twin."""
     square, other_square = _dot(step, step), _dot(other, other)
     cosine = ROUGHLY_OPPOSITE if other_square > 4.1 * square else OPPOSITE
     return bool(-_dot(step, other) > cosine * np.sqrt(square * other_square))

@@ -14,7 +14,8 @@ from gossan.spatial.estimation.estimator import Estimator, Neighbourhoods, Weigh
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.estimation.solver import VARIANCE, WEIGHT_SIZE, System, solve
 from gossan.spatial.intervals import Floats
-from gossan.spatial.requirements import COUNT, FINITE, POSITIVE, TRUE_OR_FALSE, instance_of
+from gossan.spatial.points import LARGEST_COORDINATE, SAME_PLACE
+from gossan.spatial.requirements import COUNT, FINITE, TRUE_OR_FALSE, instance_of, number_between
 from gossan.spatial.variograms.model import Variogram, unit_gammas
 
 USUAL_WEIGHTS = 3.0
@@ -153,7 +154,7 @@ def block_points(
     block: Sequence[float], discretisation: int | Sequence[int], dimensions: int
 ) -> Floats:
     """Points at the centres of equal parts of a block, about its own centre."""
-    POSITIVE.listed(dimensions, dimensions).check(block=block)
+    number_between(SAME_PLACE, LARGEST_COORDINATE).listed(dimensions, dimensions).check(block=block)
     COUNT.alone_or_listed(dimensions).check(discretisation=discretisation)
     sides, parts = np.asarray(block, float), np.atleast_1d(discretisation)
     parts = np.repeat(parts, dimensions) if len(parts) == 1 else parts

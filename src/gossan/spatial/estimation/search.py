@@ -13,8 +13,8 @@ from gossan.spatial.variograms.model import Variogram
 
 MOST_SAMPLES = 1000
 
-LONGEST_RANGE = 1e50
-"""Of three. Longer ones would overflow the distances along the other axes."""
+MOST_ELONGATED = 1e9
+"""A longer ellipsoid reaches no more samples, and round-off would lose its shape."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Search:
 
     def __post_init__(self) -> None:
         ranges = three_ranges(self.ranges)
-        if np.ndim(self.ranges) and max(ranges) > LONGEST_RANGE:
+        if np.ndim(self.ranges) and not np.isfinite(ranges).all():
             raise SettingsError("The three ranges of a search must be finite.")
         if self.angles is not None:
             three_angles(self.angles)
@@ -62,7 +62,9 @@ class Search:
             shape, rows = model.anisotropy() if model else (np.ones(3), axes((0, 0, 0)))
         if self.angles is not None:
             rows = axes(three_angles(self.angles))
-        matrix = rows / shape[:, None]
+        shortest = float(shape.min())
+        matrix = rows / np.minimum(shape / shortest, MOST_ELONGATED)[:, None]
         # The longest range that there is room for: in 2D, the longest in the plane.
         longest = 1 / np.linalg.svd(matrix[:, :dimensions], compute_uv=False).min()
-        return matrix * longest, float(longest if np.ndim(self.ranges) else np.max(self.ranges))
+        radius = float(longest) * shortest if np.ndim(self.ranges) else float(np.max(self.ranges))
+        return matrix * longest, radius

@@ -151,7 +151,7 @@ class Simulation:
             )
             work, kind, parts = partial(self._in_blocks, support), np.float32, len(support.offsets)
 
-        results = np.empty((len(centres), self.realisations), kind)
+        results: np.ndarray = np.empty((len(centres), self.realisations), kind)
         pieces = parallel.slices(len(centres), max(POINTS_AT_ONCE // parts, 1))
         # A round at a time, so that the pieces are never all in memory beside the results.
         for some in (pieces[round_] for round_ in parallel.slices(len(pieces), 256)):
@@ -168,4 +168,5 @@ class Simulation:
         scores = self.fields_.averaged(support.box).smooth(points)
         scores += self.kriging_.weights(points, support.box_points) @ self.misfit_
         values = self.table_.back(scores, support.variance_within)
-        return values.reshape(len(centres), -1, self.realisations).mean(axis=1).astype(np.float32)
+        by_block = values.reshape(len(centres), -1, self.realisations)
+        return np.asarray(by_block.mean(axis=1), np.float32)
