@@ -24,7 +24,7 @@ def saved(folder, tables):
     [
         ({"collar": "hole,X,Y,Z,Easting,Northing | A,10,20,0,5e5,7e6", "a": ASSAY}, {"x": [10], "y": [20]}),
         ({"collar": (
-"hole,Easting_MGA,Northing_MGA,RL,Azimuth_Mag,Dip_Collar | A,0,0,0,90,-60"
+"hole,Easting_MGA,Northing_MGA,RL,Azimuth_MGA,Dip_Collar | A,0,0,0,90,-60"
 ), "a": ASSAY}, EAST),
         ({"collar": AIMED, "a": ASSAY, "faults": "hole,from,to,azimuth,dip | A,5,6,270,30"}, EAST),
         ({"collar": COLLAR, "a": ASSAY, "alpha_pit": "hole,depth,azimuth,dip | A,0,S90E,-60"}, EAST),

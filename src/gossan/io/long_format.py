@@ -91,7 +91,8 @@ def _pivoted(
     about_sample = cells.drop(columns=[element, *values, *units, *methods, *marks, *limits])
     varies = about_sample.groupby(first_row).nunique().gt(1).any()
     about_sample = about_sample.loc[:, ~varies].groupby(first_row).first()
-    table = about_sample.join(wide[headers.dropna().unique()].astype("str"), rsuffix=".1")
+    wide = wide[headers.dropna().unique()].astype("str")
+    table = about_sample.drop(columns=wide.columns, errors="ignore").join(wide)
     return table.rename_axis(index=None, columns=None), first_row.value_counts()
 
 

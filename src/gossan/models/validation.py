@@ -15,6 +15,7 @@ from gossan.columns.labels import hole_codes
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.intervals import Floats, Indices
+from gossan.spatial.traces import XYZ
 
 FOLDS = 5
 RESAMPLES = 2000
@@ -56,6 +57,19 @@ def twin_groups(points: Floats, holes: pd.Series, within: float) -> pd.Series:
     group = sparse.csgraph.connected_components(graph, directed=False)[1]
     first = np.unique(group, return_index=True)[1]
     return pd.Series(names[first[group[hole]]], holes.index)
+
+
+def holes_and_twins(samples: pd.DataFrame) -> pd.Series:
+    """The group of each sample, from its hole, from, to, x, y and z. Twins lie within a sample's
+    length of each other."""
+    groups, placed = samples["hole"].copy(), samples.dropna(subset=XYZ)
+    if placed["hole"].nunique() > 1:
+        length = float((placed["to"] - placed["from"]).median())
+        twins = twin_groups(placed[XYZ].to_numpy(float), placed["hole"], length)
+        first_twin = twins.groupby(placed["hole"]).first()
+        if first_twin.nunique() > 1:
+            groups = groups.map(first_twin).fillna(groups)
+    return groups
 
 
 def commonest_elsewhere(table: pd.DataFrame, kinds: pd.Series) -> pd.api.extensions.ExtensionArray:

@@ -15,7 +15,7 @@ FARTHEST = 100_000_000
 WIDEST_ZONE = 15
 """In degrees of longitude."""
 
-FARTHEST_OUTSIDE = 10
+FARTHEST_OUTSIDE = 6
 """Degrees by which a project may lie outside the area that its CRS is meant for."""
 
 MOST_STRETCH = 0.01

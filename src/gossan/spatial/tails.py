@@ -11,8 +11,8 @@ FEWEST_MEASURED = 30
 def expected_above(measured: Floats, limits: Floats) -> Floats:
     """The mean grade beyond each of `limits`, under a lognormal fitted to the upper tail.
 
-    The highest `measured` grades enter by value. The rest, which may be another population, enter
-    only by their number, as the results above range do.
+    The highest `measured` grades enter by value. The rest enter only by their number, as the
+    results above range do.
     """
     from scipy.optimize import minimize
     from scipy.stats import norm
@@ -21,7 +21,8 @@ def expected_above(measured: Floats, limits: Floats) -> Floats:
     used = np.log(positive[-max(FEWEST_MEASURED, len(limits)) :])
     if len(used) < FEWEST_MEASURED or len(np.unique(used)) < 5:
         raise InputError(f"fewer than {FEWEST_MEASURED} varied results lie within range")
-    lower_count = len(measured) - len(used)
+    # Far down, the grades are more likely to be waste than this population.
+    lower_count = min(len(measured) - len(used), 2 * (len(used) + len(limits)))
     log_limits = np.log(limits)
 
     def misfit(parameters: Floats) -> float:

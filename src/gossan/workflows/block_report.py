@@ -156,7 +156,7 @@ def swath_section(
             np.vstack([one.points for one in own]),
             np.concatenate([one.values for one in own]),
         )
-        weights = cell_weights(points, own[0].cell)
+        weights = cell_weights(points, own[0].cell, pd.concat([one.holes for one in own]))
         models = {"Blocks": values[name], "Nearest neighbour": nearest[name]}
         panels = {}
         for axis, title in enumerate(("Easting", "Northing", "Elevation")):

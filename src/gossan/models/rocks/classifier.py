@@ -27,7 +27,7 @@ from gossan.models.rocks.proxies import KrigedProxies
 from gossan.models.rocks.training import Known, Role, Trainer, with_fewer
 from gossan.models.rocks.variables import usable_variables
 from gossan.models.samples import Ordered, in_hole_order, matched_columns
-from gossan.models.validation import folds_by_group
+from gossan.models.validation import folds_by_group, holes_and_twins
 from gossan.spatial.blocks.layout import Spacing
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.holes import INTERVAL
@@ -248,7 +248,9 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         table, places = self._table(samples)[1], self._places(samples, ordered)
         self.floors_ = features.log_floors(table[self.variables_])
         labelled = places[scored.notna()]
-        labelled = labelled.assign(fold=folds_by_group(labelled["hole"], self.folds, self.seed))
+        labelled = labelled.assign(
+            fold=folds_by_group(holes_and_twins(labelled), self.folds, self.seed)
+        )
         if (placed := labelled.dropna(subset=XYZ))["fold"].nunique() > 1:
             self.spacing_ = Spacing.of(placed[XYZ].to_numpy(), placed["hole"]).wide
         self.proxies_ = KrigedProxies(self.variables_, self.variograms, self.top_cuts).fit(table)

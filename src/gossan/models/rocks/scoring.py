@@ -12,7 +12,7 @@ from gossan.models.learners import forest
 from gossan.models.learners.trained import Trained
 from gossan.models.rocks.features import MEASURED, Features
 from gossan.models.rocks.training import Role, Trainer
-from gossan.models.validation import classification_scores, folds_by_group
+from gossan.models.validation import classification_scores, folds_by_group, holes_and_twins
 from gossan.spatial.holes import INTERVAL
 from gossan.spatial.intervals import Floats, Overlay, join_touching
 
@@ -70,7 +70,8 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
     labelled, holes = trainer.serves("down-hole", logged), known.samples["hole"]
     table = known.samples[INTERVAL].iloc[labelled]
     table = table.assign(group=table["hole"], truth=trainer.rock, weight=1.0)
-    table["fold"] = fold = folds_by_group(table["hole"], folds, trainer.seed)
+    groups = holes_and_twins(known.samples.iloc[labelled])
+    table["fold"] = fold = folds_by_group(groups, folds, trainer.seed)
     chances = {role: np.full((len(known.samples), len(classes)), np.nan) for role in roles}
     plain, measured = np.empty(len(labelled), object), known.down_hole[MEASURED].to_numpy()
 

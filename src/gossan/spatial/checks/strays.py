@@ -156,7 +156,9 @@ def without_stray_heights(
     is_itself = near == np.arange(len(xy))[:, None]
     above, below = (z - length)[:, None] - z[near], (z - length)[near] - z[:, None]
     # No hillside between two collars is steeper than 45° for long.
-    is_apart = (np.maximum(above, below) > gap + distance) | is_itself
+    is_apart = (
+        np.maximum(above, below) > gap + distance[:, 1:3].max(axis=1, keepdims=True)
+    ) | is_itself
     is_stray = is_apart.all(axis=1)
 
     mended = z.copy()
