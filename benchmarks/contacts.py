@@ -6,7 +6,7 @@ import ruptures
 
 import gossan
 from benchmarks.measuring import REAL_DATA
-from gossan.models.agreement import contact_hits, logged_contacts
+from gossan.models.mosaic.agreement import contact_hits, logged_contacts
 
 
 def hit_rates(holes):

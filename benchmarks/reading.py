@@ -9,7 +9,7 @@ import pandas as pd
 import gossan
 from benchmarks.measuring import best_time, with_peak_memory
 from gossan.columns.chemistry import ELEMENTS
-from gossan.io.spreadsheet import write_csv
+from gossan.io.results.csv_file import write_csv
 
 
 def assays(rows, censored):

@@ -11,9 +11,9 @@ import pandas as pd
 import gossan
 from benchmarks.measuring import REAL_DATA, with_peak_memory
 from gossan import parallel
-from gossan.models.well_logs.interpretation import log_scores
-from gossan.models.well_logs.method import Method
-from gossan.models.well_logs.study import Trial
+from gossan.models.wells.cross_validation import Trial
+from gossan.models.wells.interpretation import log_scores
+from gossan.models.wells.method import Method
 from gossan.synthetic.boreholes import SANDS_AND_CLAYS, tapered
 
 FORCE = REAL_DATA / "logs" / "force"
@@ -39,7 +39,7 @@ def against_the_paper(title, table, target, classifier, recipe):
     model = classifier().fit(wells, target)
     ours, study = time.perf_counter() - began, model.study_
     trial, began = Trial(study, recipe), time.perf_counter()
-    done = parallel.each("", trial.on_fold, [0, *study.folds])
+    done = parallel.map_threads("", trial.on_fold, [0, *study.folds])
     theirs = time.perf_counter() - began
     errors = 1 - model.metrics_["accuracy"]
     plain = 1 - log_scores(study.interpretation(done).held_out(), None)["accuracy"]

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import gossan
-from gossan.service.cli import build_parser, main
+from gossan.service.cli.main import build_parser, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from gossan.service.cli import main
+from gossan.service.cli.main import main
 
 
 def program() -> None:

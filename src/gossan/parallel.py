@@ -25,7 +25,7 @@ def workers() -> int:
     return (int(stated) if stated.isdecimal() else usable) or 1
 
 
-def each(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
+def map_threads(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
     """Do `work` on every piece, on threads. It should spend its time in code that frees the GIL."""
     if len(pieces) < 2 or workers() == 1 or _in_worker.get():
         return [work(piece) for piece in track(name, pieces)]
@@ -36,15 +36,15 @@ def each(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> l
         pool.shutdown(cancel_futures=True)
 
 
-def spread(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
-    """`each`, for large pieces, which go to the cluster if there is one. So `work` may change
+def map_cluster(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
+    """`map_threads` for large pieces, which go to any cluster. So `work` may change
     nothing that it was given. Each has one thread for linear algebra, as it would there."""
     from threadpoolctl import threadpool_limits
 
     if on_a_cluster() and len(pieces) > 1 and (far := _spreader.get()):
         return far(name, work, pieces)
     with threadpool_limits(1):
-        return each(name, work, pieces)
+        return map_threads(name, work, pieces)
 
 
 def on_a_cluster() -> bool:

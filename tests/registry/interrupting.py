@@ -14,7 +14,7 @@ from pathlib import Path
 from sqlalchemy import Engine, event
 
 import gossan
-import gossan.registry.store
+import gossan.registry.stores.store
 
 
 def interrupted_import(fault, store, file, point):

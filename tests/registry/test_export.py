@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import gossan
-from gossan.service.cli import main
+from gossan.service.cli.main import main
 from tests.making import layered_holes
 
 EVERY_KIND = ["mosaic/1", "rocks/1", "lithology/1", "roz/1", "prospectivity/1"]

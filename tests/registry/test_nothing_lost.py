@@ -16,7 +16,7 @@ from pandas.testing import assert_frame_equal
 
 import gossan
 from gossan.registry.bundle import Bundle
-from gossan.registry.local import database_uri
+from gossan.registry.stores.local import database_uri
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ from mlflow import MlflowClient
 from mlflow.store.db.utils import _get_alembic_config
 
 import gossan
-from gossan.registry.local import database_uri
-from gossan.registry.location import Location
-from gossan.registry.ui import serving
-from gossan.service.cli import main
+from gossan.registry.stores.local import database_uri
+from gossan.registry.stores.location import Location
+from gossan.registry.stores.ui import serving
+from gossan.service.cli.main import main
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import gossan
-from gossan.workflows.predict_rows import predict_rows
+from gossan.workflows.versions.predict_rows import predict_rows
 
 
 @pytest.fixture(scope="module")

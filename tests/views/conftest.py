@@ -1,6 +1,6 @@
 import pytest
 
-from gossan.views.viewer import write_viewer
+from gossan.views.scene.viewer import write_viewer
 from tests.views.viewer_page import Viewer
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.spatial.blocks.grid import Blocks, Grid
-from gossan.views.scene import Scene
+from gossan.views.scene.contents import Scene
 from tests.views.made_up_scenes import COLLAR, made_up
 
 GRID = Grid(tuple(COLLAR - [25, 30, 100]), (10.0, 20.0, 25.0), (6, 5, 4))

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from gossan.views.scene import Scene
+from gossan.views.scene.contents import Scene
 
 COLLAR = np.array([512_345.0, 7_000_000.0, 400.0])
 BEND = 200.0

@@ -40,7 +40,7 @@ _SYMBOLS = frozenset(symbol.casefold() for symbol in ELEMENTS)
 
 
 @dataclass(frozen=True)
-class Grid:
+class StatedGrid:
     """What some words say of the grid that coordinates or azimuths are on."""
 
     kind: Literal["national", "local"] | None = None
@@ -62,7 +62,7 @@ class Header:
     form: str
     rank: tuple[int, ...]
     labels: frozenset[str]
-    grid: Grid
+    grid: StatedGrid
     north: North | None
     unit: str | None
 
@@ -88,7 +88,7 @@ def splits(text: str) -> Iterator[Words]:
     yield from (tuple(chain(*way)) for way in islice(ways, 50) if way)
 
 
-def grid_of(parts: Words) -> Grid:
+def grid_of(parts: Words) -> StatedGrid:
     kinds = set(chain(*map(_kinds, parts)))
     datum = next((word for word in parts if "datum" in _kinds(word)), None)
     zone = hemisphere = epsg = None
@@ -98,9 +98,9 @@ def grid_of(parts: Words) -> Grid:
         elif match[0].startswith("epsg"):
             epsg = int(match[0].removeprefix("epsg"))
     if "local" in kinds:
-        return Grid("local")
+        return StatedGrid("local")
     is_national = bool(kinds & {"national", "datum", "zone"})
-    return Grid("national" if is_national else None, datum, zone, hemisphere, epsg)
+    return StatedGrid("national" if is_national else None, datum, zone, hemisphere, epsg)
 
 
 def north_of(parts: Words) -> North | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gossan.columns.assays import CENSORED, find_variable, matching_headers
 from gossan.columns.chemistry import analyte, concentration_unit
-from gossan.spatial.holes import Holes
+from gossan.spatial.holes.database import Holes
 
 
 def aliased(holes: Holes, variables: Sequence[str], aliases: Mapping[str, str]) -> Holes:

@@ -5,25 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Floats
 from gossan.models.ranges import Ranges
 from gossan.models.samples import matched_columns
-from gossan.spatial.intervals import Floats, Overlay
+from gossan.spatial.holes.intervals import Overlay
 
 
 def prediction_table(
     rows: pd.DataFrame,
     labelled: pd.DataFrame,
-    chances: Floats,
+    probabilities: Floats,
     classes: Sequence[str],
     samples: pd.DataFrame,
     ranges: Ranges,
 ) -> pd.DataFrame:
-    """`labelled` has hole, from, to and prediction, and `chances` its probabilities of
+    """`labelled` has hole, from, to and prediction, and `probabilities` its probabilities of
     `classes`."""
     sound = rows["to"] > rows["from"]
     placed = rows.assign(hole=rows["hole"].where(sound)).fillna({"from": 0, "to": 0})
     piece = Overlay.of(placed, labelled).longest()
-    chances = np.vstack([chances, np.full(len(classes), np.nan)]).round(9)[piece]
+    probabilities = np.vstack([probabilities, np.full(len(classes), np.nan)]).round(9)[piece]
 
     values = matched_columns(samples, ranges)
     blank = pd.DataFrame({name: np.isnan(column.values) for name, column in values.items()})
@@ -31,8 +32,8 @@ def prediction_table(
     beyond = _named(ranges.outside(values)).take(sample, allow_fill=True)
     columns = {
         "prediction": labelled["prediction"].array.take(piece, allow_fill=True),
-        "confidence": chances.max(axis=1),
-        **{f"p_{name}": chances[:, index] for index, name in enumerate(classes)},
+        "confidence": probabilities.max(axis=1),
+        **{f"p_{name}": probabilities[:, index] for index, name in enumerate(classes)},
         "not_assayed": _named(blank).take(sample, allow_fill=True),
         "out_of_range": pd.notna(beyond),
         "out_of_range_in": beyond,

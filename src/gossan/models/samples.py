@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Indices
 from gossan.columns.assays import find_variable, from_frame, matching_headers
 from gossan.columns.cells import Numbers, labels, numbers
 from gossan.columns.chemistry import analyte, conversion
@@ -15,14 +16,14 @@ from gossan.columns.roles import find_roles, length_unit
 from gossan.errors import InputError
 from gossan.models.ranges import Ranges
 from gossan.models.variables import candidate_columns
-from gossan.spatial.intervals import Indices, along_holes
-from gossan.spatial.stretches import Stretches
+from gossan.spatial.holes.intervals import along_holes
+from gossan.spatial.mosaic.sampled_runs import SampledRuns
 
 MAJORS = ("Si", "Al", "Fe", "Mg", "Ca")
 
 
 @dataclass(frozen=True)
-class Ordered:
+class OrderedSamples:
     """hole, from and to of every row, and the `order` that lists the usable ones down each hole."""
 
     rows: pd.DataFrame
@@ -31,7 +32,7 @@ class Ordered:
     names: pd.Index
     depth_unit: str | None
 
-    def assayed_in(self, columns: Mapping[str, Numbers], least: int = 1) -> "Ordered":
+    def assayed_in(self, columns: Mapping[str, Numbers], least: int = 1) -> "OrderedSamples":
         """Only the rows that have at least `least` of `columns`."""
         values = np.column_stack([column.values for column in columns.values()])
         blank = np.count_nonzero(~np.isnan(values), axis=1) < least
@@ -47,12 +48,12 @@ class Ordered:
         return {h: Numbers(c.values[self.order], c.state[self.order]) for h, c in columns.items()}
 
     @cached_property
-    def stretches(self) -> Stretches:
+    def stretches(self) -> SampledRuns:
         top, bottom = (self.rows[end].to_numpy()[self.order] for end in ("from", "to"))
-        return Stretches.of(self.names, self.hole[self.order], top, bottom)
+        return SampledRuns.of(self.names, self.hole[self.order], top, bottom)
 
 
-def in_hole_order(samples: pd.DataFrame) -> Ordered:
+def in_hole_order(samples: pd.DataFrame) -> OrderedSamples:
     if not isinstance(samples, pd.DataFrame):
         raise InputError("The samples must be a frame, such as read_holes(...).desurvey() gives.")
     roles = find_roles([name for name in samples if isinstance(name, str)])
@@ -71,7 +72,7 @@ def in_hole_order(samples: pd.DataFrame) -> Ordered:
         )
     order = np.argsort(along_holes(hole, rows["from"]), kind="stable")
     unit = length_unit(roles["from"]) or samples.attrs.get("depth_unit")
-    return Ordered(rows, order, hole, names, unit)
+    return OrderedSamples(rows, order, hole, names, unit)
 
 
 def matched_columns(samples: pd.DataFrame, ranges: Ranges) -> dict[str, Numbers]:

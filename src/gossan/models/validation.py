@@ -11,11 +11,10 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import stdtrit
 
+from gossan.arrays import XYZ, Floats, Indices
 from gossan.columns.labels import hole_codes
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.traces import XYZ
 
 FOLDS = 5
 RESAMPLES = 2000

@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Floats
 from gossan.columns.assays import CENSORED, find_variable, from_frame, is_concentration
 from gossan.columns.cells import BELOW, Numbers
 from gossan.columns.chemistry import analyte, is_partial
 from gossan.columns.roles import find_roles, holds_labels, spare_coordinates
 from gossan.errors import InputError, SettingsError
-from gossan.spatial.intervals import Floats
 
 Suite = Literal["lithology", "alteration", "ore"]
 

@@ -1,5 +1,5 @@
 """Versioned models, on MLflow. No other package imports it."""
 
-from gossan.registry.environment import configure
+from gossan.registry.stores.environment import configure
 
 configure()

@@ -32,8 +32,8 @@ from pydantic import ValidationError
 
 from gossan import __version__
 from gossan.errors import NotFoundError, RegistryError
-from gossan.io.folder import write_whole
-from gossan.models.storage import Evidence, Kind, State
+from gossan.io.results.folder import write_whole
+from gossan.models.kind import Evidence, ModelKind, State
 from gossan.models.validation import accuracy
 from gossan.registry.card import model_card
 from gossan.registry.kinds import kind_named, kind_of
@@ -204,7 +204,7 @@ class Bundle:
             raise RegistryError(f"{self.label} is not a Gossan model: it has no record.") from None
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ModelKind:
         return kind_named(self.record.kind)
 
     @cached_property

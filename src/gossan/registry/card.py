@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gossan.models.storage import Kind
+from gossan.models.kind import ModelKind
 from gossan.registry.record import Record
 
 
@@ -15,7 +15,7 @@ def setting_text(value: object) -> str:
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def model_card(record: Record, kind: Kind, label: str | None = None) -> str:
+def model_card(record: Record, kind: ModelKind, label: str | None = None) -> str:
     """Markdown that also reads well in a terminal."""
     folds = ", ".join(f"{fold['accuracy']:.3f}" for fold in record.fold_metrics)
     fitted = f" to {len(record.groups):,} {kind.takes}" if record.groups else ""

@@ -8,8 +8,8 @@ import pandas as pd
 
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError, SettingsError
-from gossan.models.contest import Contest, contest
-from gossan.models.storage import Evidence
+from gossan.models.kind import Evidence
+from gossan.models.paired_comparison import PairedComparison, contest
 from gossan.models.validation import class_scores
 from gossan.registry.bundle import Bundle
 from gossan.registry.card import setting_text
@@ -29,7 +29,7 @@ class Comparison:
     differences: pd.DataFrame
     metrics: pd.DataFrame
     class_scores: pd.DataFrame
-    contests: list[Contest]
+    contests: list[PairedComparison]
     left_out: list[str]
 
     @property

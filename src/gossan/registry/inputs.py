@@ -7,15 +7,15 @@ from typing import Any, TypeAlias
 from gossan.columns.assays import matching_headers
 from gossan.columns.roles import key
 from gossan.errors import InputError
-from gossan.io.holes import read_holes
-from gossan.io.tables import Source
-from gossan.io.wells import read_wells
+from gossan.io.holes.reader import read_holes
+from gossan.io.tables.reader import Source
+from gossan.io.wells.reader import read_wells
 from gossan.models import aliases
-from gossan.models.well_logs import matching
+from gossan.models.wells.features import matching
 from gossan.registry.bundle import Bundle
-from gossan.spatial.holes import Holes
+from gossan.spatial.holes.database import Holes
 from gossan.spatial.maps.survey import Survey
-from gossan.spatial.wells import Wells
+from gossan.spatial.wells.database import Wells
 
 Data: TypeAlias = Holes | Wells | Survey
 
@@ -27,7 +27,7 @@ def opened(data: Source | Data, bundle: Bundle) -> Data:
         if takes == "wells":
             return read_wells(data, like=like, target=bundle.model.target_)
         if takes == "survey":
-            from gossan.io.survey import read_survey
+            from gossan.io.maps.reader import read_survey
 
             samples: Any = data
             return read_survey(
@@ -46,7 +46,7 @@ def maps_lacking_from(data: Data, bundle: Bundle) -> str | None:
     """What is amiss and what settles it, if a survey lacks faults or layers that the model uses."""
     if not isinstance(data, Survey):
         return None
-    from gossan.models.prospectivity.kind import lacking_maps
+    from gossan.models.maps.kind import lacking_maps
 
     if not (lacking := lacking_maps(bundle.model, data)):
         return None

@@ -4,28 +4,28 @@ from pkgutil import resolve_name
 from typing import Any
 
 from gossan.errors import RegistryError
-from gossan.models.storage import Kind
+from gossan.models.kind import ModelKind
 
-# Each kind's name, its estimator's class, and where its `Kind` is.
+# Each kind's name, its estimator's class, and where its `ModelKind` is.
 KINDS = {
-    "mosaic": ("DataMosaic", "gossan.models.mosaic_kind:MosaicKind"),
+    "mosaic": ("DataMosaic", "gossan.models.mosaic.kind:MosaicKind"),
     "rocks": ("RockClassifier", "gossan.models.rocks.kind:RocksKind"),
-    "lithology": ("LogClassifier", "gossan.models.well_logs.kind:LithologyKind"),
-    "roz": ("RozClassifier", "gossan.models.well_logs.kind:RozKind"),
-    "prospectivity": ("Prospectivity", "gossan.models.prospectivity.kind:ProspectivityKind"),
+    "lithology": ("LogClassifier", "gossan.models.wells.kind:LithologyKind"),
+    "roz": ("RozClassifier", "gossan.models.wells.kind:RozKind"),
+    "prospectivity": ("Prospectivity", "gossan.models.maps.kind:ProspectivityKind"),
 }
 
 
-def kind_named(name: str) -> Kind:
+def kind_named(name: str) -> ModelKind:
     if name not in KINDS:
         raise RegistryError(
             f"This Gossan knows no '{name}' models. Upgrade Gossan to use this one."
         )
-    kind: Kind = resolve_name(KINDS[name][1])()
+    kind: ModelKind = resolve_name(KINDS[name][1])()
     return kind
 
 
-def kind_of(model: Any) -> Kind:
+def kind_of(model: Any) -> ModelKind:
     for name, (estimator, _) in KINDS.items():
         if type(model).__name__ == estimator and type(model) is kind_named(name).model_type:
             if not hasattr(model, "fit_id_"):

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from gossan.errors import OutputError, RegistryError, SettingsError
-from gossan.io.tables import Source
+from gossan.io.tables.reader import Source
 from gossan.registry.bundle import Bundle
 from gossan.registry.comparison import Comparison, compare
 from gossan.registry.inputs import Data, maps_lacking_from, opened, with_aliases
 from gossan.registry.kinds import kind_of
-from gossan.registry.location import Location
 from gossan.registry.names import CHAMPION, Reference, checked_alias, checked_name
+from gossan.registry.stores.location import Location
 from gossan.registry.version import Version
 from gossan.registry.without_data import carries_data, without_data
 
 if TYPE_CHECKING:
-    from gossan.registry.store import Store
+    from gossan.registry.stores.store import Store
 
-Model = str | Version
+ModelReference = str | Version
 """NAME/3, NAME@alias, or NAME: its champion, or else its newest version."""
 
 
@@ -44,7 +44,7 @@ class Registry:
 
     @cached_property
     def _store(self) -> "Store":
-        from gossan.registry.store import Store
+        from gossan.registry.stores.store import Store
 
         return Store(self.location)
 
@@ -88,19 +88,19 @@ class Registry:
         ]
         return pd.DataFrame(rows, columns=None if rows else columns)
 
-    def resolve(self, model: Model) -> Version:
+    def resolve(self, model: ModelReference) -> Version:
         return model if isinstance(model, Version) else self._store.resolve(Reference.parse(model))
 
-    def show(self, model: Model) -> Bundle:
+    def show(self, model: ModelReference) -> Bundle:
         """A version's files, checked. It prints as its card, and has `record` and `evidence`."""
         return self._store.bundle(self.resolve(model))
 
-    def load(self, model: Model) -> Any:
+    def load(self, model: ModelReference) -> Any:
         """The fitted estimator. No code comes from the store."""
         return self.show(model).model
 
     def predict(
-        self, model: Model, data: Source | Data, alias: Mapping[str, str] | None = None
+        self, model: ModelReference, data: Source | Data, alias: Mapping[str, str] | None = None
     ) -> pd.DataFrame:
         """The table that `gossan predict` writes. `alias` gives headers for variables."""
         bundle = self.show(model)
@@ -111,7 +111,7 @@ class Registry:
 
     def compare(
         self,
-        *models: Model,
+        *models: ModelReference,
         on: Source | Data | None = None,
         alias: Mapping[str, str] | None = None,
     ) -> Comparison:
@@ -119,13 +119,13 @@ class Registry:
         bundles = [self.show(model) for model in models]
         return compare(bundles, None if on is None else opened(on, bundles[0]), alias or {})
 
-    def promote(self, model: Model, alias: str = CHAMPION) -> Version | None:
+    def promote(self, model: ModelReference, alias: str = CHAMPION) -> Version | None:
         """Give `alias` to a version, and return the version that had it."""
         version = self.resolve(model)
         self.show(version)
         return self._numbered(version.name, self._store.promote(version, checked_alias(alias)))
 
-    def undo_promotion(self, model: Model, alias: str = CHAMPION) -> Version | None:
+    def undo_promotion(self, model: ModelReference, alias: str = CHAMPION) -> Version | None:
         """Give `alias` back to its previous holder, and return that version."""
         version = self.resolve(model)
         name = version.name
@@ -133,7 +133,7 @@ class Registry:
             raise RegistryError(f"{version} is not the {alias}, so there is nothing to undo.")
         return self._numbered(name, self._store.undo_promotion(name, checked_alias(alias)))
 
-    def for_export(self, model: Model, with_data: bool | None = None) -> Bundle:
+    def for_export(self, model: ModelReference, with_data: bool | None = None) -> Bundle:
         """The files that `export` writes."""
         bundle = self.show(model)
         if with_data is None and carries_data(bundle):
@@ -147,7 +147,7 @@ class Registry:
 
     def export(
         self,
-        model: Model,
+        model: ModelReference,
         file: str | os.PathLike[str] | None = None,
         *,
         with_data: bool | None = None,

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from gossan.models.storage import Evidence
+from gossan.models.kind import Evidence
 from gossan.registry.bundle import Bundle
-from gossan.spatial.holes import INTERVAL
+from gossan.spatial.holes.database import INTERVAL
 
 FIT_SUFFIX = "-no-data"
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gossan.workflows.settings.base import CommaList, Shown
+from gossan.workflows.settings import CommaList, Shown
 
 MB = 1_000_000
 

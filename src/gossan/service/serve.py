@@ -11,11 +11,11 @@ from urllib.parse import quote
 import uvicorn
 
 from gossan.errors import OutputError
-from gossan.registry.location import Location
-from gossan.service.app import make_app
-from gossan.service.context import Context
+from gossan.registry.stores.location import Location
+from gossan.service.api.app import make_app
+from gossan.service.api.context import Context
+from gossan.service.cli.terminal import say
 from gossan.service.options import ServeOptions
-from gossan.service.terminal import say
 
 
 def serve(options: ServeOptions) -> str:

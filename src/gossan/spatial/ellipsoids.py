@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gossan.spatial.intervals import Floats
+from gossan.arrays import Floats
 from gossan.spatial.requirements import FINITE, number_between
 
 Triple = tuple[float, float, float]

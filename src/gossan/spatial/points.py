@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from gossan.arrays import Floats, Indices
 from gossan.columns.chemistry import analyte
 from gossan.columns.roles import find_roles, length_unit
 from gossan.errors import InputError
-from gossan.spatial.intervals import Floats, Indices
 
 SAME_PLACE = 1e-6
 """Points closer than this are at one place, and distances that differ by less are equal."""

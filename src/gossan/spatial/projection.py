@@ -6,9 +6,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Floats
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError, SettingsError
-from gossan.spatial.intervals import Floats
 
 FARTHEST = 100_000_000
 

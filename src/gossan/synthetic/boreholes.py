@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from scipy.ndimage import correlate1d
 
+from gossan.arrays import Floats, Indices
 from gossan.errors import SettingsError
-from gossan.spatial.intervals import Floats, Indices
 
 ORIGIN = np.array([520_000.0, 4_980_000.0, 180.0])
 CRS = "EPSG:32642"

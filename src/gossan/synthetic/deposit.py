@@ -6,8 +6,9 @@ import gstools
 import numpy as np
 import pandas as pd
 
-from gossan.spatial.intervals import Floats, Overlay, join_touching, runs_of
-from gossan.spatial.traces import XYZ, Traces
+from gossan.arrays import XYZ, Floats
+from gossan.spatial.holes.intervals import Overlay, join_touching, runs_of
+from gossan.spatial.holes.traces import Traces
 
 CRS = "EPSG:32750"
 ORIGIN = np.array([512_000.0, 7_004_000.0, 420.0])

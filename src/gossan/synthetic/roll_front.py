@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d
 
-from gossan.spatial.intervals import Floats
+from gossan.arrays import Floats
 from gossan.synthetic.boreholes import ORIGIN, SANDS_AND_CLAYS, log_table, logged_depths, well_sites
 
 STEP = SANDS_AND_CLAYS.step

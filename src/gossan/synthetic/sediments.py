@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from gossan.spatial.intervals import Floats
+from gossan.arrays import Floats
 
 CRS = "EPSG:32640"
 ORIGIN = np.array([640_000.0, 3_874_000.0])

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Floats, Indices
 from gossan.columns.labels import hole_codes, natural_order
 from gossan.errors import InputError
 from gossan.models.labels import MOST_CLASSES, as_classes
-from gossan.models.well_logs.beds import logged_beds
-from gossan.models.well_logs.layout import Curve, Layout
-from gossan.models.well_logs.log import Log
-from gossan.models.well_logs.method import Task
-from gossan.models.well_logs.variables import usable_columns
-from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.wells import Wells
+from gossan.models.wells.beds import logged_beds
+from gossan.models.wells.features.layout import Curve, Layout
+from gossan.models.wells.features.log import Log
+from gossan.models.wells.method import Task
+from gossan.models.wells.variables import usable_columns
+from gossan.spatial.wells.database import Wells
 from gossan.synthetic.boreholes import Probe, Recipe, Rock, tapered
 
 PROBE_LENGTHS = (0.0, 0.4, 0.7, 1.0, 1.5, 2.0)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gossan.spatial.intervals import Floats
+from gossan.arrays import Floats
 from gossan.views.palette import RAMP, rgb
 
 

@@ -1,26 +1,25 @@
 """The list of jobs. Each is a settings model and a module with a `run` function."""
 
 import inspect
-import re
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gossan.errors import SettingsError
-from gossan.workflows.settings.base import Argument, Settings
-from gossan.workflows.settings.grades import (
+from gossan.workflows.grades.settings import (
     InterceptSettings,
     KrigeSettings,
     SimulateSettings,
     VariogramSettings,
 )
-from gossan.workflows.settings.holes import CheckSettings, CompositeSettings, DesurveySettings
-from gossan.workflows.settings.maps import LayerSettings, ProspectSettings, SedimentSettings
-from gossan.workflows.settings.models import CompareSettings, PredictSettings
-from gossan.workflows.settings.pseudolog import PseudologSettings
-from gossan.workflows.settings.rocks import RockSettings
-from gossan.workflows.settings.synthetic import DemoSettings, DepositSettings
-from gossan.workflows.settings.wells import (
+from gossan.workflows.holes.settings import CheckSettings, CompositeSettings, DesurveySettings
+from gossan.workflows.maps.settings import LayerSettings, ProspectSettings, SedimentSettings
+from gossan.workflows.mosaic.settings import PseudologSettings
+from gossan.workflows.rocks.settings import RockSettings
+from gossan.workflows.settings import Argument, Settings
+from gossan.workflows.synth.settings import DemoSettings, DepositSettings
+from gossan.workflows.versions.settings import CompareSettings, PredictSettings
+from gossan.workflows.wells.settings import (
     BoreholeSettings,
     LithologySettings,
     RollFrontSettings,
@@ -37,6 +36,9 @@ class Job:
 
     name: str
     settings: type[Settings]
+    module: str
+    """The module of `workflows` that has its `run`. It is imported only to run the job."""
+
     has_scene: bool = False
 
     def __call__(self, *arguments: Any, **options: Any) -> "Result":
@@ -46,12 +48,12 @@ class Job:
         return self.run(self.settings.parse(dict(zip(names, arguments, strict=False)) | options))
 
     def run(self, settings: Settings, repeat: "Repeat | None" = None) -> "Result":
-        from gossan.views import snapshot
+        from gossan.views.scene import snapshot
         from gossan.workflows.results import produce
 
         if self.has_scene:
             snapshot.prepare()
-        module = import_module(f"gossan.workflows.{re.sub('[ -]', '_', self.name)}")
+        module = import_module(f"gossan.workflows.{self.module}")
         return produce(self.name, settings, module.run, repeat)
 
     @property
@@ -66,25 +68,25 @@ class Job:
         return f"gossan {self.name}: {self.purpose}{listed}"
 
 
-demo = Job("demo", DemoSettings)
-check = Job("check", CheckSettings)
-desurvey = Job("desurvey", DesurveySettings)
-composite = Job("composite", CompositeSettings)
-pseudolog = Job("pseudolog", PseudologSettings, has_scene=True)
-intercepts = Job("intercepts", InterceptSettings)
-variogram = Job("variogram", VariogramSettings)
-krige = Job("krige", KrigeSettings, has_scene=True)
-simulate = Job("simulate", SimulateSettings, has_scene=True)
-train_rocks = Job("train rocks", RockSettings, has_scene=True)
-train_lithology = Job("train lithology", LithologySettings, has_scene=True)
-train_roz = Job("train roz", RozSettings, has_scene=True)
-grid = Job("grid", LayerSettings)
-prospect = Job("prospect", ProspectSettings)
-predict = Job("predict", PredictSettings, has_scene=True)
-compare_models = Job("models compare", CompareSettings)
-synth_deposit = Job("synth deposit", DepositSettings)
-synth_wells = Job("synth wells", BoreholeSettings)
-synth_roll_front = Job("synth roll-front", RollFrontSettings)
-synth_sediments = Job("synth sediments", SedimentSettings)
+demo = Job("demo", DemoSettings, "synth.demo")
+check = Job("check", CheckSettings, "holes.check")
+desurvey = Job("desurvey", DesurveySettings, "holes.desurvey")
+composite = Job("composite", CompositeSettings, "holes.composite")
+pseudolog = Job("pseudolog", PseudologSettings, "mosaic.pseudolog", has_scene=True)
+intercepts = Job("intercepts", InterceptSettings, "grades.intercepts")
+variogram = Job("variogram", VariogramSettings, "grades.variogram")
+krige = Job("krige", KrigeSettings, "grades.krige", has_scene=True)
+simulate = Job("simulate", SimulateSettings, "grades.simulate", has_scene=True)
+train_rocks = Job("train rocks", RockSettings, "rocks.train", has_scene=True)
+train_lithology = Job("train lithology", LithologySettings, "wells.train_lithology", has_scene=True)
+train_roz = Job("train roz", RozSettings, "wells.train_roz", has_scene=True)
+grid = Job("grid", LayerSettings, "maps.grid")
+prospect = Job("prospect", ProspectSettings, "maps.prospect")
+predict = Job("predict", PredictSettings, "versions.predict", has_scene=True)
+compare_models = Job("models compare", CompareSettings, "versions.compare")
+synth_deposit = Job("synth deposit", DepositSettings, "synth.deposit")
+synth_wells = Job("synth wells", BoreholeSettings, "synth.wells")
+synth_roll_front = Job("synth roll-front", RollFrontSettings, "synth.roll_front")
+synth_sediments = Job("synth sediments", SedimentSettings, "synth.sediments")
 
 JOBS = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}

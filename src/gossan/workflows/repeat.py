@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gossan.errors import NotFoundError, SettingsError
 from gossan.workflows.jobs import JOBS
-from gossan.workflows.settings.base import HASHES, HOME, Input, NameOrInput
+from gossan.workflows.settings import HASHES, HOME, Input, NameOrInput
 
 if TYPE_CHECKING:
     from gossan.workflows.results import Result

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,50 +10,17 @@ import pandas as pd
 import tomli_w
 
 from gossan import __version__
-from gossan.errors import GossanError, OutputError, SettingsError
+from gossan.errors import OutputError, SettingsError
 from gossan.findings import Findings
-from gossan.io.folder import Stage, final_path, staged
-from gossan.io.manifest import file_checksum, listing, write_summary
-from gossan.io.replacement import EARLIER_RESULT
-from gossan.io.spreadsheet import write_csv
+from gossan.io.results.checksums import file_checksum, listing, write_summary
+from gossan.io.results.csv_file import write_csv
+from gossan.io.results.folder import Stage, final_path, staged
+from gossan.io.results.replacement import EARLIER_RESULT
 from gossan.progress import step
-from gossan.views.report import Section, findings_section, write_report
-from gossan.workflows.reservations import collecting_reservations
-from gossan.workflows.settings.base import HASHES, HOME, Settings
-
-
-@dataclass
-class Outcome:
-    """What a job hands back once it has written its own files.
-
-    `notes` are the few lines that its user must see. `chosen` holds the settings that the job
-    picked from the data. `hashes` has the SHA-256 of each file that it read. `table` is for the
-    terminal alone. `failed` makes the command exit with status 1, and `error` is raised once the
-    folder is in place.
-    """
-
-    title: str
-    notes: list[str] = field(default_factory=list)
-    sections: list[Section] = field(default_factory=list)
-    findings: Findings = field(default_factory=Findings)
-    summary: dict[str, Any] = field(default_factory=dict)
-    metrics: dict[str, Any] = field(default_factory=dict)
-    chosen: dict[str, Any] = field(default_factory=dict)
-    hashes: dict[str, str] = field(default_factory=dict)
-    table: str = ""
-    page: str = "report.html"
-    failed: bool = False
-    error: GossanError | None = None
-
-    def warn(self, check: str, reason: str) -> None:
-        """A finding that is a note too."""
-        self.notes.append(reason)
-        self.findings.add(check, reason, "kept", "warning")
-
-    @property
-    def maker(self) -> str:
-        """The model behind the result, for the scenes and layers that name it."""
-        return f"Model {self.summary.get('model') or 'of fit ' + self.summary['fit']}"
+from gossan.views.report.page import findings_section, write_report
+from gossan.workflows.outcome import Outcome, finding, joined, note
+from gossan.workflows.settings import HASHES, HOME, Settings
+from gossan.workflows.versions.reservations import collecting_reservations
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,8 +61,8 @@ def produce(
     with collecting_reservations() as versions, staged(target, inputs, versions.publish) as stage:
         outcome = run(settings, stage.folder)
         if repeat and repeat.hashes is not None:
-            _note_changes(repeat.hashes, outcome)
-        _note_what_is_kept(stage, outcome)
+            outcome = _describe_changes(repeat.hashes, outcome.hashes) + outcome
+        outcome += _describe_what_is_kept(stage) + _describe_findings(outcome.findings)
         findings = _write_report(job, settings, outcome, stage.folder)
         stage.make_way_for_edits()
         summary = _write_summary(job, outcome, stage.folder)
@@ -104,7 +71,14 @@ def produce(
         raise OutputError(f"{stage.obstacle}, so the result is in {stage.destination}.{registered}")
     if outcome.error is not None:
         raise outcome.error
-    return Result(target, target / outcome.page, summary, findings, outcome.failed, outcome.table)
+    return Result(
+        target,
+        target / (outcome.page or "report.html"),
+        summary,
+        findings,
+        outcome.failed,
+        outcome.table,
+    )
 
 
 @step("Writing the report")
@@ -114,12 +88,6 @@ def _write_report(job: str, settings: Settings, outcome: Outcome, folder: Path) 
     write_csv(findings, folder / "findings.csv")
     recorded = _recorded(job, settings, outcome, final_path(folder))
     (folder / "settings.toml").write_text(recorded, encoding="utf-8")
-    if len(findings):
-        listed = ", ".join(
-            f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"
-            for plural, count in _finding_counts(outcome).items()
-        )
-        outcome.notes.append(f"Findings: {listed}; see findings.csv.")
     sections = [*outcome.sections, findings_section(findings)]
     write_report(outcome.title, outcome.notes, sections, recorded, folder / "report.html")
     return findings
@@ -134,44 +102,54 @@ def _write_summary(job: str, outcome: Outcome, folder: Path) -> dict[str, Any]:
         **outcome.summary,
         HASHES: outcome.hashes,
         "metrics": outcome.metrics,
-        "findings": _finding_counts(outcome),
+        "layers": [layer.to_json() for layer in outcome.layers],
+        "findings": _finding_counts(outcome.findings),
         "files": files,
     }
     write_summary(summary, {name: file_checksum(folder / name) for name in files}, folder)
     return summary
 
 
-def _finding_counts(outcome: Outcome) -> dict[str, int]:
-    return {f"{kind}s": outcome.findings.count(kind) for kind in ("error", "warning", "note")}
+def _finding_counts(findings: Findings) -> dict[str, int]:
+    return {f"{kind}s": findings.count(kind) for kind in ("error", "warning", "note")}
 
 
-def _note_what_is_kept(stage: Stage, outcome: Outcome) -> None:
+def _describe_findings(findings: Findings) -> Outcome:
+    if not len(findings):
+        return Outcome()
+    listed = ", ".join(
+        f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"
+        for plural, count in _finding_counts(findings).items()
+    )
+    return note(f"Findings: {listed}; see findings.csv.")
+
+
+def _describe_what_is_kept(stage: Stage) -> Outcome:
+    notes = []
     for name in sorted(stage.replacement.edited):
-        note = f"Your {name} is left as it is."
+        line = f"Your {name} is left as it is."
         if name == "settings.toml" or (stage.folder / name).exists():
-            note += f" What the job used, in full, is in {stage.name_beside(name)}."
-        outcome.notes.append(note)
+            line += f" What the job used, in full, is in {stage.name_beside(name)}."
+        notes.append(line)
     if stage.replacement.keeps_earlier:
-        outcome.notes.append(
+        notes.append(
             f"The earlier result may have been edited, so it is kept in {EARLIER_RESULT}/. "
             "Delete that when you no longer need it."
         )
+    return note(*notes)
 
 
-def _note_changes(earlier: Mapping[str, str], outcome: Outcome) -> None:
-    now = outcome.hashes
-    changed = {
-        name: "is new" if name not in earlier else "has changed" if name in now else "is gone"
-        for name in sorted({*earlier, *now})
-        if earlier.get(name) != now.get(name)
-    }
-    for name, how in changed.items():
+def _describe_changes(earlier: Mapping[str, str], now: Mapping[str, str]) -> Outcome:
+    """How the input files differ from those that a repeated job's settings record."""
+    changed = [name for name in sorted({*earlier, *now}) if earlier.get(name) != now.get(name)]
+    parts = [Outcome(summary={"inputs_changed": changed})]
+    for name in changed:
+        how = "is new" if name not in earlier else "has changed" if name in now else "is gone"
         reason = f"The input {name} {how} since the settings were recorded."
-        outcome.findings.add("input", reason, "kept", "warning", file=name)
-        outcome.notes.insert(0, reason)
+        parts.append(note(reason) + finding("input", reason, severity="warning", file=name))
     if not changed:
-        outcome.notes.insert(0, "The inputs are the same as when the settings were recorded.")
-    outcome.summary["inputs_changed"] = list(changed)
+        parts.append(note("The inputs are the same as when the settings were recorded."))
+    return joined(parts)
 
 
 def _recorded(job: str, settings: Settings, outcome: Outcome, home: Path) -> str:

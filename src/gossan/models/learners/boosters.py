@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gossan.spatial.intervals import Floats, Indices
+from gossan.arrays import Floats, Indices
 
 Arrays = dict[str, np.ndarray]
 

@@ -14,8 +14,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
+from gossan.arrays import Floats, Indices
 from gossan.models.learners.boosters import Arrays
-from gossan.spatial.intervals import Floats, Indices
 
 NEIGHBOURS = 25
 SVM_PENALTY = 10

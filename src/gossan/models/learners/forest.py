@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled
 from gossan.models.learners.boosters import Arrays
-from gossan.spatial.intervals import Floats, Indices
 
 TRIED = {"max_features": (0.1, 0.3), "max_samples": (0.5, 1.0), "min_samples_leaf": (1, 5)}
 """The shares of features per split and of rows per tree, and the leaf sizes."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gossan.arrays import Floats
 from gossan.models.learners import boosters, classical, forest
-from gossan.spatial.intervals import Floats
 
 FEWEST_ROWS = 2000
 """No learner is cut down to fewer."""

@@ -10,8 +10,8 @@ import pandas as pd
 import scipy
 
 from gossan import parallel
+from gossan.arrays import Floats
 from gossan.models.learners.table import LEARNERS
-from gossan.spatial.intervals import Floats
 
 ROWS_AT_ONCE = 4096
 LEAST_CHANCE = 1e-4
@@ -69,11 +69,11 @@ class Trained:
 
     def probabilities(self, features: np.ndarray, classes: Sequence[str]) -> Floats:
         """A column for each of `classes`; zero for those that it never saw."""
-        chances = np.zeros((len(features), len(classes)))
+        probabilities = np.zeros((len(features), len(classes)))
         if len(features):
             own = _adjusted(self._logs(features), self.counts, self.sharpness, self.lean)
-            chances[:, pd.Index(classes).get_indexer(self.classes)] = np.exp(own)
-        return chances
+            probabilities[:, pd.Index(classes).get_indexer(self.classes)] = np.exp(own)
+        return probabilities
 
     def calibrated(
         self, trials: Sequence[tuple["Trained", np.ndarray, pd.Series]], leaning: bool
@@ -102,10 +102,10 @@ class Trained:
         if len(self.classes) == 1:
             return np.zeros((len(features), 1))
         predict, pieces = self._predictor, parallel.slices(len(features), ROWS_AT_ONCE)
-        chances = parallel.each(
+        probabilities = parallel.map_threads(
             "Classifying", lambda rows: predict(prepared(features[rows], self.arrays)), pieces
         )
-        return np.asarray(np.log(np.vstack(chances) + LEAST_CHANCE), float)
+        return np.asarray(np.log(np.vstack(probabilities) + LEAST_CHANCE), float)
 
     @cached_property
     def _predictor(self) -> Callable[[np.ndarray], Floats]:

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Floats
 from gossan.columns.assays import CENSORED
 from gossan.errors import InputError
+from gossan.models.kind import Evidence
 from gossan.models.labels import as_classes
-from gossan.models.mosaic import DataMosaic
+from gossan.models.mosaic.model import DataMosaic
 from gossan.models.predictions import prediction_table
 from gossan.models.rocks.classifier import RockClassifier
 from gossan.models.rocks.scoring import held_out_scores, likeliest
-from gossan.models.storage import Evidence
-from gossan.spatial.holes import INTERVAL, Holes, value_columns
-from gossan.spatial.intervals import Floats, Overlay, cut_up
-from gossan.spatial.unsampled import whole_holes
+from gossan.spatial.holes.database import INTERVAL, Holes, value_columns
+from gossan.spatial.holes.intervals import Overlay, cut_up
+from gossan.spatial.holes.unsampled import whole_holes
 
 UNCLASSIFIED = "not classified"
 
@@ -56,29 +57,33 @@ def with_unassayed(holes: Holes, samples: pd.DataFrame, target: str) -> pd.DataF
 
 
 @dataclass(frozen=True)
-class Classified:
-    """The `samples` that have a prediction, their `chances`, and whether their position was
+class ClassifiedHoles:
+    """The `samples` that have a prediction, their `probabilities`, and whether their position was
     used."""
 
     model: RockClassifier
     holes: Holes
     samples: pd.DataFrame
-    chances: Floats
+    probabilities: Floats
     near: np.ndarray
 
     @classmethod
-    def of(cls, model: RockClassifier, holes: Holes) -> "Classified":
+    def of(cls, model: RockClassifier, holes: Holes) -> "ClassifiedHoles":
         length = model.composite_length(holes.depth_unit, holes.depth_scale)
         samples = samples_of(holes.on_support_of(model.variables_), length)
-        chances, near = model.classify(samples)
-        done = ~np.isnan(chances[:, 0])
-        return cls(model, holes, samples[done].reset_index(drop=True), chances[done], near[done])
+        probabilities, near = model.classify(samples)
+        done = ~np.isnan(probabilities[:, 0])
+        return cls(
+            model, holes, samples[done].reset_index(drop=True), probabilities[done], near[done]
+        )
 
     @property
     def labelled(self) -> pd.DataFrame:
         """hole, from, to, prediction, confidence."""
-        rocks = likeliest(self.chances, self.model.classes_)
-        return self.samples[INTERVAL].assign(prediction=rocks, confidence=self.chances.max(axis=1))
+        rocks = likeliest(self.probabilities, self.model.classes_)
+        return self.samples[INTERVAL].assign(
+            prediction=rocks, confidence=self.probabilities.max(axis=1)
+        )
 
     @property
     def truth(self) -> pd.Series | None:
@@ -90,7 +95,7 @@ class Classified:
     def predictions(self) -> pd.DataFrame:
         """A row for each row of the assay table, blank where the ground has no assay."""
         model = self.model
-        given = self.labelled, self.chances, model.classes_, self.samples, model.ranges_
+        given = self.labelled, self.probabilities, model.classes_, self.samples, model.ranges_
         return prediction_table(self.holes.listed, *given)
 
     def evidence(self) -> Evidence:
@@ -106,19 +111,21 @@ class Classified:
         """A copy of a mosaic of `samples`, each of whose finest domains is its likeliest rock."""
         leaves, classes = mosaic.mosaic_.leaves, self.model.classes_
         overlay = Overlay.of(leaves, self.samples)
-        chances = np.column_stack([overlay.mean(column)[0] for column in self.chances.T])
-        if (blank := np.isnan(chances[:, 0])).all():
+        probabilities = np.column_stack(
+            [overlay.mean(column)[0] for column in self.probabilities.T]
+        )
+        if (blank := np.isnan(probabilities[:, 0])).all():
             raise InputError("No domain has any of the model's variables.")
         if blank.any():
-            classes, chances = (
+            classes, probabilities = (
                 [*classes, UNCLASSIFIED],
-                np.column_stack([np.nan_to_num(chances), blank]),
+                np.column_stack([np.nan_to_num(probabilities), blank]),
             )
-        leaves = leaves.assign(rock=likeliest(chances, classes))
+        leaves = leaves.assign(rock=likeliest(probabilities, classes))
         named = copy(mosaic)
         named.classes_, named.grade_domains_ = classes, False
         named.mosaic_ = replace(
-            mosaic.mosaic_, leaves=leaves, classes=tuple(classes), membership=chances
+            mosaic.mosaic_, leaves=leaves, classes=tuple(classes), membership=probabilities
         )
         rock = pd.Series(Overlay.of(samples, leaves).dominant(leaves["rock"]), name="rock")
         named.profiles_ = samples[mosaic.variables_].groupby(rock).median().reindex(classes)

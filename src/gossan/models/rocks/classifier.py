@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from gossan import parallel
+from gossan.arrays import XYZ, Floats, Indices
 from gossan.columns.cells import labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError, SettingsError
@@ -21,18 +22,16 @@ from gossan.models.learners.table import LEARNERS
 from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
 from gossan.models.rocks import features, scoring
-from gossan.models.rocks.nearby import Nearby, indicators
+from gossan.models.rocks.nearby import NeighbourFeatures, indicators
 from gossan.models.rocks.paper import six_models
 from gossan.models.rocks.proxies import KrigedProxies
-from gossan.models.rocks.training import Known, Role, Trainer, with_fewer
+from gossan.models.rocks.training import Role, SampleFeatures, Trainer, with_fewer
 from gossan.models.rocks.variables import usable_variables
-from gossan.models.samples import Ordered, in_hole_order, matched_columns
+from gossan.models.samples import OrderedSamples, in_hole_order, matched_columns
 from gossan.models.validation import folds_by_group, holes_and_twins
 from gossan.spatial.blocks.layout import Spacing
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
-from gossan.spatial.holes import INTERVAL
-from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.traces import XYZ
+from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.variograms.model import Variogram
 
 REACH = 5
@@ -106,7 +105,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         fitted = dict(
             zip(
                 roles,
-                parallel.spread("Training", lambda role: trainer.fit(role, labelled), roles),
+                parallel.map_cluster("Training", lambda role: trainer.fit(role, labelled), roles),
                 strict=True,
             )
         )
@@ -143,12 +142,12 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
     def classify(self, samples: pd.DataFrame) -> tuple[Floats, NDArray[np.bool_]]:
         """The probabilities, and whether each row was near enough for its position to be used."""
         order, known = self._known(samples)
-        chances, near = self._chances(known)
+        probabilities, near = self._chances(known)
         everywhere = (
             np.full((len(samples), len(self.classes_)), np.nan),
             np.zeros(len(samples), bool),
         )
-        everywhere[0][order], everywhere[1][order] = chances, near
+        everywhere[0][order], everywhere[1][order] = probabilities, near
         return everywhere
 
     def between_holes(self, samples: pd.DataFrame) -> Callable[[Floats], Floats]:
@@ -163,7 +162,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
                 "cannot make blocks."
             )
         known = self._known(samples)[1]
-        chances, near = self._chances(known)
+        probabilities, near = self._chances(known)
         if not near.any():
             raise InputError(
                 "None of these holes is near those that the model was trained on, so it cannot "
@@ -171,8 +170,8 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
             )
         new = near & ~known.samples["hole"].isin(self.logged_["hole"].unique()).to_numpy()
         logged = self._nearby()
-        shares = pd.DataFrame(chances[new], columns=self.classes_)[logged.rock.columns]
-        nearby = Nearby(
+        shares = pd.DataFrame(probabilities[new], columns=self.classes_)[logged.rock.columns]
+        nearby = NeighbourFeatures(
             pd.concat([logged.samples, known.samples[new]]),
             pd.concat([logged.rock, shares]),
             pd.concat([logged.assays, known.logs[new]]),
@@ -270,7 +269,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         table = table.assign(**{name: column.values for name, column in columns.items()})
         return ordered.order, table.iloc[ordered.order].reset_index(drop=True)
 
-    def _places(self, samples: pd.DataFrame, ordered: Ordered) -> pd.DataFrame:
+    def _places(self, samples: pd.DataFrame, ordered: OrderedSamples) -> pd.DataFrame:
         """hole, from, to, x, y, z and depth. A position on another grid is no position."""
         points = samples.reindex(columns=XYZ).to_numpy(float, copy=True)
         stated = [(self.units_[name], samples.attrs.get(name)) for name in ("crs", "length_unit")]
@@ -283,7 +282,7 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         table["depth"] = scale * (table["from"] + table["to"]) / 2
         return table
 
-    def _known(self, samples: pd.DataFrame) -> tuple[Indices, Known]:
+    def _known(self, samples: pd.DataFrame) -> tuple[Indices, SampleFeatures]:
         check_is_fitted(self)
         order, table = self._table(samples)
         moved = table["hole"].isin(self.namesakes(table))
@@ -291,30 +290,32 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
             table.assign(hole=table["hole"].mask(moved, table["hole"] + "\n"))
         )
 
-    def _described(self, table: pd.DataFrame) -> Known:
-        return Known(
+    def _described(self, table: pd.DataFrame) -> SampleFeatures:
+        return SampleFeatures(
             table[[*INTERVAL, *XYZ, "depth"]],
             features.scaled(table[self.variables_], self.floors_),
             features.down_hole(table, self.variables_, self.floors_),
             features.kriged(self.proxies_.transform(table), self.variables_),
         )
 
-    def _nearby(self) -> Nearby:
-        return Nearby(
+    def _nearby(self) -> NeighbourFeatures:
+        return NeighbourFeatures(
             self.logged_, indicators(self.logged_["rock"]), self.logged_logs_, self.spacing_
         )
 
-    def _chances(self, known: Known) -> tuple[Floats, NDArray[np.bool_]]:
+    def _chances(self, known: SampleFeatures) -> tuple[Floats, NDArray[np.bool_]]:
         near = known.placed & bool(self.spacing_)
         if near.any():
             nearest = NearestNeighbour().fit(self.logged_[XYZ], np.zeros(len(self.logged_)))
             found = nearest.predict(known.samples.loc[near, XYZ])
             near[near] = found["mean_distance"] <= REACH * self.spacing_
-        chances = np.empty((len(near), len(self.classes_)))
+        probabilities = np.empty((len(near), len(self.classes_)))
         parts: dict[Role, np.ndarray] = {"placed": near, "down-hole": ~near}
         for role, rows in parts.items():
             if rows.any():
                 nearby = self._nearby() if role == "placed" else None
                 seen = known.features(role, np.flatnonzero(rows), nearby)
-                chances[rows] = self.trees_[role].probabilities(seen.to_numpy(), self.classes_)
-        return chances, near
+                probabilities[rows] = self.trees_[role].probabilities(
+                    seen.to_numpy(), self.classes_
+                )
+        return probabilities, near

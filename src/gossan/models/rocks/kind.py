@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from gossan.errors import RegistryError
+from gossan.models.kind import Evidence, State, refuse_learner_made_of_samples
 from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
-from gossan.models.rocks.applying import Classified
+from gossan.models.rocks.applying import ClassifiedHoles
 from gossan.models.rocks.classifier import RockClassifier
 from gossan.models.rocks.proxies import KrigedProxies
-from gossan.models.storage import Evidence, State, refuse_learner_made_of_samples
 from gossan.models.validation import classification_scores
-from gossan.spatial.holes import INTERVAL, Holes
+from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.spatial.variograms.model import Variogram
 
 _PLAIN = (
@@ -111,10 +111,10 @@ class RocksKind:
         return model.ranges_.schema
 
     def predict(self, model: RockClassifier, data: Holes) -> pd.DataFrame:
-        return Classified.of(model, data).predictions()
+        return ClassifiedHoles.of(model, data).predictions()
 
     def examine(self, model: RockClassifier, data: Holes, fitted: Evidence) -> Evidence:
-        return Classified.of(model, data).evidence()
+        return ClassifiedHoles.of(model, data).evidence()
 
     def own_evidence(self, model: RockClassifier, data: Holes | None) -> Evidence:
         if not hasattr(model, "validation_"):

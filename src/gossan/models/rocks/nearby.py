@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from gossan.arrays import XYZ, Floats
 from gossan.models.rocks.features import NEARBY_ASSAYS, NEARBY_ROCK, POSITION, Features, table_of
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats
-from gossan.spatial.traces import XYZ
 from gossan.spatial.variograms.model import Structure, Variogram
 
 VIEWS = {
@@ -34,7 +33,7 @@ DISTANCES = 6
 
 
 @dataclass(frozen=True)
-class Nearby:
+class NeighbourFeatures:
     """`samples` has hole, x, y, z and depth, in one unit. `rock` has a column of indicators for
     each rock, the commonest first, and `assays` one for each variable; both have a row per
     sample."""

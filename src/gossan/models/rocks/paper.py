@@ -7,13 +7,13 @@ from gossan import parallel
 from gossan.models.learners import forest
 from gossan.models.rocks.features import MEASURED
 from gossan.models.rocks.scoring import likeliest
-from gossan.models.rocks.training import Known, fitted_to_rocks
+from gossan.models.rocks.training import SampleFeatures, fitted_to_rocks
 from gossan.models.validation import classification_scores
 
 LEARNERS: tuple[str, ...] = ("forest", "xgboost", "lightgbm")
 
 
-def six_models(known: Known, held_out: pd.DataFrame, seed: int) -> pd.DataFrame:
+def six_models(known: SampleFeatures, held_out: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A row per model and learner. `known` has the rows of `held_out`. Blanks are never filled.
 
     A model has no scores if it needs positions that are lacking, or has rows in only one fold.
@@ -31,7 +31,9 @@ def six_models(known: Known, held_out: pd.DataFrame, seed: int) -> pd.DataFrame:
         scores = _scored(learner, features, table, seed) if possible else {}
         return {**title, "samples": len(table), "learner": learner, **scores}
 
-    return pd.DataFrame(parallel.spread("Comparing the paper's models", work, range(len(plan))))
+    return pd.DataFrame(
+        parallel.map_cluster("Comparing the paper's models", work, range(len(plan)))
+    )
 
 
 def _scored(

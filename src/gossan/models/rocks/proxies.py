@@ -9,14 +9,14 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from gossan.arrays import XYZ
 from gossan.columns.assays import find_variable, from_frame
 from gossan.errors import InputError, SettingsError
-from gossan.models.grades import erratic_top_cut
+from gossan.models.grades.composites import erratic_top_cut
 from gossan.models.variables import candidate_columns
 from gossan.progress import track
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.traces import XYZ
 from gossan.spatial.variograms.fitting import fit_variogram
 from gossan.spatial.variograms.model import Variogram
 

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from gossan import parallel
+from gossan.arrays import Floats
 from gossan.models.learners import forest
 from gossan.models.learners.trained import Trained
 from gossan.models.rocks.features import MEASURED, Features
 from gossan.models.rocks.training import Role, Trainer
 from gossan.models.validation import classification_scores, folds_by_group, holes_and_twins
-from gossan.spatial.holes import INTERVAL
-from gossan.spatial.intervals import Floats, Overlay, join_touching
+from gossan.spatial.holes.database import INTERVAL
+from gossan.spatial.holes.intervals import Overlay, join_touching
 
 ROWS_TO_PERMUTE = 1000
 """In each fold."""
@@ -29,11 +30,11 @@ OVERALL = "(all rocks)"
 @dataclass(frozen=True)
 class Validation:
     """`held_out` is the table that `validation` describes, with a row per labelled sample, its
-    `confidence`, and what the other classifiers said as `down-hole` and `blocks`. `chances` are its
+    `confidence`, and what the other classifiers said as `down-hole` and `blocks`. `probabilities` are its
     probabilities. The importances have a row per group of features, and a column per rock."""
 
     held_out: pd.DataFrame
-    chances: pd.DataFrame
+    probabilities: pd.DataFrame
     permutation: pd.DataFrame
     gini: pd.DataFrame
 
@@ -72,7 +73,7 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
     table = table.assign(group=table["hole"], truth=trainer.rock, weight=1.0)
     groups = holes_and_twins(known.samples.iloc[labelled])
     table["fold"] = fold = folds_by_group(groups, folds, trainer.seed)
-    chances = {role: np.full((len(known.samples), len(classes)), np.nan) for role in roles}
+    probabilities = {role: np.full((len(known.samples), len(classes)), np.nan) for role in roles}
     plain, measured = np.empty(len(labelled), object), known.down_hole[MEASURED].to_numpy()
 
     def work(task: tuple[Role | None, int]) -> tuple[np.ndarray, pd.DataFrame | None]:
@@ -91,17 +92,21 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
         return said, _shuffled(fitted.trees, features, trainer.rock.iloc[rows], trainer.seed)
 
     tasks = [(role, number) for role in (*roles, None) for number in range(1, folds + 1)]
-    answers, shuffled = zip(*parallel.spread("Scoring on unseen holes", work, tasks), strict=True)
+    answers, shuffled = zip(
+        *parallel.map_cluster("Scoring on unseen holes", work, tasks), strict=True
+    )
     for (role, number), said in zip(tasks, answers, strict=True):
         if role is None:
             plain[fold == number] = said
         else:
-            chances[role][trainer.serves(role, labelled[fold == number])] = said
-    best = np.where(np.isnan(chances[roles[0]]), chances["down-hole"], chances[roles[0]])[labelled]
+            probabilities[role][trainer.serves(role, labelled[fold == number])] = said
+    best = np.where(
+        np.isnan(probabilities[roles[0]]), probabilities["down-hole"], probabilities[roles[0]]
+    )[labelled]
     table["prediction"], table["confidence"] = likeliest(best, classes), best.max(axis=1)
     table["baseline"] = pd.array(plain, "str")
     for role in roles[1:]:
-        table[role] = likeliest(chances[role][labelled], classes)
+        table[role] = likeliest(probabilities[role][labelled], classes)
     right = pd.concat(shuffled)
     lost = right.drop(columns=[("", "intact")]).rsub(right["", "intact"], axis=0)
     permutation = pd.concat([lost.mean().rename(OVERALL), lost.groupby(level=0).mean().T], axis=1)
@@ -113,8 +118,8 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
     )
 
 
-def likeliest(chances: Floats, classes: Sequence[str]) -> pd.api.extensions.ExtensionArray:
-    best = np.where(np.isnan(chances[:, 0]), -1, np.nan_to_num(chances).argmax(axis=1))
+def likeliest(probabilities: Floats, classes: Sequence[str]) -> pd.api.extensions.ExtensionArray:
+    best = np.where(np.isnan(probabilities[:, 0]), -1, np.nan_to_num(probabilities).argmax(axis=1))
     return pd.array([*classes, None], "str").take(best)
 
 
@@ -135,8 +140,8 @@ def _shuffled(trees: Trained, features: Features, rock: pd.Series, seed: int) ->
     values, truth = features.to_numpy()[rows], rock.to_numpy()[rows]
     others, right = features.to_numpy()[random.permutation(len(rock))[: len(rows)]], {}
     for group, own in {("", "intact"): np.zeros(1, bool), **_groups(features.columns)}.items():
-        chances = trees.probabilities(np.where(own, others, values), trees.classes)
-        right[group] = np.array(trees.classes)[chances.argmax(axis=1)] == truth
+        probabilities = trees.probabilities(np.where(own, others, values), trees.classes)
+        right[group] = np.array(trees.classes)[probabilities.argmax(axis=1)] == truth
     return pd.DataFrame(right, truth, dtype=float)
 
 

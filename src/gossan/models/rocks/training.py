@@ -8,12 +8,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import XYZ, Indices
 from gossan.models.learners.trained import Trained
 from gossan.models.rocks.features import Features
-from gossan.models.rocks.nearby import Nearby, indicators
+from gossan.models.rocks.nearby import NeighbourFeatures, indicators
 from gossan.models.validation import folds_by_group
-from gossan.spatial.intervals import Indices
-from gossan.spatial.traces import XYZ
 
 Role = Literal["placed", "down-hole", "blocks"]
 """A classifier is for samples among the logged holes, for samples with no use for a position, or
@@ -50,7 +49,7 @@ def fitted_to_rocks(
 
 
 @dataclass(frozen=True)
-class Known:
+class SampleFeatures:
     """Samples with all that can be worked out for them without a label, each a row per sample.
 
     `samples` has hole, from, to, x, y, z and depth. `logs` are the variables, most as logs.
@@ -69,22 +68,22 @@ class Known:
     def assayed(self) -> np.ndarray:
         return np.asarray(self.logs.notna().any(axis=1))
 
-    def take(self, rows: Indices) -> "Known":
+    def take(self, rows: Indices) -> "SampleFeatures":
         tables = self.samples, self.logs, self.down_hole, self.kriged
-        return Known(*(table.iloc[rows] for table in tables))
+        return SampleFeatures(*(table.iloc[rows] for table in tables))
 
-    def with_bare(self, places: pd.DataFrame) -> "Known":
+    def with_bare(self, places: pd.DataFrame) -> "SampleFeatures":
         """With more rows at the end, for ground that has no assays."""
         samples = pd.concat([self.samples, places[self.samples.columns]], ignore_index=True)
         others = self.logs, self.down_hole, self.kriged
-        return Known(samples, *(table.reindex(samples.index) for table in others))
+        return SampleFeatures(samples, *(table.reindex(samples.index) for table in others))
 
     def own_features(self, role: Role, rows: Indices) -> Features:
         """Those that need no label. They come first."""
         tables = [self.down_hole] if role == "down-hole" else [self.down_hole, self.kriged]
         return pd.concat([table.iloc[rows] for table in tables], axis=1).reset_index(drop=True)
 
-    def features(self, role: Role, rows: Indices, nearby: Nearby | None) -> Features:
+    def features(self, role: Role, rows: Indices, nearby: NeighbourFeatures | None) -> Features:
         samples = self.samples.iloc[rows]
         if nearby is None:
             return self.own_features(role, rows)
@@ -106,7 +105,7 @@ def with_fewer(table: pd.DataFrame, variables: list[str], seed: int) -> pd.DataF
 @dataclass(frozen=True)
 class Fitted:
     trees: Trained
-    nearby: Nearby | None
+    nearby: NeighbourFeatures | None
 
 
 @dataclass(frozen=True)
@@ -117,8 +116,8 @@ class Trainer:
     added in training, or a variable that was never blank there would be read as zero when it is.
     """
 
-    known: Known
-    reduced: Known
+    known: SampleFeatures
+    reduced: SampleFeatures
     rock: pd.Series
     spacing: float
     learner: str
@@ -148,7 +147,7 @@ class Trainer:
         if role != "down-hole":
             placed = self.serves("blocks", rows)
             shares = indicators(self.rock.iloc[placed])
-            nearby = Nearby(
+            nearby = NeighbourFeatures(
                 known.samples.iloc[placed], shares, known.logs.iloc[placed], self.spacing
             )
         rows = self.serves(role, rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gossan.spatial.intervals import Floats, Indices
+from gossan.arrays import Floats, Indices
 
 
 @dataclass(frozen=True)

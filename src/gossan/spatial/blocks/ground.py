@@ -8,10 +8,9 @@ import pandas as pd
 from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import KDTree, QhullError
 
+from gossan.arrays import XYZ, Floats
 from gossan.spatial.estimation.inverse_distance import InverseDistance
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats
-from gossan.spatial.traces import XYZ
 
 STEEPEST = np.tan(np.radians(40))
 """Ground is taken to be no steeper than this, so a collar further below another hole is

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import XYZ, Floats, Indices
 from gossan.errors import InputError, SettingsError
 from gossan.progress import track
 from gossan.spatial.blocks.grid import Grid
 from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.rounding import round_down
-from gossan.spatial.traces import XYZ
 
 MOST_BLOCKS = 50_000_000
 BLOCKS_AT_ONCE = 1_000_000

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gossan.spatial.intervals import Floats
+from gossan.arrays import Floats
 from gossan.spatial.rounding import round_up
 
 SWATHS = 25

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 
-from gossan.spatial.declustering import NormalScores
+from gossan.arrays import Floats
+from gossan.spatial.estimation.declustering import NormalScores
 from gossan.spatial.estimation.kriging import block_points
-from gossan.spatial.intervals import Floats
 from gossan.spatial.variograms.model import Variogram, unit_gammas
 
 HERMITE_TERMS = 30

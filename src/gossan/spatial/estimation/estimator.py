@@ -9,19 +9,19 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from gossan import parallel
+from gossan.arrays import Floats, Indices
 from gossan.columns.cells import labels
 from gossan.columns.labels import hole_codes
 from gossan.compiled import compiled
 from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
+from gossan.spatial.compiled.kd_tree import nearby_first
 from gossan.spatial.estimation.leaving_out import HoleLabels
 from gossan.spatial.estimation.neighbours import Rules, find_neighbours
 from gossan.spatial.estimation.samples import Samples, gathered, moved, weighted
 from gossan.spatial.estimation.search import MOST_SAMPLES, Search
-from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.points import as_coordinates, as_labels, as_values, in_three_dimensions
 from gossan.spatial.requirements import FINITE, instance_of
-from gossan.spatial.tree import nearby_first
 from gossan.spatial.variograms.model import Variogram
 
 REASONS = ("no sample in reach", "too few samples", "no samples in its domain", "ill-conditioned")
@@ -207,7 +207,7 @@ class Estimator:
                 (targets[rows], domain[rows], None if barred is None else barred[rows])
                 for rows in parallel.slices(count, CHUNK)
             ]
-            parts = parallel.spread(
+            parts = parallel.map_cluster(
                 "Estimating", lambda own: self._estimate(weigh, *own, by_hole), chunks
             )
             return pd.concat(parts, ignore_index=True)
@@ -330,7 +330,7 @@ class Estimator:
             use(Neighbourhoods(samples, own, places, found, counts))
 
         size = max(min(len(order) // 32, MOST_WEIGHTS // most), PIECE)
-        parallel.each("Estimating", work, parallel.slices(len(order), size))
+        parallel.map_threads("Estimating", work, parallel.slices(len(order), size))
         return tally
 
 

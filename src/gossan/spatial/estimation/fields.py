@@ -12,13 +12,13 @@ import pandas as pd
 from scipy.integrate import cumulative_trapezoid
 from scipy.special import ndtri
 
+from gossan.arrays import Floats
 from gossan.compiled import unmanaged
-from gossan.spatial import lanes
+from gossan.spatial.compiled import simd
+from gossan.spatial.compiled.simd import WIDTH
 from gossan.spatial.ellipsoids import to_sphere
-from gossan.spatial.intervals import Floats
-from gossan.spatial.lanes import WIDTH
 from gossan.spatial.points import SAME_PLACE
-from gossan.spatial.variograms.model import Kind, Structure, Variogram
+from gossan.spatial.variograms.model import Structure, StructureKind, Variogram
 
 WAVES = 400
 """For each structure of each field."""
@@ -83,7 +83,7 @@ def _waves(structure: Structure, rng: np.random.Generator) -> Floats:
 
 
 @cache
-def _spectrum(kind: Kind) -> tuple[Floats, Floats]:
+def _spectrum(kind: StructureKind) -> tuple[Floats, Floats]:
     """The cumulative share of variance by wavenumber, for a range of 1."""
     model = Variogram(0, [Structure(kind, 1, 1)]).to_gstools()
     if kind == "spherical":
@@ -100,14 +100,12 @@ def _sum_waves(points: Floats, waves: Floats, values: Floats) -> None:
     for field in range(len(waves)):
         for at in range(0, stride, WIDTH):
             x, y, z = (
-                lanes.load(points, at),
-                lanes.load(points, stride + at),
-                lanes.load(points, 2 * stride + at),
+                simd.load(points, at),
+                simd.load(points, stride + at),
+                simd.load(points, 2 * stride + at),
             )
-            total = lanes.spread(0.0)
+            total = simd.broadcast(0.0)
             for index in range(waves.shape[1]):
                 wave = waves[field, index]
-                total += wave[4] * lanes.cos_turns(
-                    x * wave[0] + wave[3] + y * wave[1] + z * wave[2]
-                )
-            lanes.store(values, field * stride + at, total)
+                total += wave[4] * simd.cos_turns(x * wave[0] + wave[3] + y * wave[1] + z * wave[2])
+            simd.store(values, field * stride + at, total)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from gossan.arrays import Floats
 from gossan.compiled import compiled
 from gossan.spatial.estimation.estimator import Estimator, Neighbourhoods, Weigh
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats
 from gossan.spatial.points import SAME_PLACE
 from gossan.spatial.requirements import number_between
 

@@ -9,11 +9,11 @@ import pandas as pd
 import scipy
 from numpy.typing import ArrayLike
 
+from gossan.arrays import Floats
 from gossan.errors import SettingsError
 from gossan.spatial.estimation.estimator import Estimator, Neighbourhoods, Weigh
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.estimation.solver import VARIANCE, WEIGHT_SIZE, System, solve
-from gossan.spatial.intervals import Floats
 from gossan.spatial.points import LARGEST_COORDINATE, SAME_PLACE
 from gossan.spatial.requirements import COUNT, FINITE, TRUE_OR_FALSE, instance_of, number_between
 from gossan.spatial.variograms.model import Variogram, unit_gammas

@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from gossan.spatial.intervals import Indices
+from gossan.arrays import Indices
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gossan.arrays import Floats, Indices
 from gossan.compiled import inlined, unmanaged
-from gossan.spatial import lanes
-from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.lanes import WIDTH
+from gossan.spatial.compiled import simd
+from gossan.spatial.compiled.kd_tree import FAR, Tree, leaves_near
+from gossan.spatial.compiled.simd import WIDTH
 from gossan.spatial.points import SAME_PLACE
-from gossan.spatial.tree import FAR, Tree, leaves_near
 
 LEAF_SIZE = 16
 LARGEST_GROUP = 64
@@ -185,14 +185,14 @@ def _gather(
     for leaf in range(leaves_near(tree.boxes, box, radius, near)):
         first, inside = near[leaf] * LEAF_SIZE, 0
         for part in range(0, LEAF_SIZE, WIDTH):
-            gap = lanes.spread(0.0)
+            gap = simd.broadcast(0.0)
             for axis in range(3):
-                along = lanes.load(points, axis * stride + first + part)
-                side = lanes.greatest(lanes.greatest(box[axis] - along, along - box[3 + axis]), 0.0)
+                along = simd.load(points, axis * stride + first + part)
+                side = simd.greatest(simd.greatest(box[axis] - along, along - box[3 + axis]), 0.0)
                 gap += side * side
-            inside |= lanes.bits(gap <= radius * radius) << part
+            inside |= simd.bits(gap <= radius * radius) << part
         while inside:
-            place = first + lanes.lowest_bit(inside)
+            place = first + simd.lowest_bit(inside)
             inside &= inside - 1
             for axis in range(3):
                 pool[axis, size] = points[axis, place]
@@ -200,7 +200,7 @@ def _gather(
             pool[3, size] = label[tree.order[place]]
             size += 1
     for row in range(4):
-        lanes.store(pool, row * pool.shape[1] + size, FAR)
+        simd.store(pool, row * pool.shape[1] + size, FAR)
     return size
 
 
@@ -215,13 +215,13 @@ def _measure(
     # Short of the search's own edge, a sample just past the limit may yet win a tie.
     edge = limit * limit if final else np.inf
     for at in range(0, size, WIDTH):
-        dx, dy = lanes.load(pool, at) - x, lanes.load(pool, stride + at) - y
-        dz = lanes.load(pool, 2 * stride + at) - z
+        dx, dy = simd.load(pool, at) - x, simd.load(pool, stride + at) - y
+        dz = simd.load(pool, 2 * stride + at) - z
         square = dx * dx + dy * dy + dz * dz
-        allowed = lanes.magnitude(lanes.load(pool, 3 * stride + at) - barred) > 0.5
-        square = lanes.where(allowed & (square <= edge), square, np.inf)
-        lanes.store(squares, at, square)
-        within += lanes.count(square <= limit * limit)
+        allowed = simd.magnitude(simd.load(pool, 3 * stride + at) - barred) > 0.5
+        square = simd.where(allowed & (square <= edge), square, np.inf)
+        simd.store(squares, at, square)
+        within += simd.count(square <= limit * limit)
     return within
 
 
@@ -253,7 +253,7 @@ def _nearest(
             guess = (low + high) / 2
         inside = 0
         for at in range(0, size, WIDTH):
-            inside += lanes.count(lanes.load(squares, at) <= guess)
+            inside += simd.count(simd.load(squares, at) <= guess)
         if inside >= most:
             high, more = guess, inside
         else:
@@ -284,9 +284,9 @@ def _within(squares: Floats, size: int, reach: float, places: Indices) -> int:
     for first in range(0, size, 8 * WIDTH):
         inside = 0
         for at in range(first, min(first + 8 * WIDTH, size), WIDTH):
-            inside |= lanes.bits(lanes.load(squares, at) <= reach) << (at - first)
+            inside |= simd.bits(simd.load(squares, at) <= reach) << (at - first)
         while inside:
-            places[taken] = first + lanes.lowest_bit(inside)
+            places[taken] = first + simd.lowest_bit(inside)
             inside &= inside - 1
             taken += 1
     return taken
@@ -342,7 +342,7 @@ def _thin(
                     np.inf,
                 )
                 nearest = min(nearest, own_squares[at])
-            lanes.store(own_squares, own, np.inf)
+            simd.store(own_squares, own, np.inf)
             guess = nearest + (limit * limit - nearest) * ((quota + 1) / own) ** 2
             _nearest(own_squares, own_sample, own, quota, own, limit + SAME_PLACE, guess, members)
             for at in range(quota):
@@ -350,5 +350,5 @@ def _thin(
         first += own
     within = 0
     for at in range(0, size, WIDTH):
-        within += lanes.count(lanes.load(squares, at) <= limit * limit)
+        within += simd.count(simd.load(squares, at) <= limit * limit)
     return within

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled, inlined
+from gossan.spatial.compiled.kd_tree import Tree, build_tree
 from gossan.spatial.estimation.neighbours import LEAF_SIZE
-from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.points import SAME_PLACE
-from gossan.spatial.tree import Tree, build_tree
 
 
 @dataclass(frozen=True)

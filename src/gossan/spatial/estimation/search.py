@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gossan.arrays import Floats
 from gossan.errors import SettingsError
 from gossan.spatial.ellipsoids import axes, three_angles, three_ranges
-from gossan.spatial.intervals import Floats
 from gossan.spatial.requirements import COUNT, whole_number
 from gossan.spatial.variograms.model import Variogram
 

@@ -10,20 +10,20 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from gossan import parallel
+from gossan.arrays import Floats
 from gossan.errors import InputError, SettingsError
-from gossan.spatial.declustering import NormalScores, cell_weights
 from gossan.spatial.estimation.block_support import BlockSupport
+from gossan.spatial.estimation.declustering import NormalScores, cell_weights
 from gossan.spatial.estimation.estimator import SEARCHES
 from gossan.spatial.estimation.fields import Fields
 from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats
 from gossan.spatial.points import as_coordinates, as_values, in_three_dimensions
 from gossan.spatial.requirements import COUNT, instance_of, whole_number
+from gossan.spatial.variograms.directional_scan import spacings
 from gossan.spatial.variograms.fitting import fit_variogram
 from gossan.spatial.variograms.model import Structure, Variogram
-from gossan.spatial.variograms.survey import spacings
 
 MOST_VALUES = 400_000_000
 POINTS_AT_ONCE = 32_768
@@ -117,7 +117,7 @@ class Simulation:
         self.fields_ = Fields.draw(self.model_, self.realisations, self.seed)
         kept = self.kriging_.samples_[0]
         places = kept.points + kept.origin
-        smooth = parallel.each(
+        smooth = parallel.map_threads(
             "Simulating",
             lambda rows: self.fields_.smooth(places[rows]),
             parallel.slices(len(places), 4096),
@@ -155,7 +155,7 @@ class Simulation:
         pieces = parallel.slices(len(centres), max(POINTS_AT_ONCE // parts, 1))
         # A round at a time, so that the pieces are never all in memory beside the results.
         for some in (pieces[round_] for round_ in parallel.slices(len(pieces), 256)):
-            done = parallel.spread("Simulating", work, [centres[rows] for rows in some])
+            done = parallel.map_cluster("Simulating", work, [centres[rows] for rows in some])
             results[some[0].start : some[-1].stop] = np.vstack(done)
         return results
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled, inlined, unmanaged
-from gossan.spatial import lanes
-from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.lanes import WIDTH, Lanes, load, store
+from gossan.spatial.compiled import simd
+from gossan.spatial.compiled.simd import WIDTH, Lanes, load, store
 from gossan.spatial.points import SAME_PLACE
 from gossan.spatial.variograms.model import correlation
 
@@ -60,9 +60,9 @@ def solve(
     weights, measures = np.zeros((len(targets), most)), np.empty((len(targets), 4))
     # Rows of the lower triangle, end to end: the samples, a, b, and spares that round off the
     # blocks.
-    matrix = lanes.workspace(_row(most + 6))
-    apart, turned = lanes.workspace(3 * most * WIDTH), lanes.workspace(3 * most * WIDTH)
-    live, results = lanes.workspace(most * WIDTH), lanes.workspace(4 * WIDTH)
+    matrix = simd.workspace(_row(most + 6))
+    apart, turned = simd.workspace(3 * most * WIDTH), simd.workspace(3 * most * WIDTH)
+    live, results = simd.workspace(most * WIDTH), simd.workspace(4 * WIDTH)
     twin = np.empty(WIDTH, np.intp)
     for first in range(0, len(targets), WIDTH):
         width, size = min(WIDTH, len(targets) - first), 0
@@ -138,9 +138,9 @@ def _fill(
                 system.offsets[point, 1],
                 system.offsets[point, 2],
             )
-            x = lanes.spread(dx * turn[0, 0] + dy * turn[0, 1] + dz * turn[0, 2])
-            y = lanes.spread(dx * turn[1, 0] + dy * turn[1, 1] + dz * turn[1, 2])
-            z = lanes.spread(dx * turn[2, 0] + dy * turn[2, 1] + dz * turn[2, 2])
+            x = simd.broadcast(dx * turn[0, 0] + dy * turn[0, 1] + dz * turn[0, 2])
+            y = simd.broadcast(dx * turn[1, 0] + dy * turn[1, 1] + dz * turn[1, 2])
+            z = simd.broadcast(dx * turn[2, 0] + dy * turn[2, 1] + dz * turn[2, 2])
             for j in range(size):
                 at = target + j * WIDTH
                 store(matrix, at, load(matrix, at) + share * _between(kind, turned, j, x, y, z))
@@ -164,14 +164,14 @@ def _between(kind: int, points: Floats, index: int, x: Lanes, y: Lanes, z: Lanes
 @unmanaged
 def _factorise(size: int, matrix: Floats) -> Lanes:
     """Cholesky's factorisation in place, leaving 1/L on the diagonal. Returns the least pivot."""
-    smallest = lanes.spread(1.0)
+    smallest = simd.broadcast(1.0)
     for j in range(size):
         own, column = _row(j), j * WIDTH
         pivot = load(matrix, own + column)
         for k in range(0, column, WIDTH):
             pivot -= load(matrix, own + k) * load(matrix, own + k)
-        smallest = lanes.least(pivot, smallest)
-        inverse = 1.0 / lanes.sqrt(lanes.greatest(pivot, SMALLEST_PIVOT))
+        smallest = simd.least(pivot, smallest)
+        inverse = 1.0 / simd.sqrt(simd.greatest(pivot, SMALLEST_PIVOT))
         store(matrix, own + column, inverse)
         # Four rows at a time, so that their sums need not wait for each other.
         for i in range(j + 1, size + 2, 4):
@@ -197,27 +197,27 @@ def _back_substitute(
 ) -> None:
     """Turn row b into the weights, and fill in `results`."""
     a, b = _row(size), _row(size + 1)
-    aa = ab = bb = total = lanes.spread(0.0)
+    aa = ab = bb = total = simd.broadcast(0.0)
     for at in range(0, size * WIDTH, WIDTH):
         aa += load(matrix, a + at) * load(matrix, a + at)
         ab += load(matrix, a + at) * load(matrix, b + at)
         bb += load(matrix, b + at) * load(matrix, b + at)
-    mu = (1.0 - ab) / aa if system.ordinary else lanes.spread(0.0)
+    mu = (1.0 - ab) / aa if system.ordinary else simd.broadcast(0.0)
     for at in range(0, size * WIDTH, WIDTH):
         store(matrix, b + at, load(matrix, b + at) + mu * load(matrix, a + at))
     for i in range(size - 1, -1, -1):
         weight = load(matrix, b + i * WIDTH) * load(matrix, _row(i) + i * WIDTH)
         store(matrix, b + i * WIDTH, weight)
-        total += lanes.magnitude(weight)
+        total += simd.magnitude(weight)
         for at in range(0, i * WIDTH, WIDTH):
             store(matrix, b + at, load(matrix, b + at) - weight * load(matrix, _row(i) + at))
 
     # The estimate's covariance with the truth, and with itself.
     shared = bb + mu * ab
     spread = shared + mu
-    variance = lanes.greatest(system.own - 2.0 * shared + spread, 0.0)
+    variance = simd.greatest(system.own - 2.0 * shared + spread, 0.0)
     sound = (smallest > SMALLEST_PIVOT) & (total <= GREATEST_WEIGHTS)
-    store(results, VARIANCE * WIDTH, lanes.where(sound, variance, np.nan))
-    store(results, SLOPE * WIDTH, lanes.where(sound, shared / spread, np.nan))
-    store(results, EFFICIENCY * WIDTH, lanes.where(sound, 1.0 - variance / system.own, np.nan))
-    store(results, WEIGHT_SIZE * WIDTH, lanes.where(sound, total, np.nan))
+    store(results, VARIANCE * WIDTH, simd.where(sound, variance, np.nan))
+    store(results, SLOPE * WIDTH, simd.where(sound, shared / spread, np.nan))
+    store(results, EFFICIENCY * WIDTH, simd.where(sound, 1.0 - variance / system.own, np.nan))
+    store(results, WEIGHT_SIZE * WIDTH, simd.where(sound, total, np.nan))

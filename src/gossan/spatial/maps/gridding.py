@@ -8,12 +8,12 @@ import shapely
 from scipy.spatial import Delaunay, KDTree
 
 from gossan import parallel
+from gossan.arrays import Floats, Indices
 from gossan.errors import InputError
 from gossan.spatial.estimation.estimator import Estimator
 from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.maps.lattice import MOST_CELLS, Lattice, two_figures
 from gossan.spatial.maps.survey import Survey
 from gossan.spatial.requirements import POSITIVE
@@ -37,7 +37,7 @@ def spacings(sites: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Ground:
+class SurveyMask:
     """The `mask` has the cells that are within `reach` of a sample, and in any study area.
 
     Those within the usual reach are `sampled`, and only they count as area in a success rate.
@@ -54,7 +54,7 @@ class Ground:
     @classmethod
     def of(
         cls, survey: Survey, cell: float | None, reach: float | None, most: int = MOST_CELLS
-    ) -> "Ground":
+    ) -> "SurveyMask":
         POSITIVE.or_none.check(cell=cell, reach=reach)
         sites, metre = survey.sites, survey.metre
         if len(sites) < FEWEST_SITES:

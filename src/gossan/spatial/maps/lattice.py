@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gossan.arrays import Floats, Indices
 from gossan.errors import SettingsError
-from gossan.spatial.intervals import Floats, Indices
 
 MOST_CELLS = 50_000_000
 

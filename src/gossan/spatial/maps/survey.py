@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Floats
 from gossan.findings import Findings
-from gossan.spatial.intervals import Floats
 from gossan.spatial.maps.lattice import Lattice
 
 

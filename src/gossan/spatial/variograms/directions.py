@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gossan.arrays import Floats
 from gossan.errors import SettingsError
 from gossan.spatial.ellipsoids import axes
-from gossan.spatial.intervals import Floats
 from gossan.spatial.requirements import FINITE, POSITIVE, number_between
 
 

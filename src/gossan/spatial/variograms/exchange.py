@@ -13,10 +13,10 @@ from scipy.spatial.transform import Rotation
 from gossan.errors import SettingsError
 from gossan.spatial.ellipsoids import angles_of, axes, to_sphere
 from gossan.spatial.requirements import whole_number
-from gossan.spatial.variograms.model import Kind, Structure, Variogram
+from gossan.spatial.variograms.model import Structure, StructureKind, Variogram
 
 # Each kind's class, and its practical range in units of GSTools' `len_rescaled`.
-MODELS: dict[Kind, tuple[Any, float]] = {
+MODELS: dict[StructureKind, tuple[Any, float]] = {
     "spherical": (gstools.Spherical, 1.0),
     "exponential": (gstools.Exponential, 3.0),
     "gaussian": (gstools.Gaussian, np.sqrt(3)),

@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from gossan import parallel
+from gossan.arrays import Floats
 from gossan.errors import InputError, SettingsError
+from gossan.spatial.compiled.kd_tree import build_tree
 from gossan.spatial.ellipsoids import angles_of, axes, three_angles
-from gossan.spatial.intervals import Floats
 from gossan.spatial.points import LARGEST_COORDINATE, SAME_PLACE, as_labels, as_points, as_values
 from gossan.spatial.requirements import (
     COUNT,
@@ -21,7 +22,6 @@ from gossan.spatial.requirements import (
     one_of,
     whole_number,
 )
-from gossan.spatial.tree import build_tree
 from gossan.spatial.variograms.directions import ALL_DIRECTIONS, Direction
 from gossan.spatial.variograms.pairs import LEAF_SIZE, sum_pairs
 
@@ -170,7 +170,7 @@ def pair_sums(
     leaves = np.arange(0, -(-len(points) // LEAF_SIZE), every)
     settings = cones, float(lag), float(start), int(lags), robust, detailed
     pieces = np.array_split(leaves, min(PIECES, len(leaves) // 32 + 1))
-    parts = parallel.each(
+    parts = parallel.map_threads(
         "Pairing samples",
         lambda heads: sum_pairs(tree, laid, heads, *settings)[:, :-1].sum(axis=2),
         pieces,

@@ -14,15 +14,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from gossan.arrays import Floats
 from gossan.errors import InputError
 from gossan.spatial.ellipsoids import RANGE, angles_of
-from gossan.spatial.intervals import Floats
 from gossan.spatial.points import as_labels, as_points, as_values
 from gossan.spatial.requirements import FINITE, NOT_NEGATIVE, TRUE_OR_FALSE, instance_of, one_of
-from gossan.spatial.variograms.model import KINDS, Kind, Variogram
+from gossan.spatial.variograms.directional_scan import has_structure, spacings, survey_directions
+from gossan.spatial.variograms.model import KINDS, StructureKind, Variogram
 from gossan.spatial.variograms.objective import Objective, Shape, Trial
 from gossan.spatial.variograms.selection import best_predictor
-from gossan.spatial.variograms.survey import has_structure, spacings, survey_directions
 
 FEWEST_SAMPLES = 10
 
@@ -40,7 +40,7 @@ PARTIAL_ANGLES = FINITE.or_none.alone_or_listed(3)
 class Template:
     """A structure to fit. Whatever is given is fixed, down to single ranges and angles."""
 
-    kind: Kind | None = None
+    kind: StructureKind | None = None
     sill: float | None = None
     ranges: Partial = None
     angles: Partial = None
@@ -73,7 +73,7 @@ def fit_variogram(
     holes: ArrayLike | None = None,
     *,
     nugget: float | None = None,
-    structures: Sequence[Template | Kind] | None = None,
+    structures: Sequence[Template | StructureKind] | None = None,
     angles: Partial = None,
     smooth: bool = True,
 ) -> VariogramFit:
@@ -157,7 +157,7 @@ def _variants(objective: Objective, lead: Trial, free: bool, stated: bool) -> li
             )
             for shape in trials[-1].shapes
         ]
-        kinds: list[Kind] = ["spherical", "exponential"]
+        kinds: list[StructureKind] = ["spherical", "exponential"]
         options = [spheres] if stated else [[replace(spheres[0], kind=kind)] for kind in kinds]
         trials.append(min(map(objective.fit, options), key=lambda trial: trial.misfit))
     return trials
@@ -172,7 +172,10 @@ def _automatic(objective: Objective, angles: Partial, smooth: bool) -> Trial:
     )
     best = min(best, spherical, key=lambda trial: trial.misfit)
     best = gaussian if smooth and gaussian.misfit < CLEARLY_BETTER * best.misfit else best
-    pairs: list[tuple[Kind, Kind]] = [("spherical", "spherical"), ("exponential", "spherical")]
+    pairs: list[tuple[StructureKind, StructureKind]] = [
+        ("spherical", "spherical"),
+        ("exponential", "spherical"),
+    ]
     nested = min(
         (objective.fit(_nest(first, kinds)) for kinds in pairs), key=lambda trial: trial.misfit
     )
@@ -180,7 +183,7 @@ def _automatic(objective: Objective, angles: Partial, smooth: bool) -> Trial:
 
 
 def _stated(objective: Objective, templates: Sequence[Template], angles: Partial) -> Trial:
-    choices: list[list[Kind]] = [
+    choices: list[list[StructureKind]] = [
         [one.kind] if one.kind else ["spherical", "exponential"] for one in templates
     ]
     (first,) = _single(objective, angles).shapes
@@ -229,7 +232,7 @@ def _guesses(objective: Objective, sphere: Trial) -> list[tuple[Floats, Floats]]
     return [guess, (shape.ranges * (1.2, 1, 0.8), np.zeros(3))]
 
 
-def _nest(single: Shape, kinds: Sequence[Kind]) -> list[Shape]:
+def _nest(single: Shape, kinds: Sequence[StructureKind]) -> list[Shape]:
     factors = np.geomspace(0.3, 1.6, len(kinds)) if len(kinds) > 1 else [1.0]
     return [
         replace(single, kind=k, ranges=single.ranges * f)

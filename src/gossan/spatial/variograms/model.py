@@ -7,16 +7,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled, inlined
 from gossan.errors import SettingsError
-from gossan.spatial import lanes
+from gossan.spatial.compiled import simd
+from gossan.spatial.compiled.simd import WIDTH, Lanes
 from gossan.spatial.ellipsoids import Triple, axes, three_angles, three_ranges, to_sphere
-from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.lanes import WIDTH, Lanes
 from gossan.spatial.points import as_points
 from gossan.spatial.requirements import NOT_NEGATIVE, instance_of, one_of
 
-Kind = Literal["spherical", "exponential", "gaussian"]
+StructureKind = Literal["spherical", "exponential", "gaussian"]
 
 KINDS = ("spherical", "exponential", "gaussian")
 
@@ -32,14 +32,14 @@ class Structure:
     structure zonal. `angles` are azimuth, dip (negative down) and rake, in degrees.
     """
 
-    kind: Kind
+    kind: StructureKind
     sill: float
     ranges: Triple
     angles: Triple
 
     def __init__(
         self,
-        kind: Kind,
+        kind: StructureKind,
         sill: float,
         ranges: float | Sequence[float],
         angles: float | Sequence[float] = (0, 0, 0),
@@ -153,9 +153,9 @@ class Variogram:
 def correlation(kind: int, squared: Lanes) -> Lanes:
     """One minus a unit structure's gamma, at a squared distance in units of its range."""
     if kind == 0:
-        distance = lanes.sqrt(lanes.least(squared, 1.0))
+        distance = simd.sqrt(simd.least(squared, 1.0))
         return (1.0 - distance) * (1.0 - distance) * (1.0 + 0.5 * distance)
-    return lanes.exp(-3.0 * (lanes.sqrt(squared) if kind == 1 else squared))
+    return simd.exp(-3.0 * (simd.sqrt(squared) if kind == 1 else squared))
 
 
 @compiled
@@ -170,5 +170,5 @@ def unit_gammas(kinds: Indices, matrices: Floats, separations: Floats) -> Floats
             for axis in range(3):
                 row[at] += (matrix[axis, 0] * x + matrix[axis, 1] * y + matrix[axis, 2] * z) ** 2
         for at in range(0, count, WIDTH):
-            lanes.store(row, at, 1.0 - correlation(kinds[structure], lanes.load(row, at)))
+            simd.store(row, at, 1.0 - correlation(kinds[structure], simd.load(row, at)))
     return gammas[:, :count]

@@ -8,9 +8,9 @@ import pandas as pd
 import scipy
 from numpy.typing import NDArray
 
+from gossan.arrays import Floats
 from gossan.spatial.ellipsoids import angles_of, axes, to_sphere
-from gossan.spatial.intervals import Floats
-from gossan.spatial.variograms.model import KINDS, Kind, Structure, Variogram, unit_gammas
+from gossan.spatial.variograms.model import KINDS, Structure, StructureKind, Variogram, unit_gammas
 
 RING = 3
 """Separations that stand for the pairs of one experimental point."""
@@ -29,7 +29,7 @@ class Shape:
     """A structure under trial. Without `own_angles` it shares those of the others that have
     none."""
 
-    kind: Kind
+    kind: StructureKind
     ranges: Floats
     angles: Floats
     sill: float | None = None

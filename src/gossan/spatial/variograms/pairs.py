@@ -6,12 +6,12 @@ outside a direction, are dropped whole; the rest are binned eight pairs at a tim
 
 import numpy as np
 
+from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled, inlined, unmanaged
-from gossan.spatial import lanes
-from gossan.spatial.intervals import Floats, Indices
-from gossan.spatial.lanes import WIDTH, load
+from gossan.spatial.compiled import simd
+from gossan.spatial.compiled.kd_tree import Tree, leaves_near
+from gossan.spatial.compiled.simd import WIDTH, load
 from gossan.spatial.points import SAME_PLACE
-from gossan.spatial.tree import Tree, leaves_near
 
 LEAF_SIZE = 16
 
@@ -43,7 +43,7 @@ def sum_pairs(
     quantities = 2 + len(values) + 8 * detailed
     # Each lane has its own cells, so that neighbouring pairs need not wait for each other's sums.
     # The last lag takes the pairs that belong to none.
-    sums = lanes.workspace(len(cones) * (lags + 1) * WIDTH * quantities)
+    sums = simd.workspace(len(cones) * (lags + 1) * WIDTH * quantities)
     near, lane = np.empty(len(tree.boxes), np.intp), np.arange(WIDTH).astype(np.float64)
     _accumulate(tree, values, heads, cones, lag, start, lags, robust, detailed, near, lane, sums)
     return sums.reshape(len(cones), lags + 1, WIDTH, quantities)
@@ -81,21 +81,21 @@ def _accumulate(
                         square, along = dx * dx + dy * dy + dz * dz, dx * ux + dy * uy + dz * uz
                         # The squared distance from the line, or from the plane.
                         off = line * square + (1 - 2 * line) * along * along
-                        kept = (off <= lanes.least(sine * square, band)) & (square < reach * reach)
+                        kept = (off <= simd.least(sine * square, band)) & (square < reach * reach)
                         kept = kept & (numbers > i - j)
-                        if not lanes.bits(kept) or tree.order[i] < 0:
+                        if not simd.bits(kept) or tree.order[i] < 0:
                             continue
-                        distance = lanes.sqrt(square)
-                        number = lanes.floor((distance + (SAME_PLACE - start)) * (1 / lag))
+                        distance = simd.sqrt(square)
+                        number = simd.floor((distance + (SAME_PLACE - start)) * (1 / lag))
                         # The allowance for round-off can carry a pair past the last lag.
-                        cell = cells + lanes.where(kept, lanes.least(number, lags), lags) * step
+                        cell = cells + simd.where(kept, simd.least(number, lags), lags) * step
                         first, second = (
                             _change(values, 0, i, j, robust),
                             _change(values, 1, i, j, robust),
                         )
-                        lanes.add_four_at(sums, cell, 1.0, distance, first, second)
+                        simd.add_four_at(sums, cell, 1.0, distance, first, second)
                         for row in range(2, len(values), 4):
-                            lanes.add_four_at(
+                            simd.add_four_at(
                                 sums,
                                 cell + (2 + row),
                                 _change(values, row, i, j, robust),
@@ -105,22 +105,22 @@ def _accumulate(
                             )
                         if detailed:
                             sign, cell = (
-                                lanes.where(along < 0.0, -1.0, 1.0),
+                                simd.where(along < 0.0, -1.0, 1.0),
                                 cell + (quantities - 8),
                             )
                             here, there = values[0, i], load(values, j)
-                            lanes.add_four_at(
+                            simd.add_four_at(
                                 sums, cell, dx * sign, dy * sign, dz * sign, there + here
                             )
-                            lanes.add_four_at(
+                            simd.add_four_at(
                                 sums, cell + 4, there * there + here * here, 0.0, 0.0, 0.0
                             )
 
 
 @inlined
-def _change(values: Floats, row: int, one: int, others: int, robust: bool) -> lanes.Lanes:
+def _change(values: Floats, row: int, one: int, others: int, robust: bool) -> simd.Lanes:
     change = load(values, row * values.shape[1] + others) - values[row, one]
-    return lanes.sqrt(lanes.magnitude(change)) if robust else change * change
+    return simd.sqrt(simd.magnitude(change)) if robust else change * change
 
 
 @inlined

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gossan.arrays import Floats, Indices
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.intervals import Floats, Indices
 from gossan.spatial.variograms.model import Variogram
 
 TARGETS = 4000

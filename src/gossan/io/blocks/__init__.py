@@ -1,0 +1,1 @@
+"""Block models and variograms, as files."""

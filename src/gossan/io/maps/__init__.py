@@ -1,0 +1,1 @@
+"""Surface samples, GIS layers and rasters."""

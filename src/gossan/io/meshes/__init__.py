@@ -1,0 +1,1 @@
+"""Meshes: solids, and the ground's surface."""

@@ -1,0 +1,103 @@
+"""What a new result may do with the files that are in its folder already."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from gossan.errors import OutputError
+from gossan.io.results.checksums import LITTER, SUMMARY, FileChecksums
+from gossan.io.results.drafts import is_draft
+
+EARLIER_RESULT = "earlier-result"
+"""The subfolder that keeps a result which may have been edited. Only its user removes it."""
+
+EDITABLE = (".json", ".toml")
+"""Variograms, recipes and settings, which users edit where they lie and then pass to a job."""
+
+_EDITOR_BACKUP = re.compile(r".*(~|\.swp|\.bak)")
+
+_HOW_TO_USE = {
+    "variograms.json": "To use it, add --variogram {path}. ",
+    "settings.toml": "To use it, run: gossan run {path}. ",
+}
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """`edited` names the user's files that the job reads, which stay as they are. If
+    `keeps_earlier`, the earlier result moves to EARLIER_RESULT instead of being deleted."""
+
+    edited: frozenset[str] = frozenset()
+    keeps_earlier: bool = False
+
+    def leaves(self, entry: Path) -> bool:
+        """Whether an entry at the top of the folder stays where it is."""
+        return entry.name in self.edited or _is_beside_the_result(entry)
+
+
+def _is_beside_the_result(entry: Path) -> bool:
+    is_backup = _EDITOR_BACKUP.fullmatch(entry.name) is not None
+    return entry.name == EARLIER_RESULT or is_backup or is_draft(entry)
+
+
+def plan_replacement(target: Path, inputs: Collection[Path]) -> Replacement:
+    """Raises if the result would destroy an input, or take the place of a user's file."""
+    read_here = _editable_inputs(target, inputs)
+    if not target.exists():
+        return Replacement()
+    if not target.is_dir():
+        raise OutputError(f"{target} is a file. Choose another --out.")
+    manifest = FileChecksums.read(target)
+    keeps_earlier = manifest.may_hide_changes()
+    if keeps_earlier and any((target / EARLIER_RESULT).glob("*")):
+        raise _refusal(target, EARLIER_RESULT, "is needed to keep the present result")
+    edited = set()
+    for name in _files_at_stake(target):
+        if name in manifest.files and not manifest.is_changed(name):
+            if keeps_earlier and name in read_here and _is_newer(target / name, target / SUMMARY):
+                edited.add(name)
+        elif name in read_here:
+            edited.add(name)
+        elif name in manifest.files:
+            raise _refusal(target, name, "has been changed since Gossan wrote it")
+        else:
+            raise _refusal(target, name, "Gossan did not write")
+    return Replacement(frozenset(edited), keeps_earlier)
+
+
+def _editable_inputs(target: Path, inputs: Collection[Path]) -> set[str]:
+    """The names of the inputs in `target`, where only an editable file may be."""
+    names = set()
+    for given in inputs:
+        path = given.resolve()
+        if path.parent == target and path.suffix in EDITABLE and path.name != SUMMARY:
+            names.add(path.name)
+        elif path.is_relative_to(target) and not path.is_relative_to(target / EARLIER_RESULT):
+            raise OutputError(
+                f"The result would replace its own input, {given}. Choose another --out."
+            )
+    return names
+
+
+def _files_at_stake(target: Path) -> Iterator[str]:
+    for entry in sorted(target.iterdir()):
+        if _is_beside_the_result(entry):
+            continue
+        for path in chain([entry], entry.rglob("*")):
+            is_file = path.is_symlink() or not path.is_dir()
+            if is_file and not path.name.endswith(LITTER):
+                yield path.relative_to(target).as_posix()
+
+
+def _is_newer(path: Path, other: Path) -> bool:
+    return path.stat().st_mtime > other.stat().st_mtime
+
+
+def _refusal(target: Path, name: str, reason: str) -> OutputError:
+    how_to_use = _HOW_TO_USE.get(name, "").format(path=target / name)
+    return OutputError(
+        f"{target} holds {name}, which {reason}, so it is left alone. {how_to_use}"
+        "To keep it apart, move it or choose another --out."
+    )

@@ -1,0 +1,1 @@
+"""Well logs, with their labels and positions."""

@@ -1,0 +1,1 @@
+"""Grades: the composites of each variable and domain, ready to be estimated."""

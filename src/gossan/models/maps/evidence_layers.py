@@ -1,0 +1,106 @@
+"""All that can be worked out for a survey's cells without its occurrences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from gossan import parallel
+from gossan.models.maps.layers import Sites, Transform
+from gossan.spatial.maps.gridding import Interpolation, SurveyMask
+from gossan.spatial.maps.spectra import Butterworth
+from gossan.spatial.maps.survey import Survey
+
+CATCHMENT, DISTRICT = 1.5, 5
+"""In sample spacings."""
+
+
+@dataclass(frozen=True)
+class EvidenceLayers:
+    """`grids` are the elements' transformed rasters, by the model's names for them. `extras` are
+    the other layers' rasters. With a `band`, the models see the grids through that filter."""
+
+    survey: Survey
+    ground: SurveyMask
+    pathfinders: Sequence[str]
+    headers: Mapping[str, str]
+    grids: Mapping[str, np.ndarray]
+    extras: Mapping[str, np.ndarray]
+    fault_distance: np.ndarray | None
+    band: Butterworth | None = None
+
+    @classmethod
+    def of(
+        cls,
+        survey: Survey,
+        ground: SurveyMask,
+        pathfinders: Sequence[str],
+        headers: Mapping[str, str],
+        transform: Transform,
+        how: Interpolation,
+    ) -> "EvidenceLayers":
+        """`headers` has the survey's own header for each element. Only pathfinders are kriged."""
+        sites = Sites.of(survey, list(dict.fromkeys(headers.values())), transform)
+        rasters = parallel.map_threads(
+            "Gridding",
+            lambda name: sites.raster(headers[name], ground, how if name in pathfinders else "idw"),
+            list(headers),
+        )
+        grids = dict(zip(headers, rasters, strict=True))
+        # Ground where no pathfinder was measured is not mapped.
+        ground = replace(ground, mask=~np.all([np.isnan(grids[n]) for n in pathfinders], axis=0))
+        extras = {name: read(ground.lattice) for name, read in survey.layers.items()}
+        grids, extras = (
+            {name: np.where(ground.mask, raster, np.nan) for name, raster in some.items()}
+            for some in (grids, extras)
+        )
+        distance = fault_distance(survey.faults, ground) if len(survey.faults) else None
+        return cls(survey, ground, pathfinders, headers, grids, extras, distance)
+
+    @cached_property
+    def scores(self) -> dict[str, np.ndarray]:
+        """Each element's raster as z-scores, which no unit or laboratory bias changes."""
+        band, cell = self.band, self.ground.lattice.cell
+        return {
+            name: standardised(band.filtered(raster, cell) if band else raster)
+            for name, raster in self.grids.items()
+        }
+
+    @cached_property
+    def pathfinder_mean(self) -> np.ndarray:
+        """For each cell. A mean of fewer varies more, so it is shrunk to match."""
+        values = np.array([self.scores[name][self.ground.mask] for name in self.pathfinders])
+        return np.asarray(np.nanmean(values, axis=0) * np.sqrt((~np.isnan(values)).mean(axis=0)))
+
+    def smoothed(self, raster: np.ndarray, spacings: float) -> np.ndarray:
+        """For each cell, a mean of the ground around with a spread of so many sample spacings."""
+        width = (
+            2 * round(spacings * self.ground.spacing / self.ground.lattice.cell * 6**0.5 / 2) + 1
+        )
+        known = ~np.isnan(raster)
+        both = np.array([np.where(known, raster, 0), known], np.float32)
+        for _ in range(2):
+            both = ndimage.uniform_filter(both, width, mode="constant", axes=(1, 2))
+        total, weight = both[:, self.ground.mask]
+        return np.asarray(total / np.where(weight > 1e-4, weight, np.nan))
+
+
+def standardised(raster: np.ndarray) -> np.ndarray:
+    spread = np.nanstd(raster, dtype=float)
+    return np.asarray(
+        (raster - np.nanmean(raster, dtype=float)) / (spread if spread > 1e-5 else np.inf),
+        np.float32,
+    )
+
+
+def fault_distance(faults: np.ndarray, ground: SurveyMask) -> np.ndarray:
+    """For each cell, to within an eighth of one. Faults beyond the map's edge count too."""
+    lattice = ground.lattice
+    around = shapely.box(*lattice.bounds).buffer(max(lattice.shape) * lattice.cell / 2)
+    lines = shapely.segmentize(shapely.clip_by_rect(faults, *around.bounds), lattice.cell / 4)
+    tree = KDTree(shapely.get_coordinates(lines), compact_nodes=False)
+    return np.asarray(tree.query(lattice.centres(ground.cells), workers=parallel.workers())[0])

@@ -1,0 +1,123 @@
+"""A prospectivity map, and the targets on it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from gossan.models.maps.evidence_layers import EvidenceLayers
+from gossan.models.maps.layers import symbol
+from gossan.models.maps.success import percentile
+from gossan.spatial.requirements import POSITIVE, number_between
+
+DRIVING = 0.5
+"""The z-score from which an element is said to drive a target."""
+
+
+@dataclass(frozen=True)
+class ProspectivityMap:
+    """Arrays have a value for each of the ground's cells, and higher is more prospective.
+
+    `members` are the maps behind `score`. `spread` is the standard deviation of their percentiles,
+    or of those of GANomaly's seeds if it is alone.
+    """
+
+    terrain: EvidenceLayers
+    score: np.ndarray
+    members: dict[str, np.ndarray]
+    spread: np.ndarray
+
+    @cached_property
+    def percentile(self) -> np.ndarray:
+        """From 0 to 100."""
+        return 100 * percentile(self.score)
+
+    def raster(self) -> np.ndarray:
+        """The score on `terrain.ground.lattice`, with NaN where there is none."""
+        return self.terrain.ground.raster(self.score)
+
+    def at_samples(self) -> pd.DataFrame:
+        """Each sample's position, score and percentile."""
+        ground, samples = self.terrain.ground, self.terrain.survey.samples
+        cell = pd.Index(ground.cells).get_indexer(
+            ground.lattice.cells_at(samples[["x", "y"]].to_numpy())
+        )
+        own = {"score": self.score, "percentile": self.percentile}
+        values = {name: np.append(one, np.nan)[cell].round(6) for name, one in own.items()}
+        return samples.filter(["sample", "x", "y"]).assign(**values)
+
+    def targets(self, top: float = 5.0) -> tuple[pd.DataFrame, np.ndarray]:
+        """The patches of the `top` per cent of the ground, the best first; and a raster of their
+        ranks. A patch is ranked by the mean score of its best sample's-worth of ground."""
+        POSITIVE.check(top=top)
+        number_between(0, 100).check(top=top)
+        terrain, ground, survey = self.terrain, self.terrain.ground, self.terrain.survey
+        chosen = ground.raster(self.score > np.quantile(self.score, 1 - top / 100)) == 1
+        if not chosen.any() and np.ptp(self.score):
+            chosen = ground.raster(self.score == self.score.max()) == 1
+        patch = ndimage.label(chosen, np.ones((3, 3)))[0]
+        worth = max(round((ground.spacing / ground.lattice.cell) ** 2), 1)
+        cells = pd.DataFrame(
+            {"patch": patch[ground.mask], "score": self.score, "spread": self.spread}
+        )
+        cells = cells.assign(
+            **{name: terrain.scores[name][ground.mask] for name in terrain.pathfinders}
+        )
+        cells = cells[cells["patch"] > 0].sort_values("score", ascending=False, kind="stable")
+        size = cells.groupby("patch")["score"].transform("size")
+        # A speck much smaller than the ground that one sample stands for is the gridding's own.
+        patches = cells[size >= min(worth / 4, size.max())].groupby("patch")
+        best = (
+            patches.head(worth)
+            .groupby("patch")["score"]
+            .mean()
+            .sort_values(ascending=False, kind="stable")
+        )
+        means, order = patches.mean().loc[best.index], best.index.to_numpy()
+        ranks = np.zeros(patch.max() + 1, np.int32)
+        ranks[order] = np.arange(1, len(order) + 1)
+        peak = ground.lattice.centres(ground.cells[patches["score"].idxmax()[order].to_numpy(int)])
+        table = pd.DataFrame(
+            {
+                "rank": ranks[order],
+                "x": peak[:, 0],
+                "y": peak[:, 1],
+                "area_km2": patches.size()[order].to_numpy()
+                * (ground.lattice.cell / survey.metre / 1e3) ** 2,
+                "score": best.to_numpy(),
+                "mean_score": means["score"].to_numpy(),
+                "spread": means["spread"].to_numpy(),
+                "elements": [
+                    self._drivers(row) for _, row in means[list(terrain.pathfinders)].iterrows()
+                ],
+                "samples": self._counts(ranks[patch], survey.samples, len(order)),
+            }
+        )
+        if len(survey.occurrences):
+            table = table.join(self._nearest_known(ranks[patch], len(order)))
+        return table.round(5), ranks[patch]
+
+    def _drivers(self, scores: pd.Series) -> str:
+        names = scores[scores >= DRIVING].nlargest(3).index
+        return ", ".join(symbol(name, list(scores.index)) for name in names)
+
+    def _counts(self, ranks: np.ndarray, points: pd.DataFrame, targets: int) -> np.ndarray:
+        cell = self.terrain.ground.lattice.cells_at(points[["x", "y"]].to_numpy(float))
+        return np.bincount(ranks.ravel()[cell[cell >= 0]], minlength=targets + 1)[1:]
+
+    def _nearest_known(self, ranks: np.ndarray, targets: int) -> pd.DataFrame:
+        survey, cells = self.terrain.survey, np.flatnonzero(ranks)
+        centres = self.terrain.ground.lattice.centres(cells)
+        distance, which = KDTree(survey.occurrences[["x", "y"]]).query(centres)
+        closest = pd.Series(distance).groupby(ranks.ravel()[cells]).idxmin().to_numpy(int)
+        within = self._counts(ranks, survey.occurrences, targets)
+        return pd.DataFrame(
+            {
+                "occurrences": within,
+                "nearest_occurrence": survey.occurrences["name"].to_numpy()[which[closest]],
+                "distance_km": np.where(within, 0, distance[closest] / survey.metre / 1e3),
+            }
+        )

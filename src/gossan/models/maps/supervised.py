@@ -1,0 +1,111 @@
+"""Bagged trees and a regression, which tell occurrences from ground drawn at random.
+
+That ground is unlabelled, and not barren: some of it will hide more.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import ExtraTreeClassifier
+
+from gossan import parallel
+from gossan.arrays import Floats, Indices
+from gossan.models.learners import forest
+from gossan.models.learners.boosters import Arrays
+from gossan.models.learners.trained import prepared, scales_of
+from gossan.models.maps.evidence_layers import CATCHMENT, DISTRICT, EvidenceLayers
+
+TREES, QUICK_TREES = 200, 25
+UNLABELLED = 1500
+"""The cells that each tree draws."""
+
+FREEDOM = 5
+"""The inverse of the regression's penalty."""
+
+FURTHEST = 3
+"""In standard deviations."""
+
+CELLS_AT_ONCE = 20_000
+
+
+def describe(
+    terrain: EvidenceLayers,
+    anomaly: np.ndarray,
+    elements: Sequence[str],
+    layers: Sequence[str],
+    faults: bool,
+) -> np.ndarray:
+    """A row for each cell: every layer there, over its catchment and over its district.
+
+    Neither position nor the density of sampling is among them: both only say where people looked.
+    """
+    ground, blank = terrain.ground, np.full(terrain.ground.mask.shape, np.nan, np.float32)
+    rasters = [terrain.scores.get(name, blank) for name in elements]
+    rasters += [terrain.extras.get(name, blank) for name in layers]
+    # Twice over, so that the few columns that sum up the pathfinders are not lost among the rest.
+    rasters += [ground.raster(terrain.pathfinder_mean), ground.raster(anomaly)] * 2
+    rows = np.empty((int(ground.mask.sum()), 3 * len(rasters) + 3 * faults), np.float32)
+
+    def fill(at: int) -> None:
+        around = [terrain.smoothed(rasters[at], scale) for scale in (CATCHMENT, DISTRICT)]
+        rows[:, 3 * at : 3 * at + 3] = np.column_stack([rasters[at][ground.mask], *around])
+
+    parallel.map_threads("Describing the ground", fill, range(len(rasters)))
+    if faults:
+        distance = terrain.fault_distance
+        rows[:, -3:] = (
+            np.nan if distance is None else np.log1p(distance / ground.spacing * 10)[:, None]
+        )
+    return rows
+
+
+def grow_trees(rows: np.ndarray, found: Indices, area: Indices, seed: int, quick: bool) -> Arrays:
+    """`found` are the cells with an occurrence, and `area` those that may be drawn against them."""
+    random, grown = np.random.default_rng(seed), []
+    for _ in range(QUICK_TREES if quick else TREES):
+        tree = ExtraTreeClassifier(
+            min_samples_leaf=5, max_features=0.15, random_state=random.integers(2**31)
+        )
+        grown.append(tree.fit(*_drawn(rows, found, random.choice(area, UNLABELLED))))
+    return forest.as_arrays(grown)
+
+
+def fit_regression(
+    rows: np.ndarray, found: Indices, area: Indices, seed: int, quick: bool
+) -> Arrays:
+    """Logistic, and so firmly shrunk that it adds up many weak signs, which trees cannot."""
+    drawn = np.random.default_rng(seed).choice(area, UNLABELLED * (1 if quick else 4))
+    values, label, weight = _drawn(rows, found, drawn)
+    arrays = scales_of(rows[drawn])
+    # Lighter samples are a stronger penalty, which scikit-learn's versions name differently.
+    fitted = LogisticRegression().fit(
+        prepared(values, arrays, FURTHEST), label, FREEDOM * weight / len(drawn)
+    )
+    return arrays | {"slopes": fitted.coef_[0]}
+
+
+LEARNERS = {"trees": grow_trees, "regression": fit_regression}
+
+
+def _drawn(
+    rows: np.ndarray, found: Indices, drawn: Indices
+) -> tuple[np.ndarray, np.ndarray, Floats]:
+    """Rows, labels, and weights that make the two kinds count alike."""
+    label = np.repeat([1, 0], [len(found), len(drawn)])
+    return rows[np.append(found, drawn)], label, np.where(label, len(drawn) / len(found), 1)
+
+
+def likeness(arrays: Arrays, rows: np.ndarray) -> Floats:
+    """How like the occurrences either learner finds each row."""
+    if "slopes" in arrays:
+        return np.concatenate(
+            [
+                prepared(rows[p], arrays, FURTHEST) @ arrays["slopes"]
+                for p in parallel.slices(len(rows), CELLS_AT_ONCE)
+            ]
+        )
+    vote, pieces = forest.read(arrays), parallel.slices(len(rows), CELLS_AT_ONCE)
+    return np.concatenate(
+        parallel.map_threads("Mapping", lambda piece: vote(rows[piece])[:, 1], pieces)
+    )

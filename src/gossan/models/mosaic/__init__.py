@@ -1,0 +1,1 @@
+"""Pseudo-logs: the units of a mosaic, sorted into classes by their chemistry."""

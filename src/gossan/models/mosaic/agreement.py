@@ -1,0 +1,83 @@
+"""How well classes and boundaries agree with the rock that a geologist logged."""
+
+import numpy as np
+import pandas as pd
+
+from gossan.models.validation import (
+    accuracy,
+    commonest_elsewhere,
+    folds_by_group,
+    mutual_information,
+)
+from gossan.spatial.holes.database import INTERVAL
+from gossan.spatial.holes.intervals import Overlay, along_holes, side_by_side
+from gossan.spatial.mosaic.sampled_runs import SampledRuns
+
+FEWEST_SAMPLES = 25
+
+
+def held_out_rocks(
+    logs: pd.DataFrame, logged: pd.DataFrame, fitted: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """The held-out table (see `validation`) of logs against logged rock, with each piece's `class`.
+
+    The classes saw no label, so all holes share them. What is held out is the reading of a class
+    as a rock: the one that it mostly is in the other folds' holes. For new holes logged in the same
+    codes, it is the one that it mostly is in `fitted`, the held-out table of the fit.
+    """
+    pieces = side_by_side(logs[[*INTERVAL, "rock_1"]], logged)
+    pieces = pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
+    pieces["group"], pieces["fold"] = pieces["hole"], folds_by_group(pieces["hole"])
+    known = pieces
+    if fitted is not None and pieces["truth"].isin(fitted["truth"].unique()).mean() >= 0.5:
+        known = pd.concat([pieces.assign(fold=1), fitted.assign(fold=0)], ignore_index=True)
+    pieces["prediction"] = commonest_elsewhere(known, known["class"])[: len(pieces)]
+    pieces["baseline"] = commonest_elsewhere(known, pd.Series(0, known.index))[: len(pieces)]
+    return pieces
+
+
+def class_agreement(held_out: pd.DataFrame) -> dict[str, float]:
+    """Scores by length, from 0 to 1. `commonest_rock` is the baseline for `agreement`."""
+    scores = {"mutual_information": mutual_information(held_out, "class", "truth")}
+    if held_out["baseline"].notna().any():
+        scores["agreement"] = accuracy(held_out)
+        scores["commonest_rock"] = accuracy(held_out, "baseline")
+    return scores
+
+
+def logged_contacts(stretches: SampledRuns, logged: pd.DataFrame) -> pd.DataFrame:
+    """A row per sample (hole, from, to) of the holes fit to score, and whether its top is a
+    contact: those holes have 25 samples or more, and fewer contacts than a third of them."""
+    samples = pd.DataFrame(
+        {"hole": stretches.names[stretches.hole], "from": stretches.top, "to": stretches.bottom}
+    )
+    rock = pd.Series(Overlay.of(samples, logged).dominant(logged["rock"]))
+    above = rock.groupby(stretches.hole).shift()
+    samples["contact"] = rock.notna() & above.notna() & (rock != above)
+    holes = samples.groupby("hole")["contact"]
+    count, contacts = holes.transform("size"), holes.transform("sum")
+    return samples[(count >= FEWEST_SAMPLES) & (contacts > 0) & (3 * contacts < count)]
+
+
+def contact_hits(boundaries: pd.DataFrame, samples: pd.DataFrame) -> dict[str, float]:
+    """The share of logged contacts that are hit, and the share that random edges would hit.
+
+    Each hole offers as many of its strongest boundaries as it has contacts, and each of those goes
+    to its nearest sample edge. `samples` comes from `logged_contacts`.
+    """
+    if samples.empty:
+        return {}
+    hole, names = pd.factorize(samples["hole"])
+    holes = samples.groupby("hole")["contact"]
+    contacts = holes.sum()
+    rank = boundaries.groupby("hole")["strength"].rank(method="first", ascending=False)
+    offered = boundaries[rank <= boundaries["hole"].map(contacts).astype(float)]
+    middles = along_holes(hole, (samples["from"] + samples["to"]) / 2)
+    edge = np.searchsorted(
+        middles, along_holes(names.get_indexer(offered["hole"]), offered["depth"])
+    )
+    hits = np.append(samples["contact"], False)[np.unique(edge)].sum()
+    return {
+        "contact_hit_rate": float(hits / contacts.sum()),
+        "chance_hit_rate": float((contacts**2 / (holes.size() - 1)).sum() / contacts.sum()),
+    }

@@ -1,0 +1,114 @@
+"""Sorting leaves into classes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import linkage
+from scipy.special import softmax
+from sklearn.base import clone, is_classifier
+from sklearn.cluster import KMeans
+from sklearn.neighbors import KNeighborsClassifier
+
+from gossan.arrays import Floats, Indices
+from gossan.errors import SettingsError
+
+USUAL_CLASSES = 8
+USUAL_GRADES = 5
+MOST_CLASSES_FOUND = 12
+
+CLEAR_ELBOW = 3.0
+"""A count of classes is natural when the last class helps this many times more than any next."""
+
+FITTED_LEAVES = 4000
+
+
+@dataclass(frozen=True)
+class Centres:
+    """k-means classes. A leaf joins the nearest centre, judged by the signals that it has.
+
+    `variance` is that of one signal about its class's centre.
+    """
+
+    centres: Floats
+    variance: float
+
+    @classmethod
+    def fit(
+        cls, features: Floats, thickness: Floats, classes: int | None, usual: int, seed: int
+    ) -> "Centres":
+        points, weights = _representatives(features, thickness, FITTED_LEAVES, seed)
+        if classes is None:
+            classes = _natural_count(*_representatives(features, thickness, 600, seed)) or usual
+        means = KMeans(min(classes, len(points)), n_init=4, random_state=seed)
+        means.fit(points, sample_weight=weights)
+        return cls(means.cluster_centers_, means.inertia_ / weights.sum() / points.shape[1] + 1e-9)
+
+    def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
+        return np.asarray(self._distances(features, assayed).argmin(axis=1))
+
+    def membership(self, features: Floats, assayed: NDArray[np.bool_]) -> Floats:
+        """Each class's probability, were the classes equally common round Gaussian clouds."""
+        return np.asarray(
+            softmax(self._distances(features, assayed) / (-2 * self.variance), axis=1)
+        )
+
+    def _distances(self, features: Floats, assayed: NDArray[np.bool_]) -> Floats:
+        """Squared distances to the centres, less a part that is the same for all of them."""
+        return np.asarray(assayed @ (self.centres**2).T - 2 * (features * assayed) @ self.centres.T)
+
+
+@dataclass(frozen=True)
+class Estimated:
+    """The classes of a scikit-learn clusterer or classifier, and the `labels` that it gives."""
+
+    estimator: Any
+    labels: pd.Index
+
+    @classmethod
+    def fit(cls, estimator: Any, features: Floats, logged: pd.Series | None) -> "Estimated":
+        estimator = clone(estimator)
+        if is_classifier(estimator):
+            if logged is None or logged.isna().all():
+                raise SettingsError("A classifier learns from labels: call fit(samples, labels).")
+            codes, labels = pd.factorize(logged, sort=True)
+            return cls(estimator.fit(features[codes >= 0], codes[codes >= 0]), labels)
+        found = estimator.fit_predict(features)
+        if not hasattr(estimator, "predict"):
+            estimator = KNeighborsClassifier(1).fit(features, found)
+        return cls(estimator, pd.Index(np.unique(found)))
+
+    def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
+        return np.asarray(self.estimator.predict(features))
+
+
+def _representatives(
+    features: Floats, thickness: Floats, most: int, seed: int
+) -> tuple[Floats, Floats]:
+    """Distinct points and weights that stand for the leaves, by length, in at most `most` rows.
+
+    Half of the draws favour unusual leaves and count for less, so that a rare rock is not lost
+    (the lightweight coreset of Bachem, Lucic and Krause, 2018).
+    """
+    if len(features) > most:
+        oddness = thickness * ((features - features.mean(axis=0)) ** 2).sum(axis=1) + 1e-300
+        chance = (thickness / thickness.sum() + oddness / oddness.sum()) / 2
+        drawn = np.random.default_rng(seed).choice(len(features), most, p=chance)
+        features, thickness = features[drawn], (thickness / chance)[drawn]
+    points, which = np.unique(features.round(8), axis=0, return_inverse=True)
+    return points, np.bincount(which, thickness).astype(float)
+
+
+def _natural_count(points: Floats, weights: Floats) -> int | None:
+    """The number of well-separated groups, if there are such: an elbow in Ward's merging costs."""
+    if len(points) <= MOST_CLASSES_FOUND // 2:
+        return len(points)
+    copies = np.maximum(np.round(weights / weights.sum() * 600), 1).astype(int)
+    gain = linkage(np.repeat(points, copies, axis=0), "ward")[::-1, 2] ** 2
+    left = gain[::-1].cumsum()[::-1] / gain.sum()
+    for count in range(min(MOST_CLASSES_FOUND, len(points)), 1, -1):
+        if gain[count - 2] > CLEAR_ELBOW * gain[count - 1] and left[count - 1] < 0.15:
+            return count
+    return None

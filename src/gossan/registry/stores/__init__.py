@@ -1,0 +1,1 @@
+"""Where versions are kept: an MLflow folder or server."""

@@ -1,0 +1,1 @@
+"""The `gossan` command."""

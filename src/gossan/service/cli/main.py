@@ -1,0 +1,174 @@
+"""The `gossan` command. Its options are generated from the jobs' settings."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import Any, NoReturn, get_origin
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+
+import gossan
+from gossan import __version__
+from gossan.errors import GossanError, SettingsError
+from gossan.service.cli import model_commands
+from gossan.service.options import ServeOptions
+from gossan.workflows import repeat
+from gossan.workflows.grades.settings import VariogramSettings
+from gossan.workflows.jobs import JOBS, Job
+from gossan.workflows.settings import Argument, Shown, choices_of
+from gossan.workflows.versions.settings import StoreSettings
+from gossan.workflows.wells.input_settings import READING
+
+GROUPS = {
+    "models": "Look after the registered models.",
+    "train": "Learn from logged holes or wells.",
+    "synth": "Make up a project whose truth is known.",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+        # So that `--missing -99,-1` is a value, as `--missing -99` is.
+        self._negative_number_matcher = re.compile(r"^-[\d.]")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\nSee {self.prog} --help.\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = vars(build_parser().parse_args(arguments))
+    command = given.pop("command")
+
+    from gossan.service.cli import terminal
+
+    try:
+        result = command(**given)
+    except (GossanError, OSError, MemoryError) as error:
+        terminal.say(f"gossan: {str(error) or 'There is not enough memory.'}", sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    terminal.say(str(result))
+    return int(getattr(result, "failed", False))
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="gossan",
+        description="Drill holes, well logs and stream sediments to 3D models and maps.",
+    )
+    parser.add_argument("--version", action="version", version=f"gossan {__version__}")
+    menus = {"": parser.add_subparsers(metavar="COMMAND", required=True)}
+    for job in JOBS.values():
+        group, _, name = job.name.rpartition(" ")
+        if group not in menus:
+            entry = menus[""].add_parser(group, help=GROUPS[group], description=GROUPS[group])
+            menus[group] = entry.add_subparsers(metavar="COMMAND", required=True)
+        _add_job(menus[group].add_parser(name, help=job.purpose, description=job.purpose), job)
+    model_commands.add_commands(menus["models"])
+
+    purpose = "Repeat a job from its settings.toml, and say if an input has changed."
+    again = menus[""].add_parser("run", help=purpose, description=purpose)
+    again.set_defaults(command=_repeat)
+    again.add_argument("file", metavar="SETTINGS", help="A settings.toml, or its result folder.")
+    for name in ("out", "store"):
+        _add_option(again, name, StoreSettings.model_fields[name])
+    _add_option(again, "variogram", VariogramSettings.model_fields["variogram"])
+    _add_scheduler(again)
+
+    purpose = str(ServeOptions.__doc__)
+    serve = menus[""].add_parser("serve", help=purpose, description=purpose)
+    serve.set_defaults(command=partial(_serve, serve))
+    for name, field in ServeOptions.model_fields.items():
+        _add_option(serve, name, field)
+    return parser
+
+
+def _serve(parser: argparse.ArgumentParser, /, **given: Any) -> str:
+    try:
+        options = ServeOptions(**given)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        parser.error(f"{_flag(str(fault['loc'][0]))}: {fault['msg']}.")
+    from gossan.service.serve import serve
+
+    return serve(options)
+
+
+@contextmanager
+def _working(scheduler: str | None) -> Iterator[None]:
+    from gossan.service.cli.terminal import progress_bars
+
+    with progress_bars(), gossan.on_cluster(scheduler) if scheduler else nullcontext():
+        yield
+
+
+def _add_scheduler(parser: argparse.ArgumentParser) -> None:
+    field = ServeOptions.model_fields["scheduler"]
+    parser.add_argument("--scheduler", metavar="ADDRESS", help=field.description)
+
+
+def _run(
+    parser: argparse.ArgumentParser, job: Job, /, scheduler: str | None, **given: Any
+) -> object:
+    try:
+        settings = job.settings.parse(given)
+    except SettingsError as error:
+        name, _, reason = str(error).partition(": ")
+        by_position = name in job.settings.marked(Argument)
+        parser.error(f"{name.upper() if by_position else _flag(name)}: {reason}")
+    with _working(scheduler):
+        return job.run(settings)
+
+
+def _repeat(scheduler: str | None, **given: Any) -> object:
+    with _working(scheduler):
+        return repeat.run(**given)
+
+
+def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
+    parser.set_defaults(command=partial(_run, parser, job))
+    _add_scheduler(parser)
+    reading = parser.add_argument_group("reading the files")
+    for name, field in job.settings.model_fields.items():
+        if name in job.settings.marked(Argument):
+            several = "+" if get_origin(field.annotation) is list else None
+            parser.add_argument(name, metavar=name.upper(), nargs=several, help=_help(field))
+        else:
+            _add_option(reading if name in READING else parser, name, field)
+
+
+def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) -> None:
+    if field.annotation is bool:
+        group.add_argument(
+            _flag(name), action="store_true", default=argparse.SUPPRESS, help=field.description
+        )
+        return
+    shown = next((mark.text for mark in field.metadata if isinstance(mark, Shown)), None)
+    group.add_argument(
+        _flag(name),
+        action="append" if get_origin(field.annotation) is dict else "store",
+        metavar=shown or "|".join(choices_of(field.annotation)) or None,
+        required=field.is_required(),
+        default=argparse.SUPPRESS,
+        help=_help(field),
+    )
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _help(field: FieldInfo) -> str:
+    text = str(field.description).replace("%", "%%")
+    if field.is_required() or field.default_factory or field.default is None:
+        return text
+    default = (
+        ",".join(map(str, field.default)) if isinstance(field.default, list) else field.default
+    )
+    return f"{text} Default: {default}."

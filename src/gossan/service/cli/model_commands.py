@@ -1,0 +1,147 @@
+"""`gossan models`: the commands that look after a store and write no result folder."""
+
+import argparse
+import signal
+import webbrowser
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from gossan.workflows.versions.settings import PredictSettings, StoreSettings
+
+if TYPE_CHECKING:
+    from gossan.registry.registry import Registry
+
+
+def add_commands(menu: Any) -> None:
+    def command(
+        name: str, action: Callable[..., str], model: bool = False
+    ) -> argparse.ArgumentParser:
+        parser: argparse.ArgumentParser = menu.add_parser(
+            name, help=action.__doc__, description=action.__doc__
+        )
+        parser.set_defaults(command=lambda store, **given: action(_registry(store), **given))
+        if model:
+            parser.add_argument("model", metavar="MODEL", help=_help(PredictSettings, "model"))
+        parser.add_argument("--store", metavar="DIR|URL", help=_help(StoreSettings, "store"))
+        return parser
+
+    command("list", _list).add_argument("name", metavar="NAME", nargs="?", help="Only this model.")
+    command("show", _show, model=True)
+    promote = command("promote", _promote, model=True)
+    promote.add_argument("--alias", default="champion", help="Default: champion.")
+    promote.add_argument("--undo", action="store_true", help="Restore the alias's previous holder.")
+    export = command("export", _export, model=True)
+    export.add_argument("file", metavar="FILE", nargs="?", help="Default: NAME-3.gossan.")
+    export.add_argument("--out", metavar="FILE", help="The same as FILE.")
+    data = export.add_mutually_exclusive_group()
+    data.add_argument(
+        "--with-data",
+        action="store_const",
+        const=True,
+        help="Include the samples, logged rock or occurrences that the version carries.",
+    )
+    data.add_argument(
+        "--without-data",
+        dest="with_data",
+        action="store_const",
+        const=False,
+        help="Leave them out. A version that carries any needs one of these two options.",
+    )
+    restore = command("import", _import)
+    restore.add_argument("file", metavar="FILE", help="A file that export wrote.")
+    restore.add_argument("--name", help="By default, the name that it was fitted with.")
+    ui = command("ui", _ui)
+    ui.add_argument("--port", type=_port, default=5000, help="Default: 5000.")
+    ui.add_argument("--no-browser", action="store_true", help="Only print the address.")
+
+
+def _help(settings: type[StoreSettings], name: str) -> str | None:
+    return settings.model_fields[name].description
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65536:
+        raise argparse.ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)
+
+
+def _registry(store: str | None) -> "Registry":
+    from gossan.registry.registry import Registry
+
+    return Registry(store)
+
+
+def _list(registry: "Registry", name: str | None) -> str:
+    """List the versions, with their scores."""
+    table = registry.list(name)
+    if table.empty:
+        return f"There are no models in {registry.location}."
+    table["registered"] = table["registered"].dt.strftime("%Y-%m-%d %H:%M")
+    table = table.drop(columns=["mutual_information", "chance_hit_rate"], errors="ignore")
+    table = table.rename(columns={"registered": "registered (UTC)"})
+    return str(table.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
+
+
+def _show(registry: "Registry", model: str) -> str:
+    """Print a version's card: its data, settings and scores."""
+    version = registry.resolve(model)
+    aliases = f", known as {', '.join(version.aliases)}" if version.aliases else ""
+    card = repr(registry.show(version))
+    return f"{version.as_meant_by(model)} in {registry.location}{aliases}\n\n{card}"
+
+
+def _promote(registry: "Registry", model: str, alias: str, undo: bool) -> str:
+    """Make a version the champion, or undo that."""
+    if undo:
+        restored = registry.undo_promotion(model, alias)
+        return f"{restored} is the {alias} again." if restored else f"There is no {alias} now."
+    version = registry.resolve(model)
+    previous = registry.promote(version, alias)
+    if previous and previous.number == version.number:
+        return f"{version} was already the {alias}."
+    option = f" --alias {alias}" * (alias != "champion")
+    return (
+        f"{version} is now the {alias}{f', in place of {previous}' if previous else ''}. "
+        f'To undo: gossan models promote "{version.name}"{option} --undo'
+    )
+
+
+def _export(
+    registry: "Registry", model: str, file: str | None, out: str | None, with_data: bool | None
+) -> str:
+    """Write a version as a single file."""
+    from gossan.registry.bundle import Bundle
+
+    version = registry.resolve(model)
+    path = registry.export(version, file or out, with_data=with_data)
+    exported = Bundle.from_file(path)
+    message = f"Exported {version.as_meant_by(model)} to {path}"
+    if exported.record.without_data:
+        return f"{message}, without its data. {exported.kind.without_data}"
+    return f"{message}, with {exported.kind.carries}." if with_data else f"{message}."
+
+
+def _import(registry: "Registry", file: str, name: str | None) -> str:
+    """Register an exported version in this store."""
+    return f"{file} is {registry.import_(file, name)} in {registry.location}."
+
+
+def _ui(registry: "Registry", port: int, no_browser: bool) -> str:
+    """Open MLflow's own pages on the store."""
+    from gossan.registry.stores.ui import HOST, serving
+    from gossan.service.cli.terminal import say
+
+    def announce(address: str, how: str) -> None:
+        say(f"MLflow's pages are at {address}/#/models{how}")
+        if not no_browser:
+            webbrowser.open(f"{address}/#/models")
+
+    if registry.location.database is None:
+        announce(str(registry.location), "")
+        return ""
+    # So that being told to stop also stops the server.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with serving(registry, port) as server:
+        announce(f"http://{HOST}:{port}", " (Ctrl+C stops them).")
+        server.wait()
+    return "The server has stopped."

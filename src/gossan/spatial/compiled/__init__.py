@@ -1,0 +1,1 @@
+"""Building blocks for the compiled loops of the other subjects."""

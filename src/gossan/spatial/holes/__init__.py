@@ -1,0 +1,1 @@
+"""Drill holes: their tables, traces, intervals and composites."""

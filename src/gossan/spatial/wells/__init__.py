@@ -1,0 +1,1 @@
+"""Well logs: their readings, curves and steps."""

@@ -1,0 +1,1 @@
+"""Scenes, blocks and map styles, as files for other software."""

@@ -1,0 +1,1 @@
+"""Figures of composites, variograms and block models."""

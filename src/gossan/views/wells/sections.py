@@ -1,0 +1,133 @@
+"""The report sections of a log classifier."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from gossan.models.validation import class_scores
+from gossan.models.wells.experiments import scores_by
+from gossan.models.wells.interpretation import log_scores
+from gossan.models.wells.ore import Ore
+from gossan.views.palette import DISTINCT
+from gossan.views.report.page import Figure, Section, Table, literal
+from gossan.views.rocks.sections import confusion
+
+WELLS_LISTED = 15
+
+
+def titled(table: pd.DataFrame) -> pd.DataFrame:
+    """With headers for people, and three decimals."""
+    names = {n: str(n).replace("_", " ").capitalize().replace("f1", "F1") for n in table}
+    return table.round(3).rename(columns=names | {"hole": "Well"})
+
+
+def score_sections(
+    held_out: pd.DataFrame, costs: pd.DataFrame | None, colours: Mapping[str, str]
+) -> list[Section]:
+    models = {"prediction": "This model", "baseline": "Plain XGBoost, row by row"}
+    overall = [{"model": title} | log_scores(held_out, costs, c) for c, title in models.items()]
+    classes = class_scores(held_out).rename(columns={"weight": "rows"})
+    classes.insert(1, "wells", held_out.groupby("truth")["hole"].nunique())
+    wells = scores_by(held_out, "hole", costs).nsmallest(WELLS_LISTED, "accuracy")
+    method = (
+        f"The wells were dealt into {held_out['fold'].nunique()} folds, and each fold was "
+        "predicted by a model that saw none of its labels. Every labelled row counts once. "
+        "Precision and recall are weighted by each class's rows."
+    ) + " The penalty is the mean cost of a row; less is better." * (costs is not None)
+    return [
+        Section(
+            "Scores on unseen wells",
+            [
+                method,
+                Table(titled(pd.DataFrame(overall))),
+                Table(titled(classes.reset_index(names="rock")), colours),
+                confusion(held_out),
+            ],
+        ),
+        Section(
+            "By fold and by well",
+            [
+                Table(titled(scores_by(held_out, "fold", costs))),
+                "The wells that were predicted worst. Look at their calibration and their labels. "
+                "wells.csv has every well.",
+                Table(titled(wells)),
+            ],
+        ),
+    ]
+
+
+def comparison_table(compared: pd.DataFrame) -> pd.DataFrame:
+    return titled(compared[compared["fold"] == "all"].drop(columns=["fold", "rows"]))
+
+
+def comparison_section(compared: pd.DataFrame) -> Section:
+    guide = (
+        "The papers' floating windows, in steps above and below, on the same folds and with no "
+        "smoothing into beds. A learner that would take too long was shown only a share of the "
+        "rows. comparison.csv has every fold."
+    )
+    return Section("Learners and windows", [guide, Table(comparison_table(compared))])
+
+
+def twins_section(table: pd.DataFrame) -> Section:
+    guide = (
+        "A twin has a real well's logged layers, with curves drawn from each rock's own readings "
+        "and passed through a model of the probe. Its labels are beyond doubt and its rocks do not "
+        "vary from place to place, so its score is a ceiling. The gap is what doubtful labels, "
+        "calibration and the geology's own variation cost."
+    )
+    return Section("Synthetic twins", [guide, Table(titled(table.drop(columns="rows")))])
+
+
+def bands_section(matrix: pd.DataFrame, learner: str) -> Section:
+    guide = (
+        f"Wells that are up to 5%, 5 to 50% and over 50% oxidised are low, medium and high. "
+        f"{learner} learnt from one band in half of the folds, and scored each band in the "
+        "other half. A model must have seen wells like those that it is used on."
+    )
+    tables = []
+    for score in ("weighted_f1", "macro_f1"):
+        table = matrix.pivot_table(score, "trained_on", "scored_on", sort=False)
+        title = f"{score.replace('_f1', ' F1').capitalize().replace('f1', 'F1')}, trained on"
+        tables.append(Table(table.round(3).add_prefix("Scored on ").reset_index(names=title)))
+    return Section("Low, medium and high oxidation", [guide, *tables])
+
+
+def ore_section(ore: Ore, guide: str, unit: str) -> Section:
+    wells = ore.wells[ore.wells["gamma_alone"] > 0].sort_values("gamma_alone", ascending=False)
+    shown, names = (
+        wells.head(60),
+        {"predicted": "Ore that is left", "overestimate_avoided": "In predicted oxidised rock"},
+    )
+    x = list(map(literal, shown["hole"]))
+    data = [
+        {
+            "type": "bar",
+            "name": title,
+            "x": x,
+            "y": shown[column].to_numpy(),
+            "marker": {"color": colour},
+        }
+        for (column, title), colour in zip(names.items(), DISTINCT, strict=False)
+    ]
+    if "logged" in shown:
+        data.append(
+            {
+                "mode": "markers",
+                "name": "Ore by the logged zones",
+                "x": x,
+                "y": shown["logged"].to_numpy(),
+                "marker": {"color": "#222222", "symbol": "diamond"},
+            }
+        )
+    layout = {
+        "height": 400,
+        "barmode": "stack",
+        "xaxis": {"type": "category", "title": {"text": "The wells with the most gamma ore"}},
+        "yaxis": {"title": {"text": f"Grade-thickness ({unit})"}},
+    }
+    worst = wells.nlargest(WELLS_LISTED, "overestimate_avoided").drop(columns="ungauged")
+    return Section(
+        "Ore, with and without the oxidised zones",
+        [guide, Figure(data, layout), Table(titled(worst))],
+    )

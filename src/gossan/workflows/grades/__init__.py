@@ -1,0 +1,1 @@
+"""Jobs that measure and estimate grades."""

@@ -1,0 +1,156 @@
+"""Which blocks are made around some holes, and the files that any block model is written to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gossan.arrays import Floats, Indices
+from gossan.errors import SettingsError
+from gossan.io.blocks.table import write_block_table
+from gossan.io.meshes.topography import read_topography
+from gossan.layers import Layer
+from gossan.progress import step
+from gossan.spatial.blocks.grid import Blocks, Grid
+from gossan.spatial.blocks.ground import Surface, collar_envelope
+from gossan.spatial.blocks.layout import Reach, Spacing, blocks_in_reach
+from gossan.spatial.holes.database import Holes
+from gossan.views.exports.block_files import write_vtk
+from gossan.workflows.grades.block_settings import GridSettings
+from gossan.workflows.inputs import describe_other_inputs
+from gossan.workflows.outcome import Outcome, finding
+
+
+def reach_of(samples: pd.DataFrame, distance: float, size: Sequence[float]) -> Reach:
+    return Reach(samples, distance, (size[2] + (samples["to"] - samples["from"]).median()) / 2)
+
+
+@dataclass(frozen=True)
+class BlockLayout:
+    """The `numbers` of the blocks of `grid` that are below ground and within `reach` of a sample.
+
+    `share_above_ground` is that of the samples above a given topography. `underground` names the
+    collars that were left out of a ground surface made from the collars.
+    """
+
+    grid: Grid
+    numbers: Indices
+    reach: float
+    traces: pd.DataFrame
+    share_above_ground: float
+    underground: Sequence[str]
+
+
+def lay_out_blocks(
+    holes: Holes, samples: pd.DataFrame, spacing: Spacing, size: list[float], settings: GridSettings
+) -> BlockLayout:
+    """The samples' depths are in the unit of their coordinates."""
+    if settings.extent and (np.diff(np.reshape(settings.extent, (3, 2))) <= 0).any():
+        raise SettingsError(
+            "--extent is X0,X1,Y0,Y1,Z0,Z1, with each low bound before its high one."
+        )
+    # However large the blocks, one that holds a sample is in reach of it.
+    reach = max(
+        settings.reach or float(f"{spacing.wide:.2g}"),
+        round(0.51 * float(np.linalg.norm(size)), 1),
+    )
+    near = reach_of(samples, reach, size)
+    points = near.points
+    traces = holes.traces().polylines(holes.ends)
+    if settings.topography:
+        low, high = points.min(0) - reach, points.max(0) + reach
+        ground = Surface(
+            read_topography(
+                settings.topography, low, high, crs=holes.crs, length_unit=holes.length_unit
+            )
+        )
+        share_above_ground = float((points[:, 2] > ground.heights(points) + size[2]).mean())
+        drilled, underground = pd.Index([]), []
+    else:
+        envelope = collar_envelope(traces, points)
+        ground, underground, share_above_ground = envelope.surface, envelope.underground, 0.0
+        drilled = pd.Index(_cells(points, size, settings.extent)).unique()
+
+    def below_ground(centres: Floats) -> np.ndarray:
+        below = centres[:, 2] <= ground.heights(centres)
+        below[~below] = drilled.get_indexer(_cells(centres[~below], size, settings.extent)) >= 0
+        return np.asarray(below)
+
+    grid, numbers = blocks_in_reach(near, size, settings.extent, below_ground)
+    return BlockLayout(grid, numbers, reach, traces, share_above_ground, underground)
+
+
+def describe_layout(layout: BlockLayout, settings: GridSettings) -> Outcome:
+    notes = []
+    if settings.reach and layout.reach > settings.reach:
+        notes.append(
+            f"--reach was raised to {layout.reach:g}, to hold the blocks that have samples."
+        )
+    if percent_above := int(layout.share_above_ground * 100):
+        notes.append(
+            f"{percent_above}% of the composites are above the topography. They are used, but make "
+            "no block."
+        )
+    if layout.underground:
+        notes.append(
+            f"{len(layout.underground):,} collar(s) seem to be underground, and do not shape the "
+            "ground; see --topography."
+        )
+    reason = "The collar seems to be underground, so it does not shape the ground surface."
+    return (
+        Outcome(notes=notes, chosen={"block": list(layout.grid.size), "reach": layout.reach})
+        + finding("topography", reason, rows=pd.DataFrame({"hole": layout.underground}))
+        + describe_other_inputs([settings.topography])
+    )
+
+
+def _cells(points: Floats, size: Sequence[float], extent: Sequence[float] | None) -> np.ndarray:
+    """A key for the block that holds each point, before there is a grid to number it."""
+    steps = np.floor((points - (extent[::2] if extent else 0)) / size).astype(np.int64)
+    return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(steps), index=False))
+
+
+@step("Writing blocks")
+def write_block_model(
+    blocks: Blocks, shown: list[str], reach: float, title: str, folder: Path
+) -> Outcome:
+    """The table has every column, and the VTK file those `shown`. The outcome has one layer."""
+    table = write_block_table(blocks, folder)
+    notes = write_vtk(Blocks(blocks.grid, blocks.numbers, blocks.values[shown]), folder, title)
+    files = [table, *(path.name for path in sorted(folder.glob("blocks.vt?")))]
+    grid, count = blocks.grid, len(blocks.numbers)
+    sides = " × ".join(f"{side:g}" for side in grid.size)
+    return Outcome(
+        notes=[
+            f"{count:,} blocks of {sides}, within {reach:g} of the drilling; see {table}.",
+            *notes,
+        ],
+        layers=[Layer("Blocks", "blocks", files)],
+        summary={"block": grid.size, "origin": grid.origin, "shape": grid.shape},
+        metrics={"blocks": count},
+    )
+
+
+# TRANSITIONAL: all that follows is deleted once nothing calls it.
+
+
+def lay_blocks(
+    holes: Holes,
+    samples: pd.DataFrame,
+    spacing: Spacing,
+    size: list[float],
+    settings: GridSettings,
+    outcome: Outcome,
+) -> tuple[Grid, Indices, float, pd.DataFrame]:
+    layout = lay_out_blocks(holes, samples, spacing, size, settings)
+    vars(outcome).update(vars(outcome + describe_layout(layout, settings)))
+    return layout.grid, layout.numbers, layout.reach, layout.traces
+
+
+def write_block_files(
+    blocks: Blocks, shown: list[str], reach: float, folder: Path, outcome: Outcome
+) -> None:
+    written = write_block_model(blocks, shown, reach, outcome.title, folder)
+    vars(outcome).update(vars(outcome + written))

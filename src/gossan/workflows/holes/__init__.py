@@ -1,0 +1,1 @@
+"""Jobs that check, desurvey and composite drill holes."""

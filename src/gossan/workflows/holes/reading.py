@@ -1,0 +1,98 @@
+"""The first step of every drill-hole job: read the holes, and say how they were understood."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from gossan.io.holes.reader import read_holes
+from gossan.progress import step
+from gossan.spatial.holes.database import Holes
+from gossan.spatial.maps.survey import Survey
+from gossan.spatial.wells.database import Wells
+from gossan.views.report.page import Section
+from gossan.workflows.holes.settings import ReadingSettings
+from gossan.workflows.inputs import describe_files, describe_other_inputs, row_counts, rows_sentence
+from gossan.workflows.outcome import Outcome, title_for
+
+
+@step("Reading")
+def load_holes(
+    path: Path, settings: ReadingSettings, like: Mapping[str, Any] | None = None
+) -> Holes:
+    """`like` has the settings of a model's fit, which apply wherever these say nothing."""
+    return read_holes(
+        path,
+        columns=settings.column,
+        dip=settings.dip,
+        declination=settings.declination,
+        crs=settings.crs,
+        depth_unit=settings.depth_unit,
+        coordinate_unit=settings.coordinate_unit,
+        table=settings.table,
+        decimal=settings.decimal,
+        missing=settings.missing,
+        like=like,
+    )
+
+
+def describe_holes(holes: Holes, settings: ReadingSettings) -> Outcome:
+    """How the holes were understood."""
+    files, dip = holes.assumptions["files"], holes.assumptions["dip"]
+    notes = [f"{len(holes.ends):,} holes. {rows_sentence(files)}"]
+    by_table = holes.assumptions["dips"]
+    tables_differ = len(set(by_table.values())) > 1
+    if tables_differ:
+        listed = ", and ".join(f"{way} in {name}" for name, way in by_table.items())
+        notes.append(f"Dips were read as {listed}.")
+    elif dip is not None and settings.dip is None:
+        notes.append(f"Dips were read as {dip}.")
+    placed = len(holes.collars) or len(holes.points)
+    if not placed:
+        notes.append("No coordinates were found, so the results are down-hole only.")
+    if holes.crs not in (None, settings.crs):
+        notes.append(f"Coordinates are in {holes.crs}.")
+    if holes.depth_scale != 1:
+        notes.append(f"Depths are in {holes.depth_unit}, and coordinates in {holes.length_unit}.")
+    elif holes.depth_unit == "ft" and placed and not holes.assumptions["coordinate_unit_known"]:
+        notes.append(
+            "Coordinates were taken to be in feet, like the depths; see --coordinate-unit."
+        )
+    summary = {
+        "holes": len(holes.ends),
+        "rows": row_counts(files),
+        "crs": holes.crs,
+        "dip": dip,
+        "depth_unit": holes.depth_unit,
+        "length_unit": holes.length_unit,
+        "logged_rock": holes.rock,
+        "inputs": files,
+    }
+    return Outcome(
+        notes=notes,
+        findings=holes.findings,
+        summary=summary,
+        chosen={"dip": by_table if tables_differ else dip},
+        hashes=holes.assumptions["hashes"],
+    )
+
+
+# TRANSITIONAL: all that follows is deleted once nothing calls it.
+
+
+def open_holes(
+    path: Path, settings: ReadingSettings, title: str, like: Mapping[str, Any] | None = None
+) -> tuple[Holes, Outcome]:
+    holes = load_holes(path, settings, like)
+    return holes, Outcome(title_for(title, path)) + describe_holes(holes, settings)
+
+
+def rows_note(files: Sequence[Mapping[str, Any]]) -> tuple[dict[str, int], str]:
+    return row_counts(files), rows_sentence(files)
+
+
+def record_hash(path: Path, outcome: Outcome) -> None:
+    outcome.hashes |= describe_other_inputs([path]).hashes
+
+
+def files_section(data: Holes | Wells | Survey) -> Section:
+    return describe_files(data.assumptions["files"]).sections[0]

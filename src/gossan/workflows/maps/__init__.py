@@ -1,0 +1,1 @@
+"""Jobs that map a geochemical survey."""

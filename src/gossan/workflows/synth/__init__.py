@@ -1,0 +1,1 @@
+"""Jobs that make up data with known truth, and the demo."""

@@ -1,0 +1,1 @@
+"""Jobs that register, apply and compare versions of models."""

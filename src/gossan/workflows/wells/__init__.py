@@ -1,0 +1,1 @@
+"""Jobs that learn and predict from well logs."""
