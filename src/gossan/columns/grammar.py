@@ -103,6 +103,10 @@ def grid_of(parts: Words) -> StatedGrid:
     return StatedGrid("national" if is_national else None, datum, zone, hemisphere, epsg)
 
 
+def is_only_a_grid(parts: Words) -> bool:
+    return bool(parts) and all(_kinds(word) & _GRID_KINDS for word in parts)
+
+
 def north_of(parts: Words) -> North | None:
     kinds = set(chain(*map(_kinds, parts)))
     if "magnetic" in kinds:
@@ -176,6 +180,8 @@ def _header(text: str, parts: Words, role: str, form: str, order: int, word_orde
     id_order = max((n for n, kind in enumerate(_ID_KINDS, 1) if kind in kinds), default=0)
     labels = source_of(parts) | {word for word in parts if _kinds(word) & _GRID_KINDS}
     is_azimuth = role == "azimuth"
+    if is_azimuth and "corrected" in kinds:
+        source = -1
     units = [_UNITS[w] for w in parts if w in _UNITS and not (is_azimuth and w == "mn")]
     return Header(
         text,

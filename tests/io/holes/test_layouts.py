@@ -137,3 +137,12 @@ def test_deep_and_partly_assayed_holes_are_no_strays():
     collar.loc[8, "z"] = 1200
     read = gossan.read_holes({"collar": collar, "survey": survey, "assay": assay})
     assert read.findings.count("error") == 0 and read.ends.max() == 1000
+
+
+def test_a_long_first_sample_and_a_deepened_hole_are_no_strays():
+    collar, survey, assay = project(np.random.default_rng(0))
+    assay = assay.drop(range(1, 24))
+    assay.loc[0, "to"] = 48
+    log = pd.DataFrame({"hole": "H1", "from": [0, 60], "to": [60, 130], "rock": ["GR", "BAS"]})
+    read = gossan.read_holes({"collar": collar, "survey": survey, "assay": assay, "log": log})
+    assert len(read.assays) == len(assay) and len(read.tables["log"]) == 2

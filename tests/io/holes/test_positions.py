@@ -190,7 +190,7 @@ def test_a_hole_that_rises_far_above_every_collar_is_refused():
 
 def test_surveys_from_two_contractors_may_differ_in_sign():
     read = holes(
-        collar="hole,x,y,z,end | A,0,0,0,90 | B,50,0,0,90",
+        collar="hole,x,y,z,end | A,0,0,0,400 | B,50,0,0,400",
         survey_2019="hole,depth,azimuth,dip | A,0,0,-60",
         survey_2020="hole,depth,azimuth,dip | B,0,0,60",
     )
@@ -204,3 +204,35 @@ def test_a_collar_table_with_most_rows_repeated_is_one():
 
 def test_a_sheet_called_default_names_no_fault():
     assert middle(collar=COLLAR, Default="hole,depth,azimuth,dip | A,0,90,0")[0] == 1050
+
+
+def test_underground_fans_do_not_take_their_top_level_for_the_ground():
+    with pytest.raises(InputError, match="down is ambiguous"):
+        drilled([300] * 4 + [250] * 5, [0, 10, 25, 40, 0, -10, -25, -40, -45], [60] * 9)
+
+
+@pytest.mark.parametrize(
+    "survey",
+    [
+        "Azimuth,Orig_Grid_ID,Orig_Azimuth,Declination | A,0,-60,90,MAG,80,10",
+        "Azimuth,Azimuth_Corrected | A,0,-60,80,90",
+        "Azimuth,Azimuth_Valid | A,0,-60,90,T | A,9,-60,90,F",
+    ],
+)
+def test_an_azimuth_that_is_on_the_grid_is_not_turned(survey):
+    found = middle(collar=TWO_GRIDS, survey=f"hole,depth,dip,{survey}")
+    assert_allclose(found[:2], (420025, 6780000))
+
+
+def test_several_zones_stop_the_job_unless_there_are_degrees_too():
+    headers = "hole,EASTING_GDA2020,NORTHING_GDA2020,ZONE_GDA2020,RL"
+    with pytest.raises(InputError, match="zones 53 to 54"):
+        holes(collar=f"{headers} | A,787000,66e5,53,0 | B,213000,66e5,54,0")
+    rows = "A,787000,66e5,53,0,137.997,-30.7 | B,213000,66e5,54,0,138.003,-30.7"
+    assert np.ptp(holes(collar=f"{headers},Long,Lat | {rows}").collars["x"]) < 600
+
+
+def test_a_hole_that_is_not_surveyed_yet_stands_where_it_was_planned():
+    headers = "hole,Actual_East,Actual_North,Actual_RL,Planned_East,Planned_North,Planned_RL"
+    read = holes(collar=f"{headers} | A,11,21,31,10,20,30 | B,,,,60,20,30")
+    assert read.collars[[*"xyz"]].to_numpy().tolist() == [[11, 21, 31], [60, 20, 30]]

@@ -88,3 +88,25 @@ def test_totals_are_found_anywhere_in_a_long_table(tmp_path):
     rows = "".join(f"H{n},0,1,1\nTotal,0,1,9\n" for n in range(10_050))
     write(tmp_path, a="hole,from,to,Au\n" + rows + "".join(f"Z,{n},{n + 1},1\n" for n in range(20)))
     assert gossan.read_holes(tmp_path).assays["Au"].max() == 1
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "expected"),
+    [
+        ("Au,Cd,Cd_qual | A,0,1,12,1,< | A,1,2,3,2,", "Au", [12, 3]),
+        ("Au,Nd,Nd_qual | A,0,1,12,1,< | A,1,2,3,2,", "Nd", [0.5, 2]),
+        ("Au,Py_pct,Py_qual | A,0,1,12,1,< | A,1,2,3,2,", "Au", [12, 3]),
+        ("Au,Au_qual | A,0,1,-9999,< | A,1,2,3,", "Au", [1.5, 3]),
+        ("Cu,Cu_code | A,0,1,0.2,L | A,1,2,0.6,M", "Cu", [0.2, 0.6]),
+        ("Au,Au_flag | A,0,1,5,N | A,1,2,8,R", "Au", [5, 8]),
+        ("Au,Au_qual | A,0,1,5,N | A,1,2,8,", "Au", [2.5, 8]),
+    ],
+)
+def test_a_qualifier_touches_only_what_it_is_about(table, column, expected):
+    assert holes(a=f"hole,from,to,{table}").assays[column].tolist() == expected
+
+
+@pytest.mark.parametrize("headers", ["Alt_Code,Intensity_Value", "Mineral_Species,Amount"])
+def test_a_log_with_a_row_for_each_mineral_gives_no_assays(headers):
+    read = holes(a=f"hole,from,to,{headers} | A,0,1,Si,1 | A,0,1,K,2 | A,1,2,Si,3 | A,1,2,Au,1")
+    assert "Si" not in read.assays

@@ -74,7 +74,7 @@ def test_exports_are_dropped_corrected_and_run_with_their_text_as_text(page, ser
     settings = finished(page, service)["settings"]
     assert (settings["variables"], settings["column"]) == (
         ["Si_pct", "Mg_pct"],
-        {"hole": "Sondagem2"},
+        {"_b_.csv:hole": "Sondagem2"},
     )
     page.get_by_role("link", name="Explore").click()
     expect(page.locator(".strips .hole")).to_contain_text(MARKUP)

@@ -298,7 +298,7 @@ def test_babbitt_is_not_given_ore_that_was_never_assayed(real_data, tmp_path):
         real_data / "holes/babbitt", variables="Cu", block="200,200,50", out=tmp_path / "out"
     )
     scores = result.summary["metrics"]["CU"]
-    assert result.summary["never_assayed"] == pytest.approx(0.61, abs=0.01)
+    assert result.summary["never_assayed"] == pytest.approx(0.6, abs=0.01)
     assert scores["metal"]["ignore"] > 1.5 * scores["metal"]["background"]
     assert scores["mean"] == pytest.approx(scores["nearest_neighbour_mean"], rel=0.12)
 

@@ -117,6 +117,8 @@ def test_gold_by_the_metre_is_not_smeared_over_a_longer_table(tmp_path, has_gold
     rng = np.random.default_rng(3)
     elements = "Cu Zn Pb Ni Co As Sb Bi Mo W Sn Te Se Ba" + " Au" * has_gold_too
     multi = intervals(10.0, **{f"{e}_ppm": rng.lognormal(0, 0.3, 96) for e in elements.split()})
+    if has_gold_too:
+        multi["Au_ppm"] *= gold["Au_ppm"].to_numpy().reshape(-1, 10).mean(axis=1)
     folder = saved(tmp_path / "in", gold=gold, multi=multi)
     result = gossan.intercepts(folder, variables="Au,Cu", cutoff=5, out=tmp_path / "out")
     found = pd.read_csv(result.folder / "intercepts.csv")
@@ -183,3 +185,19 @@ def test_depths_in_feet_give_the_block_model_that_metres_do(tmp_path):
     )
     # Rounding breaks ties between the neighbours of a few blocks differently.
     assert_allclose(in_feet, in_metres, atol=0.05)
+
+
+@pytest.mark.parametrize(("name", "scale"), [("pxrf", 1), ("estimates", 0.03)])
+def test_shorter_field_readings_never_replace_the_laboratorys(name, scale):
+    field = intervals(1.0, Cu_ppm=lambda rows: scale * (4000 + rows.index % 7 * 300))
+    lab = intervals(2.0, Cu_ppm=5000.0, Au_ppm=1.0, Ag_ppm=2.0)
+    assert set(gossan.read_holes({name: field, "lab": lab}).desurvey()["Cu_ppm"]) == {5000}
+
+
+def test_two_supports_in_one_table_keep_both_elements():
+    both = pd.concat([intervals(1.0, Au_ppm=2.0), intervals(4.0, Cu_ppm=5000.0)])
+    read = gossan.read_holes(both)
+    assert read.desurvey()[["Au_ppm", "Cu_ppm"]].drop_duplicates().to_numpy().tolist() == [
+        [2, 5000]
+    ]
+    assert not len(read.findings) and len(read.listed) == len(both)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from gossan.columns.cells import labels
-from gossan.columns.grammar import Header, North, StatedGrid, grid_of, north_of, splits
+from gossan.columns.grammar import Header, North, StatedGrid, grid_of, north_of, source_of, splits
 from gossan.columns.roles import DEGREES_PER_UNIT, angle_unit, candidates
 from gossan.columns.vocabulary import spaced_words, words
 from gossan.errors import InputError
@@ -81,22 +81,31 @@ def _refuse_other_units(angles: pd.DataFrame, one: RecognisedTable) -> None:
 def _north_by_row(table: Table, header: Header | None) -> pd.Series:
     """From the azimuth's header, or else from a column such as `Azimuth_Type`."""
     said = _north(header.north, header.grid) if header else None
-    if not said:
-        for name in table.cells.select_dtypes("str"):
-            parts = set(spaced_words(name))
-            if parts & _ABOUT_NORTH:
-                cells = labels(table.cells[name])
-                meanings = {text: _north_named(text) for text in cells.dropna().unique()[:50]}
-                if {"true", "magnetic"} & set(meanings.values()):
-                    return cells.map(meanings).fillna("grid").astype("str")
+    source = source_of(tuple(spaced_words(header.text))) if header else frozenset()
+    for name in [] if said else table.cells.select_dtypes("str"):
+        parts = tuple(spaced_words(name))
+        # `Orig_Grid_ID` speaks of `Orig_Azimuth`, and not of `Azimuth`.
+        if _ABOUT_NORTH.intersection(parts) and source_of(parts) == source:
+            cells = labels(table.cells[name])
+            meanings = _norths_named(list(cells.dropna().unique()[:50]))
+            if any(meanings.values()):
+                return cells.map(meanings).fillna("grid").astype("str")
     return pd.Series(said or "grid", table.cells.index, dtype="str")
 
 
-def _north_named(text: str) -> str | None:
-    if letter := _LETTERS.get(text.strip().casefold()):
-        return letter
-    parts = next(splits(text), ())
-    return _north(north_of(parts), grid_of(parts))
+def _norths_named(texts: list[str]) -> dict[str, str | None]:
+    """Beside F or False, T and True are no north."""
+    plain = [text.strip().casefold() for text in texts]
+    if {"f", "false"}.intersection(plain):
+        return {}
+    meanings = {}
+    for text, letter in zip(texts, plain, strict=True):
+        # A bare number would read as a zone.
+        parts = next(splits(text), ()) if any(map(str.isalpha, text)) else ()
+        meanings[text] = _north(north_of(parts), grid_of(parts))
+        if set(plain) <= _LETTERS.keys():
+            meanings[text] = _LETTERS[letter]
+    return meanings
 
 
 def _north(north: North | None, grid: StatedGrid) -> str | None:

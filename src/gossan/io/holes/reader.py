@@ -1,5 +1,6 @@
 """Drill-hole exports to a checked `Holes`."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
@@ -33,7 +34,7 @@ from gossan.spatial.holes.checks.strays import (
     without_stray_depths,
     without_stray_heights,
 )
-from gossan.spatial.holes.checks.supports import raw_assays_first
+from gossan.spatial.holes.checks.supports import raw_assays_first, split_by_support
 from gossan.spatial.holes.checks.surveys import check_surveys
 from gossan.spatial.holes.database import INTERVAL, Holes, category_columns
 
@@ -139,9 +140,9 @@ def read_holes(
     }
     collars = check_collars(positions.collars, findings)
     plausible, collars = without_stray_depths(
-        intervals, collars, positions.surveys, depth_metres, findings
+        split_by_support(intervals), collars, positions.surveys, depth_metres, findings
     )
-    tables = _checked(plausible, collars.set_index("hole")["end"], findings)
+    tables = _checked(plausible, collars.set_index("hole")["end"], table, findings)
     lengths = hole_lengths(collars, list(tables.values())) * depth_scale
     collars = without_stray_heights(collars, lengths, length_metres, findings)
     if len(positions.collars):
@@ -196,12 +197,12 @@ def _with_unified_holes(
 
 
 def _checked(
-    intervals: Mapping[str, pd.DataFrame], ends: pd.Series, findings: Findings
+    intervals: Mapping[str, pd.DataFrame], ends: pd.Series, wanted: str | None, findings: Findings
 ) -> dict[str, pd.DataFrame]:
     tables = {}
     for rows in intervals.values():
         refuse_upside_down(rows)
-    raw = raw_assays_first(intervals, marked_as_composites, findings)
+    raw = raw_assays_first(intervals, marked_as_composites, wanted, findings)
     for name, rows in join_alike(raw).items():
         for column in category_columns(rows.drop(columns=PLACE)):
             if rows[column].str.len().mean() <= LONGEST_CODE:
@@ -223,7 +224,8 @@ def _listed(
     parts = [
         intervals[one.table.name][INTERVAL].reindex(one.table.cells.index)
         for one in found
-        if one.kind == "intervals" and f" + {one.table.name} + " in f" + {assays} + "
+        if one.kind == "intervals"
+        and re.search(rf"(?:^| \+ ){re.escape(one.table.name)}(?:$| \+ |: )", assays)
     ]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=INTERVAL)
 

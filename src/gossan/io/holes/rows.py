@@ -18,6 +18,7 @@ from gossan.findings import Findings
 from gossan.io.holes.angles import with_degrees
 from gossan.io.holes.recognition import RecognisedTable
 from gossan.io.tables.controls import controls_and_duplicates
+from gossan.io.tables.grids import other_coordinates
 from gossan.io.tables.records import RecordReader
 from gossan.spatial.holes.checks.rows import PLACE, drop
 from gossan.spatial.holes.database import INTERVAL
@@ -25,6 +26,9 @@ from gossan.spatial.holes.database import INTERVAL
 Unit = Literal["m", "ft"]
 
 DEPTHS = ("from", "to", "depth", "end")
+
+SAME_COLLAR = 50
+"""Two sets of coordinates that usually differ by more are on different grids."""
 
 # A table's own column must not pass for one that plays a role.
 _RESERVED = {name: f"{name}.1" for name in (*PLACE, *PLACING_ROLES, "north")}
@@ -48,6 +52,8 @@ def read_rows(one: RecognisedTable, reader: RecordReader, depth_unit: str | None
     rows["hole"] = filled_down(rows, reader.findings)
     for role in roles.keys() & DEPTHS:
         rows[role] = converted(rows[role], length_unit(roles[role]), depth_unit)
+    if one.kind == "collar" and "x" in roles.keys() - one.corrected and rows["x"].hasnans:
+        rows = _with_other_coordinates(rows, one, reader)
     rows = with_degrees(rows, one, reader)
     if one.kind == "intervals":
         content = one.content
@@ -64,6 +70,23 @@ def read_rows(one: RecognisedTable, reader: RecordReader, depth_unit: str | None
         reason = "The row has neither hole nor depth, as a standard or a blank has."
         rows = drop(rows, nowhere, "control", reason, reader.findings, "note")
     return drop(rows, rows["hole"].isna(), "hole", "The row has no hole id.", reader.findings)
+
+
+def _with_other_coordinates(
+    collars: pd.DataFrame, one: RecognisedTable, reader: RecordReader
+) -> pd.DataFrame:
+    """A hole that has not been surveyed yet stands where it was planned."""
+    for headers in other_coordinates(one.table, one.roles):
+        other = reader.located(one.table, headers)
+        if np.hypot(other["x"] - collars["x"], other["y"] - collars["y"]).median() > SAME_COLLAR:
+            continue
+        lacking = collars["x"].isna() & other["x"].notna()
+        reason = f"{one.roles['x']} is blank, so {headers['x']} and its like were used."
+        reader.findings.add("collar", reason, "changed", "warning", collars[lacking])
+        collars = collars.assign(
+            **{axis: collars[axis].fillna(other[axis].where(lacking)) for axis in headers}
+        )
+    return collars
 
 
 def filled_down(rows: pd.DataFrame, findings: Findings) -> pd.Series:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from gossan.columns.assays import is_concentration
+from gossan.columns.chemistry import is_partial
 from gossan.columns.roles import key, names_rock
 from gossan.errors import SettingsError
 from gossan.spatial.holes.checks.intervals import with_ground_of
@@ -17,7 +18,8 @@ MOST_ROCKS = 25
 
 
 def assays_first(tables: Mapping[str, pd.DataFrame], wanted: str | None) -> dict[str, pd.DataFrame]:
-    """The assay table is the one with the most assays, or else the most other numbers.
+    """The assay table is the one with the most assays, or else the most other numbers. One that is
+    named for a field instrument, such as `pxrf.csv`, comes after the laboratory's.
 
     It gains blank rows for any ground that only other tables assayed, so that none is lost.
     """
@@ -28,9 +30,16 @@ def assays_first(tables: Mapping[str, pd.DataFrame], wanted: str | None) -> dict
         name: [h for h in count.index if is_concentration(h)] for name, count in counts.items()
     }
 
-    def richness(name: str) -> tuple[bool, int, int, int]:
+    def richness(name: str) -> tuple[bool, bool, int, int, int]:
         named = wanted is not None and wanted.casefold() in name.casefold()
-        return named, counts[name][assays[name]].sum(), counts[name].sum(), len(tables[name])
+        is_laboratory = bool(assays[name]) and not is_partial(name)
+        return (
+            named,
+            is_laboratory,
+            counts[name][assays[name]].sum(),
+            counts[name].sum(),
+            len(tables[name]),
+        )
 
     names = sorted(tables, key=richness, reverse=True)
     if wanted is not None and not (names and richness(names[0])[0]):

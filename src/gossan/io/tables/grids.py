@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.cells import labels, numbers
-from gossan.columns.grammar import StatedGrid, grid_of, readings, source_of, splits
-from gossan.columns.roles import coordinate_pairs, heights_for, key
+from gossan.columns.grammar import StatedGrid, grid_of, is_only_a_grid, readings, source_of, splits
+from gossan.columns.roles import coordinate_pairs, heights_for, key, length_unit
 from gossan.columns.vocabulary import spaced_words
 from gossan.errors import InputError
 from gossan.io.tables.reader import Table
@@ -17,6 +17,8 @@ from gossan.spatial.projection import degrees_outside, known_crs, metres_apart
 
 SAME_PLACE = 5
 """Two CRSs that put a point within this many metres are one, as GDA94 and WGS 84 are."""
+
+SAME_PROJECT = 20_000
 
 LARGEST_LOCAL = 100_000
 """A mine's own grid has smaller coordinates than this."""
@@ -39,7 +41,9 @@ def on_one_grid(
         return roles
     middles = {pair: _middle(table, *pair) for pair in pairs}
     pairs = [pair for pair in pairs if not np.isnan(middles[pair]).any()]
-    if crs == "local":
+    if has_degrees and _has_several_grids(table, roles["x"]):
+        pairs = []
+    elif crs == "local":
         pairs.sort(key=lambda pair: _grid_kind(pair[0]) == "national")
     elif crs and known_crs(crs).is_projected:
         misfit = {pair: _misfit(pair[0], middles[pair], crs) for pair in pairs}
@@ -58,6 +62,19 @@ def on_one_grid(
     if heights and "z" not in chosen:
         roles["z"] = heights[0]
     return roles
+
+
+def other_coordinates(table: Table, roles: Mapping[str, str]) -> list[dict[str, str]]:
+    """x, y and z by other means on the same grid, such as the planned beside the surveyed."""
+    headers, used = list(table.cells), _middle(table, roles["x"], roles["y"])
+    found = []
+    for x, y in coordinate_pairs(headers):
+        is_alike = x.grid == _grid(roles["x"]) and x.unit == length_unit(roles["x"])
+        is_near = np.hypot(*np.subtract(_middle(table, x.text, y.text), used)) < SAME_PROJECT
+        if x.text != roles["x"] and is_alike and is_near:
+            heights = [z.text for z in heights_for(x.text, headers) if z.labels == x.labels]
+            found.append({"x": x.text, "y": y.text} | dict(zip("z", heights, strict=False)))
+    return found
 
 
 def stated_crs(table: Table, roles: Mapping[str, str], given: str | None) -> str | None:
@@ -127,6 +144,14 @@ def _misfit(easting: str, middle: tuple[float, float], crs: str) -> tuple[bool, 
     return is_outside or is_other_crs, grid.kind == "local", is_other_datum
 
 
+def _has_several_grids(table: Table, easting: str) -> bool:
+    try:
+        _grid_stated(table, easting, is_projected=True)
+    except InputError:
+        return True
+    return False
+
+
 def _grid_stated(table: Table, easting: str, is_projected: bool) -> StatedGrid:
     """From the header, and from columns such as `Grid_ID`, `Datum` and `Zone`."""
     facts = [_grid(easting)]
@@ -172,12 +197,12 @@ def _identity(grid: StatedGrid) -> tuple[object, ...]:
 
 def _zone(table: Table, header: str) -> int | None:
     """The UTM zone in a column of zones. A plain `Zone` of 1, 2 and 3 is more likely the ore's."""
-    kind = re.fullmatch(r"(utm|mga|amg|projection)?(zon[ea]|fuso|huso)(utm)?", key(header))
-    if not kind:
+    parts = next(splits(re.sub(r"(?i)zon[ea]|fuso|huso|projection", " utm ", header)), ())
+    if not re.search(r"(?i)zon[ea]|fuso|huso", header) or not is_only_a_grid(parts):
         return None
     said = pd.Series(labels(table.cells[header]).dropna().unique(), dtype="str")
     zones = said.str.extract(r"^\s*(\d\d?)\s*[A-Za-z]?\s*$")[0].astype(float)
-    is_named = kind[0] not in ("zone", "zona") or (zones.min() > 6 and zones.nunique() < 4)
+    is_named = key(header) not in ("zone", "zona") or (zones.min() > 6 and zones.nunique() < 4)
     if not is_named or zones.hasnans or zones.empty:
         return None
     if 0 < zones.max() - zones.min() < 6:

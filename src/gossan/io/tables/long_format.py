@@ -28,6 +28,7 @@ _VALUE_WORDS = frozenset({
     "value", "val", "result", "grade", "concentration", "conc", "abundance", "amount", "assay",
     "valor", "resultado", "ley", "teor", "teneur", "valeur", "содержание", "значение",
 })  # fmt: skip
+_LOGGED_WORDS = frozenset({"mineral", "min", "alt", "alteration", "vein", "sulphide", "sulfide"})
 _METHOD_WORDS = frozenset({"method", "technique", "digest", "digestion", "metodo", "methode"})
 _NOT_VALUES = (
     UNIT_WORDS | MARK_WORDS | FLAG_WORDS | LIMIT_WORDS | _METHOD_WORDS
@@ -48,6 +49,7 @@ def with_a_column_per_element(
     free = [header for header in cells if header not in roles.values()]
     values = [h for h in _with_word(free, _VALUE_WORDS) if not _has_word(h, _NOT_VALUES)]
     values = [header for header in values if not analyte(header)]
+    free = [header for header in free if not _has_word(header, _LOGGED_WORDS)]
     named = _with_word(free, _ELEMENT_WORDS)
     if not (values or named):
         return cells, None
@@ -57,8 +59,13 @@ def with_a_column_per_element(
     sample = _sample_numbers(cells, roles, free)
     elements = labels(cells[element]).str.strip()
     several_each = (elements.groupby(sample).nunique() > 1).mean() > 0.5
+    has_units = any(_holds_units(cells[h]) for h in _with_word(free, UNIT_WORDS))
     # A list of occurrences has a commodity and a grade, and a log has codes such as Si and K.
-    if not (several_each or (element in named and values and not any(map(analyte, free)))):
+    if element in named:
+        is_long = several_each or bool(values and not any(map(analyte, free)))
+    else:
+        is_long = several_each and has_units
+    if not is_long:
         return cells, None
     if not values:
         raise InputError(

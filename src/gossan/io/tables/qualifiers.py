@@ -42,12 +42,16 @@ _YES = frozenset({"y", "yes", "t", "true", "1"})
 _NO = frozenset({"n", "no", "f", "false", "0"})
 
 _SIGNS = {"<": "<", "<=": "<", "≤": "<", ">": ">", ">=": ">", "≥": ">"}
-# The USGS writes L, N and G; environmental laboratories write U for undetected.
 _MARKS = (
     _SIGNS
-    | dict.fromkeys([*BELOW_WORDS, "l", "lt", "n", "u", "uj"], "<")
-    | dict.fromkeys(["g", "gt", "adl", "ol", ">dl", ">udl"], ">")
+    | dict.fromkeys([*BELOW_WORDS, "lt"], "<")
+    | dict.fromkeys(["gt", "adl", "ol", ">dl", ">udl"], ">")
 )
+# The USGS writes L, N and G; environmental laboratories write U for undetected.
+_LETTERS = {"l": "<", "n": "<", "u": "<", "uj": "<", "g": ">"}
+_QUALIFIER_WORDS = frozenset({"qual", "qualifier", "q", "rmk", "remark", "prefix"})
+
+_MISSING_CODE = r"\s*-9{2,}(?:[.,](?:25|9*)0*)?\s*"
 
 _DEPTHS = ("from", "to", "depth", "end")
 _ANGLES = ("azimuth", "dip", "inclination")
@@ -81,17 +85,21 @@ def marks_in(column: pd.Series) -> pd.Series | None:
     header_words = set(spaced_words(str(column.name)))
     codes, distinct = pd.factorize(column)
     said = labels(pd.Series(distinct)).str.strip().str.casefold().tolist()
-    is_yes_or_no = set(said) <= _YES | _NO | {""}
+    codes_used = set(said) - {"", "=", "-"}
+    is_yes_or_no = codes_used <= _YES | _NO
     if is_yes_or_no and header_words & _DETECTED_FLAGS and not header_words & {"not", "non"}:
         meaning = dict.fromkeys(_NO, "<")
     elif is_yes_or_no and header_words & FLAG_WORDS:
         meaning = dict.fromkeys(_YES, ">" if header_words & _ABOVE_FLAGS else "<")
-    elif is_yes_or_no or set(said) & _YES:
-        return None
     else:
         meaning = _MARKS | {word: word for word in NO_RESULT_WORDS}
+        # Under `Code` or `Status`, an L among M and H means low, and N means no.
+        is_qualifier = bool(header_words & _QUALIFIER_WORDS) and not codes_used & _YES
+        has_only_marks = codes_used <= (meaning | _LETTERS).keys() and not is_yes_or_no
+        if is_qualifier or has_only_marks:
+            meaning |= _LETTERS
     marks = [meaning.get(cell, "") for cell in said]
-    if not any(marks) and not is_yes_or_no:
+    if not any(marks) and not (is_yes_or_no and header_words & FLAG_WORDS):
         return None
     return pd.Series(pd.array([*marks, ""], dtype="str").take(codes), column.index)
 
@@ -101,7 +109,8 @@ def marked(values: pd.Series, marks: pd.Series | None, limits: pd.Series | None)
     result below it."""
     text = labels(values).str.strip()
     if marks is not None:
-        number = text.fillna("").str.lstrip("<>-").where(text.str.contains(r"\d"), "")
+        is_number = text.str.contains(r"\d") & ~text.str.fullmatch(_MISSING_CODE)
+        number = text.fillna("").str.lstrip("<>-").where(is_number, "")
         text = text.mask(marks.isin(["<", ">"]), marks + number)
         text = text.mask(marks.isin(NO_RESULT_WORDS) & ~text.str.contains("[1-9]"), marks)
     if limits is not None:
@@ -109,7 +118,8 @@ def marked(values: pd.Series, marks: pd.Series | None, limits: pd.Series | None)
         below = text.str.casefold().isin(BELOW_WORDS) | (
             marks == "<" if marks is not None else False
         )
-        text = text.mask(below & limit.str.contains("[1-9]"), "<" + limit)
+        is_known = limit.str.contains("[1-9]") & ~labels(limits).str.fullmatch(_MISSING_CODE)
+        text = text.mask(below & is_known, "<" + limit)
     return text
 
 
@@ -119,6 +129,9 @@ def _subject(header: str, kind: Collection[str]) -> str | None:
         re.sub(r"(?i)(?<=\w{3})(units?|uom)$", r" \1", header).replace("%", " pct ")
     )
     rest = [word for word in parts if word not in kind]
+    # `Cd` is a code and `ND` is not detected, but in `Cd_qual` and `Nd_qual` they are elements.
+    if not any(map(analyte, rest)) and (symbols := [w for w in parts if w in kind and analyte(w)]):
+        rest = [symbols[0], *rest]
     return " ".join(rest) if len(rest) < len(parts) else None
 
 
@@ -149,7 +162,7 @@ def _with_marks(name: str, cells: pd.DataFrame) -> pd.DataFrame:
     spent = []
     for header, subject in subjects.items():
         column, targets = cells[header], _assays_named(subject, others)
-        if not targets and _only_signs(column):
+        if not subject and _only_signs(column):
             targets = list(filter(analyte, others))
         said = marks_in(column) if targets else None
         if said is not None:

@@ -30,8 +30,8 @@ OVERALL = "(all rocks)"
 @dataclass(frozen=True)
 class Validation:
     """`held_out` is the table that `validation` describes, with a row per labelled sample, its
-    `confidence`, and what the other classifiers said as `down-hole` and `blocks`. `probabilities` are its
-    probabilities. The importances have a row per group of features, and a column per rock."""
+    `confidence`, and what the other classifiers said as `down-hole` and `blocks`.
+    The importances have a row per group of features, and a column per rock."""
 
     held_out: pd.DataFrame
     probabilities: pd.DataFrame

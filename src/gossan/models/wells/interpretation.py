@@ -21,8 +21,9 @@ Said = tuple[Log, Floats, Indices]
 
 @dataclass(frozen=True)
 class Interpretation:
-    """`probabilities`, `rock` and `truth` have a row for each of the wells'. `wells` have the model's
-    curves. A row with no curve has no prediction, which is a `rock` of -1. `seen` names any wells
+    """`probabilities`, `rock` and `truth` have a row for each of the wells'. `wells` have the
+    model's curves. A row with no curve has no prediction,
+    which is a `rock` of -1. `seen` names any wells
     that the model was trained on."""
 
     wells: Wells

@@ -9,7 +9,7 @@ import mlflow.pyfunc
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
 from mlflow.exceptions import MlflowException
-from mlflow.models import ModelReference
+from mlflow.models import Model
 
 from gossan.registry.bundle import Bundle
 from gossan.registry.card import setting_text
@@ -48,7 +48,7 @@ def log_files(client: MlflowClient, run_id: str, bundle: Bundle) -> None:
             str(Path(work, MODEL)),
             loader_module="gossan.registry.pyfunc",
             data_path=str(Path(work, "bundle")),
-            mlflow_model=ModelReference(run_id=run_id, artifact_path=MODEL),
+            mlflow_model=Model(run_id=run_id, artifact_path=MODEL),
             pip_requirements=["mlflow"],
             metadata={
                 "gossan_format": record.format,

@@ -43,8 +43,9 @@ Value = TypeVar("Value")
 class GradeStudy:
     """`composites` has every variable and the `domain`; `grades` has them split by both.
 
-    `alternative_unsampled` is the same with unassayed core treated the other way, where that makes a
-    difference. `domain_at` gives the domain of any point. `lower_bounds` are the variables with
+    `alternative_unsampled` is the same with unassayed core treated the other way, where that makes
+    a difference.
+    `domain_at` gives the domain of any point. `lower_bounds` are the variables with
     results above range that stand at their limit.
 
     `composites` keeps the user's depths. `grades` and `length` are in the coordinates' unit.

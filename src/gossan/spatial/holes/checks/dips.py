@@ -137,10 +137,17 @@ def _of_files(
     if len(set(signs.values())) < 2 or None in signs.values():
         return dict.fromkeys(files, _convention(stations, False, ground))
     # One file has negative dips and another positive: another contractor, or up-holes.
-    could_rise = {file: ground.covers(dips.abs()) for file, dips in usual.items()}
-    if not any(could_rise.values()):
+    shared = _majority(_usual_dips(stations))
+    unlike = [dips.abs() for file, dips in usual.items() if signs[file] != shared]
+    if all(len(ground.in_the_air(dips)) for dips in unlike):
         return {file: sign for file, sign in signs.items() if sign}
-    return dict.fromkeys(files, _convention(stations, False, ground))
+    if shared and all(map(ground.covers, unlike)):
+        return dict.fromkeys(files, shared)
+    listed = ",".join(f"{file}={sign}" for file, sign in signs.items())
+    raise InputError(
+        f"The dips in {' and '.join(files)} differ in sign, so down is ambiguous. Say which with "
+        f"--dip negative-down|positive-down|all-down; or for each table, --dip {listed}."
+    )
 
 
 def _usual_dips(stations: pd.DataFrame) -> pd.Series:
@@ -168,9 +175,10 @@ def _convention(stations: pd.DataFrame, is_inclination: bool, ground: CollarHeig
     majority = _majority(dips)
     if majority and ground.in_the_air(negative_down(dips, majority)).empty:
         return majority
-    covered = [way for way in SIGNED if ground.covers(negative_down(dips, way))]
-    if len(covered) == 1:
-        return covered[0]
+    # The highest collar may be underground too, so only holes far above it rule a sign out.
+    possible = [way for way in SIGNED if ground.in_the_air(negative_down(dips, way)).empty]
+    if len(possible) == 1 and ground.covers(negative_down(dips, possible[0])):
+        return possible[0]
     if majority:
         return majority
     raise InputError(

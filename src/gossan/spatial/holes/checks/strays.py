@@ -39,7 +39,7 @@ def without_stray_depths(
     findings: Findings,
 ) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """The interval tables less their mistyped rows, and the collars less mistyped lengths."""
-    tables = {name: _without_long_samples(rows, findings) for name, rows in tables.items()}
+    tables = {name: _without_long_samples(rows, collars, findings) for name, rows in tables.items()}
     # A second stray in one hole shows once the first has gone.
     for _ in range(3):
         strays = _stray_depths(tables, collars, surveys, metres_per_unit)
@@ -71,7 +71,7 @@ def _stray_depths(
     `rest` reach."""
     stated = collars.loc[collars["end"] > 0, ["hole", "end"]]
     parts = [_deepest_two(rows).assign(table=name) for name, rows in tables.items()]
-    parts.append(stated.rename(columns={"end": "to"}).assign(table=_COLLAR))
+    parts.append(stated.rename(columns={"end": "to"}).assign(**{"from": 0.0}, table=_COLLAR))
     said = pd.concat(parts).rename_axis("label").reset_index()
     said = said.sort_values("to", ascending=False, kind="stable")
     deepest = said.drop_duplicates("hole")
@@ -97,21 +97,26 @@ def _stray_depths(
     has_length = depth.index.isin(stated["hole"])
     has_intervals = depth.index.isin(others.loc[others["table"] != _COLLAR, "hole"])
     past_its_end = (deepest["table"] != _COLLAR) & has_length & has_intervals
-    past_its_end &= (depth > 1.25 * rest) & (jump > SHORT_JUMP)
+    # A row that carries on from the others is more likely a deepened hole with a stale length.
+    is_detached = (deepest["from"] - rest) * metres_per_unit > SHORT_JUMP
+    overshoots = (deepest["from"] < rest - 0.011) & (depth > 2 * rest)
+    past_its_end &= ((is_detached & (depth > 1.25 * rest)) | overshoots) & (jump > SHORT_JUMP)
     is_stray = (unlike_any_hole & (depth > 2 * rest)) | past_its_end
     return deepest.assign(rest=rest)[is_stray]
 
 
 def _deepest_two(rows: pd.DataFrame) -> pd.DataFrame:
-    """hole and to of each hole's two deepest rows."""
-    rows = rows.loc[rows["to"] > rows["from"], ["hole", "to"]]
+    """hole, from and to of each hole's two deepest rows."""
+    rows = rows.loc[rows["to"] > rows["from"], ["hole", "from", "to"]]
     hole = pd.factorize(rows["hole"])[0]
     order = np.argsort(along_holes(hole, rows["to"]), kind="stable")
     after = np.append(hole[order], [-1, -1])[2:]
     return rows.iloc[order[hole[order] != after]]
 
 
-def _without_long_samples(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+def _without_long_samples(
+    rows: pd.DataFrame, collars: pd.DataFrame, findings: Findings
+) -> pd.DataFrame:
     """An assay with a mistyped from or to would lend its grade to all the ground that it spans."""
     assays = list(filter(is_concentration, value_columns(rows.drop(columns=PLACE))))
     length = rows["to"] - rows["from"]
@@ -123,7 +128,15 @@ def _without_long_samples(rows: pd.DataFrame, findings: Findings) -> pd.DataFram
     first, stop = (np.searchsorted(middles, along_holes(hole, sampled[e])) for e in ("from", "to"))
     spans_others = (stop - first > 3) & (length > LONG_SAMPLE * length.median())
     third_longest = length.nlargest(3).min() if len(length) >= 20 else np.inf
-    is_stray = spans_others | (length > 2 * LONG_SAMPLE * third_longest)
+    is_huge = length > 2 * LONG_SAMPLE * third_longest
+    for label, (name, _, bottom) in sampled[is_huge].iterrows():
+        # The next sample, or the end of the hole, may bear it out.
+        edges = [
+            rows.loc[rows["hole"] == name, "from"],
+            collars.loc[collars["hole"] == name, "end"],
+        ]
+        is_huge[label] = not np.isclose(pd.concat(edges), bottom, atol=0.011).any()
+    is_stray = spans_others | is_huge
     reason = (
         "The sample {from:g}–{to:g} is many times longer than the others, so a depth must be "
         "mistyped."
@@ -167,7 +180,7 @@ def without_stray_heights(
         slack = 0.2 * gap
         fitting = [
             height
-            for height in z[row] * np.array([1e-3, 1e-2, 0.1, 10, 100])
+            for height in z[row] * np.array([1e-3, 1e-2, 0.1])
             if len(heights) and heights.min() - slack <= height <= heights.max() + slack
         ]
         mended[row] = fitting[0] if len(fitting) == 1 and z[row] else np.nan

@@ -20,15 +20,22 @@ from gossan.spatial.holes.intervals import TOLERANCE, Overlay
 AGREEMENT = 0.02
 """The share by which a rounded composite may differ from the mean of its samples."""
 
+SAME_GRADE = 1.5
+"""Two laboratory assays of the same ground average within this factor."""
+
 _GIVES_WAY = "The row is a composite, and its ground has samples of its own."
 
 
 def raw_assays_first(
     tables: Mapping[str, pd.DataFrame],
     marked_as_composites: Callable[[pd.DataFrame], pd.Series],
+    wanted: str | None,
     findings: Findings,
 ) -> dict[str, pd.DataFrame]:
-    """The unchecked tables, less the composites that would compete with raw assays."""
+    """The unchecked tables, less the composites that would compete with raw assays.
+
+    The table that the user `wanted` gives way to none.
+    """
     tables = {
         name: _without_marked(rows, marked_as_composites(rows), findings)
         for name, rows in tables.items()
@@ -36,12 +43,69 @@ def raw_assays_first(
     for raw, other in permutations(list(tables), 2):
         if raw not in tables or other not in tables:
             continue
+        if (
+            is_partial(raw)
+            or is_partial(other)
+            or (wanted and wanted.casefold() in other.casefold())
+        ):
+            continue
         shared = _shared_elements(tables[raw], tables[other])
         if shared and _gives_way(other, tables[other], raw, tables[raw], shared):
             tables[raw], tables[other] = _handed_over(tables[raw], tables[other], shared, findings)
             if tables[other].empty:
                 del tables[other]
     return tables
+
+
+def split_by_support(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """A table whose elements were assayed on different intervals becomes one for each set, called
+    `TABLE: HEADER`. Otherwise its rows would be taken for overlaps."""
+    split = {}
+    for name, rows in tables.items():
+        _, *others = _elements_by_support(rows) or [[]]
+        parts = {}
+        for headers in others:
+            columns = [c for c in rows if c.removesuffix(CENSORED) in headers]
+            part = rows[[*PLACE, *INTERVAL, *columns]].dropna(subset=headers, how="all")
+            rows = rows.drop(columns=columns)
+            is_left_blank = rows[list(_assays(rows).values())].isna().all(axis=1)
+            rows = rows[~(rows.index.isin(part.index) & is_left_blank)]
+            parts[f"{name}: {headers[0]}"] = part
+        split |= {name: rows} | parts
+    return split
+
+
+def _elements_by_support(rows: pd.DataFrame) -> list[list[str]]:
+    """The assay columns, in sets whose rows do not lie across those of another column of the set."""
+    counts = rows[list(filter(analyte, value_columns(rows.drop(columns=PLACE))))].count()
+    counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
+    if len(counts) < 2 or counts.iat[0] == len(rows):
+        return [list(counts.index)]
+    sets: list[list[str]] = []
+    fullest: list[pd.DataFrame] = []
+    for header in counts.index:
+        for headers, checked in zip(sets, fullest, strict=True):
+            apart = rows.loc[rows[header].notna() & rows[headers[0]].isna(), INTERVAL].dropna()
+            if 2 * len(apart) < counts[header] or _share_across(apart, checked) < 0.5:
+                headers.append(header)
+                break
+        else:
+            sets.append([header])
+            fullest.append(_checked(rows, [header]))
+    # Another column of one element is a re-assay or a resplit, and stays with the first.
+    first = {_species(header) for header in sets[0]}
+    again = [headers for headers in sets[1:] if {*map(_species, headers)} <= first]
+    return [headers for headers in sets if headers not in again]
+
+
+def _species(header: str) -> str | None:
+    return found.species if (found := analyte(header)) else None
+
+
+def _share_across(spans: pd.DataFrame, checked: pd.DataFrame) -> float:
+    """The share of the spans that overlap a row of `checked` without being its very interval."""
+    overlapping = (Overlay.of(spans, checked).mean(np.ones(len(checked)))[1] > TOLERANCE).sum()
+    return float(overlapping - len(spans.round(6).merge(checked[INTERVAL]))) / len(spans)
 
 
 def _assays(rows: pd.DataFrame) -> dict[str, str]:
@@ -98,7 +162,12 @@ def _gives_way(
         is_mutual = _is_mean_of(raw, raw_header, rows, header)
         return not is_mutual or len(rows) >= len(raw)
     is_coarser = _usual_length(rows[covered]) > 1.2 * _usual_length(raw)
-    return has_other_elements and is_coarser and not _is_mean_of(raw, raw_header, rows, header)
+    if not (has_other_elements and is_coarser) or _is_mean_of(raw, raw_header, rows, header):
+        return False
+    # A visual estimate or a field reading of the same element is no raw assay.
+    means = Overlay.of(rows, raw).mean(raw[raw_header].to_numpy())[0][covered]
+    own_mean = rows[header][covered].mean() * (conversion(header, raw_header) or 1)
+    return bool(own_mean / SAME_GRADE < means.mean() < own_mean * SAME_GRADE)
 
 
 def _is_covered(rows: pd.DataFrame, raw: pd.DataFrame) -> pd.Series:
