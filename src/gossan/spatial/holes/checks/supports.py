@@ -60,7 +60,7 @@ def raw_assays_first(
 def split_by_support(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """A table whose elements were assayed on different intervals becomes one for each set, called
     `TABLE: HEADER`. Otherwise its rows would be taken for overlaps."""
-    split = {}
+    split: dict[str, pd.DataFrame] = {}
     for name, rows in tables.items():
         _, *others = _elements_by_support(rows) or [[]]
         parts = {}
@@ -76,7 +76,7 @@ def split_by_support(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFra
 
 
 def _elements_by_support(rows: pd.DataFrame) -> list[list[str]]:
-    """The assay columns, in sets whose rows do not lie across those of another column of the set."""
+    """The assay columns, in sets that each share their intervals."""
     counts = rows[list(filter(analyte, value_columns(rows.drop(columns=PLACE))))].count()
     counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
     if len(counts) < 2 or counts.iat[0] == len(rows):
