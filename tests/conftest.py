@@ -3,10 +3,11 @@ import os
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 # Before any test imports MLflow, so that its telemetry is off.
-import gossan.registry  # noqa: F401
+import gossan.registry
 
 
 def pytest_collection_modifyitems(items):
@@ -70,3 +71,37 @@ def open_page(browser):
     yield visit
     context.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def manual_project(tmp_path_factory):
+    """The files that the manual and the docstrings name, made up and small."""
+    import geopandas as gpd
+
+    home = tmp_path_factory.mktemp("manual")
+    for seed, (name, count) in enumerate({"drilling": 6, "infill": 2, "new-holes": 2}.items()):
+        (home / name).mkdir()
+        for table, rows in gossan.layered_intrusion(count, seed).tables.items():
+            rows.to_csv(home / name / f"{table}.csv", index=False)
+
+    for seed, name in enumerate(("new-wells", "wells")):
+        field = gossan.synth_roll_front(well_count=5, length=20, seed=seed, out=home / "made")
+        logs = pd.read_csv(field.folder / "logs.csv").rename(columns={"lithology": "LITH"})
+        (home / name).mkdir()
+        logs.drop(columns="roz").to_csv(home / name / "logs.csv", index=False)
+    depth = logs.iloc[:, 1]
+    core = {"from": depth, "to": depth + 0.1, "code": logs["roz"]}
+    logs.iloc[:, :1].assign(**core).round(3).to_csv(home / "core.csv", index=False)
+
+    for seed, names in enumerate([("other-survey", "other-faults"), ("sediments", "faults")]):
+        made = gossan.synth_sediments(sample_count=150, seed=seed, out=home / "made").folder
+        shutil.copy(made / "samples.csv", home / f"{names[0]}.csv")
+        gpd.read_file(made / "faults.gpkg", layer="faults").to_file(home / f"{names[1]}.shp")
+    shutil.copy(made / "occurrences.csv", home / "known.csv")
+    return home
+
+
+@pytest.fixture
+def in_project(manual_project, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(manual_project, tmp_path / "project"))
+    monkeypatch.delenv("GOSSAN_STORE")

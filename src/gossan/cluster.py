@@ -42,6 +42,25 @@ def on_cluster(scheduler: str) -> Iterator[None]:
     """Send folds, ensemble members and chunks of blocks to the Dask scheduler at this address.
 
     Results are the same as without.
+
+    Parameters
+    ----------
+    scheduler
+        Its address, such as "tcp://scheduler:8786". Every worker must have this very Gossan.
+
+    Returns
+    -------
+    A context manager. The jobs and fits inside its block use the cluster.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> from distributed import LocalCluster
+    >>> local = LocalCluster(n_workers=1, processes=False, protocol="tcp", dashboard_address=None)
+    >>> with local, gossan.on_cluster(local.scheduler_address):
+    ...     result = gossan.composite("drilling", length=10, out="composites")
+    >>> result.folder.name
+    'composites'
     """
     import distributed
 
@@ -56,7 +75,7 @@ def on_cluster(scheduler: str) -> Iterator[None]:
             raise ClusterError(f"The Dask scheduler at {scheduler} has no workers.") from None
         for worker, found in client.run(_identifier(), on_error="ignore").items():
             _refuse_another_gossan(f"The Dask worker at {worker}", found)
-        with parallel.spreading_by(partial(_spread, client)):
+        with parallel.using_cluster(partial(_map_on_cluster, client)):
             yield
 
 
@@ -77,32 +96,37 @@ def _identifier() -> Callable[[], str]:
 
 
 def _refuse_another_gossan(worker: str, found: str) -> None:
-    if found != (own := _identifier()()):
+    if found != (here := _identifier()()):
         raise ClusterError(
-            f"{worker} has {found}, but this is {own}. Install the same on every worker, and "
+            f"{worker} has {found}, but this is {here}. Install the same on every worker, and "
             "restart them."
         )
 
 
-def _spread(client: Any, name: str, work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
+def _map_on_cluster(
+    client: Any, name: str, work: Callable[[Any], Any], pieces: Sequence[Any]
+) -> list[Any]:
     """The work, with all that it refers to, is a task's result and not scattered data, so that the
     scheduler can give it out again if a worker dies."""
     import distributed
 
     identify = _identifier()
-    own = identify()
+    here = identify()
 
     def run_if_alike(packed_work: bytes, piece: bytes) -> tuple[str, bytes]:
         """A worker may join, or be restarted with another Gossan, while the job runs."""
         found = identify()
-        if found != own:
+        if found != here:
             return found, b""
         return found, resolve_name("gossan.cluster:_run")(packed_work, piece)
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         shared = client.submit(bytes, _packed(work), pure=False)
-        tasks = [client.submit(run_if_alike, shared, _packed(one), pure=False) for one in pieces]
+        tasks = [
+            client.submit(run_if_alike, shared, _packed(piece_of_work), pure=False)
+            for piece_of_work in pieces
+        ]
     results = []
     try:
         for task in track(name, tasks):

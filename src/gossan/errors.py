@@ -2,15 +2,46 @@
 
 
 class GossanError(Exception):
-    """The base of every error that Gossan raises on purpose."""
+    """The base of every error that Gossan raises on purpose. Its message names the cause.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> try:
+    ...     gossan.read_holes("no-such-folder")
+    ... except gossan.GossanError as error:
+    ...     print(error)
+    There is no file or folder at no-such-folder.
+    """
 
 
 class InputError(GossanError, ValueError):
-    """The data cannot be used as it is, or could mean more than one thing."""
+    """The data cannot be used as it is, or could mean more than one thing.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> import pandas as pd
+    >>> try:
+    ...     gossan.read_holes(pd.DataFrame({"from": [0], "to": [2], "Cu": [1.5]}))
+    ... except gossan.InputError as error:
+    ...     print(error)
+    samples has no column for hole. ...
+    """
 
 
 class SettingsError(GossanError, ValueError):
-    """A setting is impossible, or does not suit the data."""
+    """A setting is impossible, or does not suit the data.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> try:
+    ...     gossan.composite("drilling", length=-5)
+    ... except gossan.SettingsError as error:
+    ...     print(error)
+    length: input should be greater than 0.
+    """
 
 
 class NotFoundError(GossanError, FileNotFoundError):
@@ -22,7 +53,17 @@ class OutputError(GossanError, OSError):
 
 
 class RegistryError(GossanError, RuntimeError):
-    """A store or a stored model cannot be reached, read or trusted."""
+    """A store or a stored model cannot be reached, read or trusted.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> try:
+    ...     gossan.Registry("empty-store").load("no-such-model")
+    ... except gossan.RegistryError as error:
+    ...     print("no-such-model" in str(error))
+    True
+    """
 
 
 class UnknownModelError(RegistryError, LookupError):

@@ -12,9 +12,9 @@ from gossan.progress import track
 Piece = TypeVar("Piece")
 Done = TypeVar("Done")
 
-Spreader = Callable[[str, Callable[[Any], Any], Sequence[Any]], list[Any]]
+ClusterMap = Callable[[str, Callable[[Any], Any], Sequence[Any]], list[Any]]
 
-_spreader: ContextVar[Spreader | None] = ContextVar("spreader", default=None)
+_cluster_map: ContextVar[ClusterMap | None] = ContextVar("cluster_map", default=None)
 _in_worker = ContextVar("in_worker", default=False)
 
 
@@ -41,18 +41,18 @@ def map_cluster(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece
     nothing that it was given. Each has one thread for linear algebra, as it would there."""
     from threadpoolctl import threadpool_limits
 
-    if on_a_cluster() and len(pieces) > 1 and (far := _spreader.get()):
+    if on_a_cluster() and len(pieces) > 1 and (far := _cluster_map.get()):
         return far(name, work, pieces)
     with threadpool_limits(1):
         return map_threads(name, work, pieces)
 
 
 def on_a_cluster() -> bool:
-    return _spreader.get() is not None and not _in_worker.get()
+    return _cluster_map.get() is not None and not _in_worker.get()
 
 
-def spreading_by(spreader: Spreader) -> AbstractContextManager[None]:
-    return _set(_spreader, spreader)
+def using_cluster(cluster_map: ClusterMap) -> AbstractContextManager[None]:
+    return _set(_cluster_map, cluster_map)
 
 
 def as_a_worker() -> AbstractContextManager[None]:

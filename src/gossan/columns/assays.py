@@ -117,8 +117,8 @@ def to_columns(column: Numbers, header: str) -> dict[str, object]:
     values[rows] = np.where(state == BELOW, limits / 2, limits)
     codes = np.full(len(values), -1, np.int32)
     codes[rows], distinct = pd.factorize(limits * state)
-    said = [f"{'<' if limit < 0 else '>'}{abs(limit):.12g}" for limit in distinct]
-    text = pa.array(said, pa.large_string()).take(pa.array(codes, mask=codes < 0))
+    written = [f"{'<' if limit < 0 else '>'}{abs(limit):.12g}" for limit in distinct]
+    text = pa.array(written, pa.large_string()).take(pa.array(codes, mask=codes < 0))
     return {header: values, header + CENSORED: pd.array(text, dtype="str")}
 
 
@@ -131,10 +131,11 @@ def from_frame(frame: pd.DataFrame, header: str) -> Numbers:
 def with_companion(column: Numbers, companion: pd.Series | None) -> Numbers:
     if companion is None:
         return column
-    said = numbers(companion, ".")
-    censored = np.isin(said.state, (BELOW, ABOVE))
+    written = numbers(companion, ".")
+    censored = np.isin(written.state, (BELOW, ABOVE))
     return Numbers(
-        np.where(censored, said.values, column.values), np.where(censored, said.state, column.state)
+        np.where(censored, written.values, column.values),
+        np.where(censored, written.state, column.state),
     )
 
 

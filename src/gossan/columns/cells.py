@@ -206,9 +206,9 @@ def _without_unit(text: str, header: str) -> str:
     parts = re.fullmatch(r"(.*\d)(\D+)", text)
     if parts is None:
         return text
-    said = concentration_unit(parts[2]) or length_unit(parts[2])
-    stated = concentration_unit(header) or length_unit(header)
-    return parts[1] if parts[2] == "°" or (said and said == stated) else text
+    in_cell = concentration_unit(parts[2]) or length_unit(parts[2])
+    in_header = concentration_unit(header) or length_unit(header)
+    return parts[1] if parts[2] == "°" or (in_cell and in_cell == in_header) else text
 
 
 def _cell(

@@ -146,7 +146,7 @@ def conversion(source: str, target: str) -> float | None:
     old, new = analyte(source), analyte(target)
     if old is None or new is None:
         return None
-    units = [one.unit or ("%" if one.species != one.element else "") for one in (old, new)]
+    units = [assay.unit or ("%" if assay.species != assay.element else "") for assay in (old, new)]
     if not all(units):
         return None
     return PPM_PER_UNIT[units[0]] / PPM_PER_UNIT[units[1]] * (old.element_share / new.element_share)

@@ -77,8 +77,10 @@ def unit_named(text: str) -> str | None:
 
 def unit_factor(unit: str, wanted: str) -> float | None:
     """What turns `unit` into `wanted`; None where nothing does."""
-    (quantity, worth), (other, its) = (_WORTH.get(one, (_plain(one), 1)) for one in (unit, wanted))
-    return worth / its if quantity == other else None
+    (quantity, worth), (wanted_quantity, wanted_worth) = (
+        _WORTH.get(name, (_plain(name), 1)) for name in (unit, wanted)
+    )
+    return worth / wanted_worth if quantity == wanted_quantity else None
 
 
 def split_unit(header: str) -> tuple[str, str | None]:

@@ -84,8 +84,8 @@ def splits(text: str) -> Iterator[Words]:
     given = _NUMBERED.sub(r"\1", " ".join(words(text))).split()
     if "".join(given) in _KINDS:
         yield ("".join(given),)
-    ways = product(*(_split_word(word) for word in given))
-    yield from (tuple(chain(*way)) for way in islice(ways, 50) if way)
+    options = product(*(_split_word(word) for word in given))
+    yield from (tuple(chain(*option)) for option in islice(options, 50) if option)
 
 
 def grid_of(parts: Words) -> StatedGrid:
@@ -160,7 +160,9 @@ def _as_role(header: str, parts: Words, role: str) -> Header | None:
     kinds = [_kinds(word) for word in parts]
     for order, form in enumerate(forms):
         needed = form.split()
-        if all(own & qualifiers.union(needed) for own in kinds) and _has_each(kinds, needed):
+        if all(word_kinds & qualifiers.union(needed) for word_kinds in kinds) and _has_each(
+            kinds, needed
+        ):
             first = _WORDS[needed[0]]
             word_order = min(first.index(word) for word in parts if word in first)
             return _header(header, parts, role, form, order, word_order)
@@ -171,7 +173,9 @@ def _as_role(header: str, parts: Words, role: str) -> Header | None:
 
 
 def _has_each(kinds: list[frozenset[str]], needed: list[str]) -> bool:
-    return len(kinds) >= len(needed) and all(any(kind in own for own in kinds) for kind in needed)
+    return len(kinds) >= len(needed) and all(
+        any(kind in word_kinds for word_kinds in kinds) for kind in needed
+    )
 
 
 def _header(text: str, parts: Words, role: str, form: str, order: int, word_order: int) -> Header:

@@ -20,10 +20,11 @@ def read_plain(
     start = 0
     for chunk in cells.cast(pa.large_string()).chunks:
         _, offsets, text = chunk.buffers()
-        own = slice(start, start := start + len(chunk))
+        rows = slice(start, start + len(chunk))
+        start += len(chunk)
         edges = np.frombuffer(offsets, np.int64)[chunk.offset : chunk.offset + len(chunk) + 1]
         _read(
-            np.frombuffer(text, np.uint8), edges, ord(mark), below, other, values[own], state[own]
+            np.frombuffer(text, np.uint8), edges, ord(mark), below, other, values[rows], state[rows]
         )
     if cells.null_count:
         blank = cells.is_null().to_numpy()

@@ -153,7 +153,7 @@ def heights_for(easting: str, headers: Sequence[str]) -> list[Header]:
 def spare_coordinates(headers: Sequence[str]) -> set[str]:
     """Every set of coordinates, used or not. Beside `xb`, `yb` is no ytterbium."""
     by_text = {folded(header): header for header in headers}
-    found = {one.text for pair in coordinate_pairs(headers) for one in pair}
+    found = {axis_header.text for pair in coordinate_pairs(headers) for axis_header in pair}
     for text, header in by_text.items():
         for match in re.finditer(r"(?<![a-z])x", text):
             siblings = [text[: match.start()] + axis + text[match.end() :] for axis in "yz"]

@@ -147,7 +147,9 @@ def known_crs(text: str) -> Any:
 def plane_for(longitude: Floats, latitude: Floats) -> Any:
     """The UTM zone in the middle of these points; or, if they are too wide for one, an equal-area
     projection that is centred on them."""
-    longitude, latitude = (one[np.isfinite(longitude + latitude)] for one in (longitude, latitude))
+    longitude, latitude = (
+        degrees[np.isfinite(longitude + latitude)] for degrees in (longitude, latitude)
+    )
     middle, north = np.quantile(longitude, 0.5, method="lower"), np.median(latitude)
     west, east = np.quantile((longitude - middle + 180) % 360 - 180, [0.02, 0.98])
     if east - west > WIDEST_ZONE or abs(north) > 84:

@@ -13,6 +13,7 @@ from gossan.workflows.grades.settings import (
     VariogramSettings,
 )
 from gossan.workflows.holes.settings import CheckSettings, CompositeSettings, DesurveySettings
+from gossan.workflows.job_help import job_docstring
 from gossan.workflows.maps.settings import LayerSettings, ProspectSettings, SedimentSettings
 from gossan.workflows.mosaic.settings import PseudologSettings
 from gossan.workflows.rocks.settings import RockSettings
@@ -40,6 +41,10 @@ class Job:
     """The module of `workflows` that has its `run`. It is imported only to run the job."""
 
     has_scene: bool = False
+
+    def __post_init__(self) -> None:
+        # So that help(gossan.krige) describes the job, and not this class.
+        object.__setattr__(self, "__doc__", job_docstring(self.name, self.settings))
 
     def __call__(self, *arguments: Any, **options: Any) -> "Result":
         names = self.settings.marked(Argument)

@@ -17,7 +17,25 @@ if TYPE_CHECKING:
 def run(file: str | os.PathLike[str], **overrides: Any) -> "Result":
     """Repeat a job from its settings.toml, or its result folder, and say if an input has changed.
 
-    Paths in the file are relative to it. `overrides` replace its settings.
+    Parameters
+    ----------
+    file
+        A settings.toml, or the folder that holds one. Paths in it are relative to it.
+    **overrides
+        Settings that replace those in the file, such as `out`.
+
+    Returns
+    -------
+    Result
+        As the job itself returns it.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> first = gossan.composite("drilling", length=10, out="first")
+    >>> again = gossan.run("first", out="again")
+    >>> again.summary["notes"][0]
+    'The inputs are the same as when the settings were recorded.'
     """
     path = Path(file) / "settings.toml" if Path(file).is_dir() else Path(file)
     if not path.is_file():

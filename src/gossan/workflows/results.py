@@ -54,7 +54,7 @@ def produce(
 ) -> Result:
     """Run a job. Its result folder and its model's version both appear, or neither does."""
     target = settings.out or Path(f"gossan-{job.replace(' ', '-')}")
-    for path in (Path.cwd() / one for one in (target, *settings.input_paths)):
+    for path in (Path.cwd() / given for given in (target, *settings.input_paths)):
         if re.search("[\ud800-\udfff]", str(path)):
             raise SettingsError(f"{path} has a name that this locale cannot read. Rename it.")
     inputs = settings.input_paths + ([repeat.file] if repeat else [])

@@ -62,7 +62,7 @@ def pairs(value: str | list[str]) -> list[tuple[str, str]]:
             items[-1] += f",{part}"
         else:
             raise ValueError(f"'{part}' is not of the form NAME=VALUE")
-    return [(name.strip(), said) for name, _, said in (item.partition("=") for item in items)]
+    return [(name.strip(), text) for name, _, text in (item.partition("=") for item in items)]
 
 
 def _pairs(value: object) -> object:
@@ -143,12 +143,12 @@ class Settings(BaseModel):
             if part
         )
         files = [path for path in map(Path, named) if path.exists()]
-        return [path for one in self.inputs.values() for path in _listed(one)] + files
+        return [path for given in self.inputs.values() for path in _listed(given)] + files
 
     def with_inputs(self, moved: Callable[[Path], Path]) -> Self:
         paths = {
-            name: list(map(moved, one)) if isinstance(one, list) else moved(one)
-            for name, one in self.inputs.items()
+            name: list(map(moved, given)) if isinstance(given, list) else moved(given)
+            for name, given in self.inputs.items()
         }
         return self.model_copy(update=paths)
 

@@ -283,3 +283,36 @@ def test_collars_in_another_crs_do_not_unplace_the_other_wells(las, tmp_path):
     collars = pd.DataFrame({"well": ["B"], "longitude": 119.9, "latitude": -31.6, "z": 0})
     wells = gossan.read_wells(tmp_path, collars=collars)
     assert_allclose(wells.rows[["x", "y"]].iloc[0], place(5e5, 65e5, 32751, 32750))
+
+
+def first_position(wells):
+    return wells.rows[[*"xyz"]].iloc[0].to_numpy()
+
+
+@pytest.mark.parametrize(("kelly", "top"), [("4.5", 354.5), ("9999", 350), ("-999.99", 350)])
+def test_a_rig_floor_is_set_against_the_ground(las, kelly, top):
+    wells = gossan.read_wells(las(header=f"{PLAN}EKB.M {kelly} :\nEGL.M 350 :"))
+    assert first_position(wells)[2] == top - 100
+
+
+def test_a_rig_floor_far_from_the_ground_is_refused(las):
+    with pytest.raises(gossan.InputError, match="the ground at 350"):
+        gossan.read_wells(las(header=f"{PLAN}EKB.M 3520 :\nEGL.M 350 :"))
+
+
+@pytest.mark.parametrize(
+    ("grid", "crs"), [("UTM Zone 35S Arc 1950", "EPSG:20935"), ("Corrego Alegre UTM 23S", None)]
+)
+def test_a_datum_in_the_grids_name_is_never_taken_for_wgs_84(las, grid, crs):
+    assert gossan.read_wells(las(header=f"{PLAN}HZCS. {grid} :")).crs == crs
+
+
+def test_thousands_in_a_position_are_no_decimals(las):
+    wells = gossan.read_wells(las(header="X.M 512,345 :\nY.M 6,000,000 :\nEKB.M 1,250 :"))
+    assert first_position(wells).tolist() == [512_345, 6_000_000, 1150]
+
+
+@pytest.mark.parametrize("latitude", ["43.15.45 N", "N-43-15-45", "43 deg 15 min 45 s N"])
+def test_a_latitude_keeps_its_side_however_it_is_written(las, latitude):
+    wells = gossan.read_wells(las(header=f"LATI. {latitude} :\nLONG. 69 30 00 O :"))
+    assert_allclose(first_position(wells)[:2], place(-69.5, 43.2625, 4326, wells.crs), atol=0.01)

@@ -19,31 +19,31 @@ _ABOUT_NORTH = frozenset({
 _LETTERS = {"m": "magnetic", "t": "true", "g": "grid"}
 
 
-def with_degrees(rows: pd.DataFrame, one: RecognisedTable, reader: RecordReader) -> pd.DataFrame:
+def with_degrees(rows: pd.DataFrame, source: RecognisedTable, reader: RecordReader) -> pd.DataFrame:
     """The rows with their angles in degrees, and `north`: what each azimuth is measured from.
 
     That is `true`, `magnetic`, `local`, `national`, or `grid` for whichever the coordinates are on.
     """
-    present = [role for role in ANGLES if role in one.roles]
-    rows = rows.assign(**{role: _in_degrees(rows[role], one.roles[role]) for role in present})
-    if not any(angle_unit(one.roles[role]) for role in present):
-        _refuse_other_units(rows[present], one)
-    if "azimuth" not in one.roles:
+    present = [role for role in ANGLES if role in source.roles]
+    rows = rows.assign(**{role: _in_degrees(rows[role], source.roles[role]) for role in present})
+    if not any(angle_unit(source.roles[role]) for role in present):
+        _refuse_other_units(rows[present], source)
+    if "azimuth" not in source.roles:
         return rows
-    header = one.roles["azimuth"]
-    known = {other.text: other for other in candidates(list(one.table.cells), "azimuth")}
-    north = _north_by_row(one.table, known.get(header))
-    if "azimuth" in one.corrected:
+    header = source.roles["azimuth"]
+    known = {other.text: other for other in candidates(list(source.table.cells), "azimuth")}
+    north = _north_by_row(source.table, known.get(header))
+    if "azimuth" in source.corrected:
         # The user vouches for its grid, though not for its north.
         north = north.mask(north.isin(["local", "national"]), "grid")
     azimuth = rows["azimuth"]
     # A hole that the first column leaves blank throughout may have its azimuths in another.
-    for other in [] if "azimuth" in one.corrected else [h for h in known if h != header]:
+    for other in [] if "azimuth" in source.corrected else [h for h in known if h != header]:
         lacking = azimuth.groupby(rows["hole"]).transform("count") == 0
         if lacking.any():
-            more = reader.located(one.table, {"azimuth": other})["azimuth"]
+            more = reader.located(source.table, {"azimuth": other})["azimuth"]
             azimuth = azimuth.mask(lacking, _in_degrees(more, other))
-            north = north.mask(lacking, _north_by_row(one.table, known[other]))
+            north = north.mask(lacking, _north_by_row(source.table, known[other]))
     return rows.assign(azimuth=azimuth, north=north)
 
 
@@ -60,7 +60,7 @@ def _in_degrees(angles: pd.Series, header: str) -> pd.Series:
     return degrees.mask((degrees.abs() - 90).abs() < 0.05, degrees.round())
 
 
-def _refuse_other_units(angles: pd.DataFrame, one: RecognisedTable) -> None:
+def _refuse_other_units(angles: pd.DataFrame, source: RecognisedTable) -> None:
     if "azimuth" not in angles or angles.shape[1] < 2:
         return
     azimuth, dip = angles["azimuth"].abs(), angles.iloc[:, 1].dropna().abs()
@@ -71,18 +71,18 @@ def _refuse_other_units(angles: pd.DataFrame, one: RecognisedTable) -> None:
     in_gon = "dip" in angles and len(dip) > 2 and past_vertical and 90 < dip.max() <= 100
     if in_radians or in_gon:
         unit, ending = ("radians", "rad") if in_radians else ("gon", "gon")
-        headers = [one.roles[role] for role in angles]
+        headers = [source.roles[role] for role in angles]
         raise InputError(
-            f"{one.table.name}: {' and '.join(headers)} look like {unit}. Put their unit in their "
+            f"{source.table.name}: {' and '.join(headers)} look like {unit}. Put their unit in their "
             f"headers, as in {headers[0]}_{ending} or {headers[0]}_deg."
         )
 
 
 def _north_by_row(table: Table, header: Header | None) -> pd.Series:
     """From the azimuth's header, or else from a column such as `Azimuth_Type`."""
-    said = _north(header.north, header.grid) if header else None
+    stated = _north(header.north, header.grid) if header else None
     source = source_of(tuple(spaced_words(header.text))) if header else frozenset()
-    for name in [] if said else table.cells.select_dtypes("str"):
+    for name in [] if stated else table.cells.select_dtypes("str"):
         parts = tuple(spaced_words(name))
         # `Orig_Grid_ID` speaks of `Orig_Azimuth`, and not of `Azimuth`.
         if _ABOUT_NORTH.intersection(parts) and source_of(parts) == source:
@@ -90,7 +90,7 @@ def _north_by_row(table: Table, header: Header | None) -> pd.Series:
             meanings = _norths_named(list(cells.dropna().unique()[:50]))
             if any(meanings.values()):
                 return cells.map(meanings).fillna("grid").astype("str")
-    return pd.Series(said or "grid", table.cells.index, dtype="str")
+    return pd.Series(stated or "grid", table.cells.index, dtype="str")
 
 
 def _norths_named(texts: list[str]) -> dict[str, str | None]:

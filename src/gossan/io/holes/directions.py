@@ -38,43 +38,45 @@ def settled_directions(
         [surveys.assign(is_collar=False), collars.assign(depth=0.0, is_collar=True)],
         ignore_index=True,
     )
-    inclinations = {one.table.name for one in found if "inclination" in one.roles}
+    inclinations = {source.table.name for source in found if "inclination" in source.roles}
     for_all, by_table = (None, dip) if isinstance(dip, Mapping) else (dip, {})
     stated = _by_file(found, by_table)
     if for_all not in (None, *get_args(Dip)):
         raise _unknown(for_all)
-    ways = dip_conventions(stations, inclinations, for_all, stated, ground)
-    for file, way in ways.items():
-        own = stations["file"] == file
-        stations.loc[own, "dip"] = negative_down(stations.loc[own, "dip"], way)
+    conventions = dip_conventions(stations, inclinations, for_all, stated, ground)
+    for file, convention in conventions.items():
+        selected = stations["file"] == file
+        stations.loc[selected, "dip"] = negative_down(stations.loc[selected, "dip"], convention)
 
     surveyed = stations.loc[~stations["is_collar"] & stations["dip"].notna(), "hole"]
     used = stations[~(stations["is_collar"] & stations["hole"].isin(surveyed))]
-    check_holes_in_the_air(used, ways if for_all else stated, ground, findings)
+    check_holes_in_the_air(used, conventions if for_all else stated, ground, findings)
     stations.loc[used.index, "azimuth"] = _from_grid_north(
         used, collars, positions, declination, findings
     )
 
     def part(rows: pd.DataFrame, is_collar: bool) -> pd.DataFrame:
-        own = stations[stations["is_collar"] == is_collar]
-        rows = rows.assign(azimuth=own["azimuth"].to_numpy(), dip=own["dip"].to_numpy())
+        selected = stations[stations["is_collar"] == is_collar]
+        rows = rows.assign(azimuth=selected["azimuth"].to_numpy(), dip=selected["dip"].to_numpy())
         return rows.drop(columns=["north", "declination"])
 
-    in_order = {file: ways[file] for file in stations["file"].unique() if file in ways}
+    in_order = {
+        file: conventions[file] for file in stations["file"].unique() if file in conventions
+    }
     return part(collars, True), part(surveys, False), in_order
 
 
 def _by_file(found: Sequence[RecognisedTable], by_table: Mapping[str, Dip]) -> dict[str, Dip]:
-    angled = [one.table for one in found if one.roles.keys() & {"dip", "inclination"}]
+    angled = [source.table for source in found if source.roles.keys() & {"dip", "inclination"}]
     stated: dict[str, Dip] = {}
-    for name, way in by_table.items():
-        if way not in get_args(Dip):
-            raise _unknown(way)
+    for name, convention in by_table.items():
+        if convention not in get_args(Dip):
+            raise _unknown(convention)
         meant = [table.name for table in angled if table.is_called(name)]
         if not meant:
             listed = ", ".join(table.name for table in angled) or "none"
-            raise SettingsError(f"--dip {name}={way}: the tables with dips are {listed}.")
-        stated |= dict.fromkeys(meant, way)
+            raise SettingsError(f"--dip {name}={convention}: the tables with dips are {listed}.")
+        stated |= dict.fromkeys(meant, convention)
     return stated
 
 

@@ -45,20 +45,22 @@ def _continues(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     if all("scale" in rows for rows in frames) and {*first["scale"]} != {*second["scale"]}:
         return False
     valued = all(map(value_columns, frames))
-    ours, theirs = ({*map(_subject, value_columns(f) or category_columns(f))} for f in frames)
-    if not ours & theirs or valued != any(map(value_columns, frames)):
+    in_first, in_second = (
+        {*map(_subject, value_columns(f) or category_columns(f))} for f in frames
+    )
+    if not in_first & in_second or valued != any(map(value_columns, frames)):
         return False
     smaller, larger = sorted(frames, key=len)
     if _covered(smaller, larger) < 0.5:
-        return valued or 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+        return valued or 2 * len(in_first & in_second) >= min(len(in_first), len(in_second))
     if not valued:
         # On the same ground, a `Code` of rock and a `Code` of alteration are different things.
-        return ours == theirs and _same_labels(*frames)
+        return in_first == in_second and _same_labels(*frames)
     # A second export of the same columns, or a few samples assayed again.
     same_columns = {*map(_meaning, value_columns(first))} == {*map(_meaning, value_columns(second))}
     again = len(smaller.merge(larger[INTERVAL].drop_duplicates())) > len(smaller) / 2
     flags = [name for name in larger if name.endswith(CENSORED)]
-    above = larger[flags].apply(lambda said: said.str.startswith(">")).any(axis=1)
+    above = larger[flags].apply(lambda column: column.str.startswith(">")).any(axis=1)
     return same_columns or (
         again and len(smaller.merge(larger.loc[above, INTERVAL])) > len(smaller) / 2
     )
@@ -79,8 +81,10 @@ def _covered(rows: pd.DataFrame, other: pd.DataFrame) -> float:
 
 
 def _same_labels(first: pd.DataFrame, second: pd.DataFrame) -> bool:
-    ours, theirs = ({*rows[category_columns(rows)].stack().dropna()} for rows in (first, second))
-    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+    in_first, in_second = (
+        {*rows[category_columns(rows)].stack().dropna()} for rows in (first, second)
+    )
+    return 2 * len(in_first & in_second) >= min(len(in_first), len(in_second))
 
 
 def _stack(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -96,10 +100,10 @@ def distinct_columns(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFra
     taken = {*PLACE, *INTERVAL, *XYZ}
     renamed = {}
     for name, rows in tables.items():
-        own = [header for header in rows if header not in (*PLACE, *INTERVAL)]
+        headers = [header for header in rows if header not in (*PLACE, *INTERVAL)]
         stem = name.rpartition("[")[2].rstrip("]") if "[" in name else PurePosixPath(name).stem
         names: dict[str, str] = {}
-        for header in own:
+        for header in headers:
             base = header.removesuffix(CENSORED)
             if base in names:
                 names[header] = names[base] + CENSORED

@@ -45,8 +45,8 @@ def _numbered_but_blank(rows: pd.DataFrame, assays: list[str]) -> pd.DataFrame:
     if number is None:
         return rows[INTERVAL][:0]
     blank = rows[rows[assays].isna().all(axis=1) & rows[number].notna()]
-    said = blank[number].str.casefold().str.replace(r"[.\s_]", "", regex=True)
-    return blank.loc[~said.isin(MISSING_WORDS), INTERVAL]
+    ids = blank[number].str.casefold().str.replace(r"[.\s_]", "", regex=True)
+    return blank.loc[~ids.isin(MISSING_WORDS), INTERVAL]
 
 
 def _lost_with_their_row(

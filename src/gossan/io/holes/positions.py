@@ -52,17 +52,17 @@ def find_positions(
     def stacked(kind: TableKind, *needed: str) -> pd.DataFrame:
         parts = [
             _uniform(frame)
-            for one, frame in zip(found, rows, strict=False)
-            if one.kind == kind and (not needed or one.roles.keys() & needed)
+            for source, frame in zip(found, rows, strict=False)
+            if source.kind == kind and (not needed or source.roles.keys() & needed)
         ]
         return pd.concat([_uniform(rows[0][:0]), *parts], ignore_index=True)
 
     collars, surveys = stacked("collar"), stacked("survey")
     placed = stacked("intervals", "x", "longitude")
     # Where there are collars, they say whether the coordinates are degrees.
-    placing = [one for one in found if one.roles.keys() & {"x", "longitude"}]
-    leading = [one for one in placing if one.kind == "collar"] or placing
-    in_degrees = bool(leading) and not any("x" in one.roles for one in leading)
+    placing = [source for source in found if source.roles.keys() & {"x", "longitude"}]
+    leading = [source for source in placing if source.kind == "collar"] or placing
+    in_degrees = bool(leading) and not any("x" in source.roles for source in leading)
     if in_degrees:
         collars, placed = (f.assign(x=f["longitude"], y=f["latitude"]) for f in (collars, placed))
     placed = placed.dropna(subset=XYZ)
@@ -77,7 +77,7 @@ def find_positions(
 
     sites = points if len(points) else collars
     files = set(sites["file"].unique())
-    sources = [one for one in placing if one.table.name in files] or leading
+    sources = [source for source in placing if source.table.name in files] or leading
     own_crs = _one_crs(sources, crs)
     given_crs = crs if in_degrees else crs or own_crs
     stated = stated_unit(sources, ("x", "y"))
@@ -105,7 +105,9 @@ def find_positions(
 
 def _one_crs(sources: Sequence[RecognisedTable], given: str | None) -> str | None:
     """The CRS that the files state."""
-    stated = {stated_crs(one.table, one.roles, given): one.table.name for one in sources}
+    stated = {
+        stated_crs(source.table, source.roles, given): source.table.name for source in sources
+    }
     stated.pop(None, None)
     if len(stated) > 1:
         listed = " and ".join(f"{name} is in {crs}" for crs, name in stated.items())
@@ -121,7 +123,9 @@ def _in_unit(
     wanted: str | None,
 ) -> pd.Series:
     """One coordinate, from the unit in each file's header, or else from `unstated`."""
-    units = {one.table.name: length_unit(one.roles.get(axis, "")) or unstated for one in sources}
+    units = {
+        source.table.name: length_unit(source.roles.get(axis, "")) or unstated for source in sources
+    }
     values = sites[axis]
     for file, unit in units.items():
         if unit and wanted and unit != wanted:
@@ -139,7 +143,7 @@ def _coordinate_unit(stated: str | None, crs_unit: str | None, crs: str | None) 
 
 
 def _one_kind_of_grid(sources: Sequence[RecognisedTable], crs: str | None) -> str | None:
-    kinds = {grid_kind(one.table, one.roles, crs): one.table.name for one in sources}
+    kinds = {grid_kind(source.table, source.roles, crs): source.table.name for source in sources}
     if "local" in kinds and "national" in kinds:
         raise InputError(
             f"{kinds['local']} is on a local grid, and {kinds['national']} on a national one. "
@@ -153,7 +157,7 @@ def refuse_emptied(
 ) -> None:
     """A collar or survey file that gives nothing is a failed export more often than it is meant."""
     collars, surveys = positions.collars, positions.surveys
-    unread = findings.to_frame().loc[lambda one: one["reason"] == NO_ROWS, "file"]
+    unread = findings.to_frame().loc[lambda table: table["reason"] == NO_ROWS, "file"]
     stations = pd.concat([surveys[["azimuth", "dip"]], collars[["azimuth", "dip"]]])
     aimed = (stations.notna().all(axis=1) | (stations["dip"].abs() == 90)).any()
     # A survey may have no rows, or one that is blank, where the holes are vertical.
@@ -161,7 +165,11 @@ def refuse_emptied(
         ("collar", collars[XYZ].notna().all(axis=1).any(), 0, "position"),
         ("survey", aimed, 2, "direction"),
     ):
-        names = [o.table.name for o in found if o.kind == kind and len(o.table.cells) >= fewest]
+        names = [
+            source.table.name
+            for source in found
+            if source.kind == kind and len(source.table.cells) >= fewest
+        ]
         names += [name for name in unread if NAMED[kind].search(name) and "[" not in name]
         if names and not gives and not len(positions.points):
             raise InputError(

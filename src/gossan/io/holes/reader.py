@@ -87,6 +87,22 @@ def read_holes(
     like
         The settings of an earlier job, whose columns, missing codes and depth unit apply here too
         wherever nothing else is said.
+
+    Returns
+    -------
+    Holes
+        The checked tables, with the findings of the checks.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> import pandas as pd
+    >>> collar = pd.DataFrame({"Hole_ID": ["A"], "X": 0, "Y": 0, "RL": 100, "Azi": 90, "Dip": -60})
+    >>> assay = pd.DataFrame({"Hole_ID": ["A"], "From": 49, "To": 51, "Cu_pct": "<0.02"})
+    >>> holes = gossan.read_holes({"collar": collar, "assay": assay})
+    >>> holes.desurvey()[["x", "z", "Cu_pct"]].round(2)
+          x     z  Cu_pct
+    0  25.0  56.7    0.01
     """
     findings, chosen, like = Findings(), dict(columns or {}), like or {}
     missing = [*map(str, missing), *like.get("missing", ())]
@@ -97,7 +113,7 @@ def read_holes(
         else read_tables(source, like.get("column", {}) | chosen, findings=findings)
     )
     refuse_absent_columns(read, chosen)
-    headers = [header for one in read for header in one.cells]
+    headers = [header for part in read for header in part.cells]
     chosen = {
         role: header
         for role, header in like.get("column", {}).items()
@@ -105,16 +121,18 @@ def read_holes(
     } | chosen
     found = recognise(read, chosen, crs, findings)
     depth_unit = (
-        stated_unit([one for one in found if one.kind == "intervals"], DEPTHS)
+        stated_unit([part for part in found if part.kind == "intervals"], DEPTHS)
         or depth_unit
         or stated_unit(found, DEPTHS)
         or like.get("depth_unit")
     )
-    rows = [read_rows(one, reader, depth_unit) for one in found]
+    rows = [read_rows(part, reader, depth_unit) for part in found]
     rows = _with_unified_holes(found, rows, findings)
 
     for kind, keys in (("collar", ["hole"]), ("survey", ["hole", "depth"])):
-        refuse_rivals([own for one, own in zip(found, rows, strict=True) if one.kind == kind], keys)
+        refuse_rivals(
+            [own for part, own in zip(found, rows, strict=True) if part.kind == kind], keys
+        )
     positions = find_positions(
         found if located else [],
         rows,
@@ -134,9 +152,9 @@ def read_holes(
     depth_scale = depth_metres / length_metres
 
     intervals = {
-        one.table.name: frame.drop(columns=_NOT_CONTENT, errors="ignore")
-        for one, frame in zip(found, rows, strict=True)
-        if one.kind == "intervals"
+        part.table.name: frame.drop(columns=_NOT_CONTENT, errors="ignore")
+        for part, frame in zip(found, rows, strict=True)
+        if part.kind == "intervals"
     }
     collars = check_collars(positions.collars, findings)
     plausible, collars = without_stray_depths(
@@ -178,7 +196,7 @@ def read_holes(
             "dips": dips,
             "coordinate_unit_known": positions.unit is not None,
             "files": _account(found, used, reader),
-            "hashes": dict(one.table.origin for one in found if one.table.origin[0]),
+            "hashes": dict(part.table.origin for part in found if part.table.origin[0]),
         },
     )
 
@@ -191,7 +209,7 @@ def _chosen_rock(chosen: Mapping[str, str]) -> str | None:
 def _with_unified_holes(
     found: Sequence[RecognisedTable], rows: Sequence[pd.DataFrame], findings: Findings
 ) -> list[pd.DataFrame]:
-    collars = [frame for one, frame in zip(found, rows, strict=True) if one.kind == "collar"]
+    collars = [frame for source, frame in zip(found, rows, strict=True) if source.kind == "collar"]
     sites = pd.concat([rows[0][:0], *collars]).reindex(columns=[*PLACE, "hole", *XYZ])
     return unify_holes(sites, rows, findings)
 
@@ -222,10 +240,10 @@ def _listed(
     found: Sequence[RecognisedTable], intervals: Mapping[str, pd.DataFrame], assays: str
 ) -> pd.DataFrame:
     parts = [
-        intervals[one.table.name][INTERVAL].reindex(one.table.cells.index)
-        for one in found
-        if one.kind == "intervals"
-        and re.search(rf"(?:^| \+ ){re.escape(one.table.name)}(?:$| \+ |: )", assays)
+        intervals[source.table.name][INTERVAL].reindex(source.table.cells.index)
+        for source in found
+        if source.kind == "intervals"
+        and re.search(rf"(?:^| \+ ){re.escape(source.table.name)}(?:$| \+ |: )", assays)
     ]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=INTERVAL)
 
@@ -237,20 +255,20 @@ def _account(
     places = pd.concat([rows[PLACE] for rows in used]).groupby("file")["row"]
     kept = {file: np.flatnonzero(np.bincount(rows.to_numpy(np.intp))) for file, rows in places}
     account: list[dict[str, object]] = []
-    for one in found:
+    for source in found:
         read, used_here = (
-            one.table.rows_in_file(),
-            one.table.rows_in_file(kept.get(one.table.name, [])),
+            source.table.rows_in_file(),
+            source.table.rows_in_file(kept.get(source.table.name, [])),
         )
         account.append(
             {
-                "file": one.table.name,
-                "kind": one.kind,
+                "file": source.table.name,
+                "kind": source.kind,
                 "rows_read": read,
                 "rows_used": used_here,
                 "rows_dropped": read - used_here,
-                "roles": one.roles,
-                "values": reader.columns.get(one.table.name, {}),
+                "roles": source.roles,
+                "values": reader.columns.get(source.table.name, {}),
             }
         )
     return account

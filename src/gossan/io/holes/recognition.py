@@ -62,20 +62,22 @@ def recognise(
     tables: Sequence[Table], chosen: Mapping[str, str], crs: str | None, findings: Findings
 ) -> list[RecognisedTable]:
     """The drill-hole tables among `tables`."""
-    found, strangers = [], []
+    found, unrecognised = [], []
     for table in tables:
-        own = _corrections_for(table, tables, chosen)
-        roles = on_one_grid(table, _roles(table, own), own, crs)
+        corrections = _corrections_for(table, tables, chosen)
+        roles = on_one_grid(table, _roles(table, corrections), corrections, crs)
         if kind := _kind(table, roles):
             if _structural(table) and not roles.keys() & {"x", "longitude"}:
                 roles = {
                     r: h for r, h in roles.items() if r not in ("azimuth", "dip", "inclination")
                 }
-            found.append(RecognisedTable(table, kind, _roles_for(kind, roles), frozenset(own)))
+            found.append(
+                RecognisedTable(table, kind, _roles_for(kind, roles), frozenset(corrections))
+            )
         elif list(table.cells) != FINDINGS_COLUMNS:
-            strangers.append((table, roles))
-    for table, roles in strangers:
-        assayed = any(one.kind == "intervals" for one in found)
+            unrecognised.append((table, roles))
+    for table, roles in unrecognised:
+        assayed = any(source.kind == "intervals" for source in found)
         lacking = None if assayed and _unrelated(table, roles) else _lacking(table, roles)
         if lacking or not found:
             raise _missing(table, lacking or ("from and to" if "hole" in roles else "hole"))
@@ -86,29 +88,30 @@ def recognise(
             "No table was found. Gossan reads CSV, Excel and Parquet files, and does not look in "
             "subfolders."
         )
-    if not any(one.kind == "survey" for one in found):
-        for one in found:
+    if not any(source.kind == "survey" for source in found):
+        for source in found:
             # Going on would make inclined holes vertical.
-            if one.kind == "collar" and "dip" in one.roles and "azimuth" not in one.roles:
-                dips = numbers(one.table.cells[one.roles["dip"]], one.table.decimal).values
+            if source.kind == "collar" and "dip" in source.roles and "azimuth" not in source.roles:
+                dips = numbers(source.table.cells[source.roles["dip"]], source.table.decimal).values
                 if (np.abs(dips) < 90).any():
-                    raise _missing(one.table, "azimuth")
+                    raise _missing(source.table, "azimuth")
     found = _with_matching_azimuths(_with_matching_ids(_one_source_each(found, findings)), crs)
-    if any(one.kind == "collar" and "azimuth" in one.roles for one in found):
-        for one in found:
-            spans = one.kind == "survey" and "to" in one.table.roles(chosen)
-            if spans and not NAMED["survey"].search(one.table.title):
+    if any(source.kind == "collar" and "azimuth" in source.roles for source in found):
+        for source in found:
+            spans = source.kind == "survey" and "to" in source.table.roles(chosen)
+            if spans and not NAMED["survey"].search(source.table.title):
                 raise InputError(
-                    f"{one.table.name} could hold the holes' directions, or those of structures. "
+                    f"{source.table.name} could hold the holes' directions, or those of structures. "
                     "Put 'survey' or 'structure' in its name."
                 )
     return found
 
 
 def _missing(table: Table, roles: str) -> InputError:
+    more = ", …" if table.cells.shape[1] > 12 else ""
     return InputError(
         f"{table.name} has no column for {roles}. Its columns are "
-        f"{', '.join(table.cells.columns[:12])}{', …' * (table.cells.shape[1] > 12)}. "
+        f"{', '.join(table.cells.columns[:12])}{more}. "
         f"Name the right one with --column {roles.split()[0]}=HEADER (for this table alone, "
         f"--column {table.title}:{roles.split()[0]}=HEADER), or move the file away."
     )
@@ -127,21 +130,21 @@ def _corrections_for(
 ) -> dict[str, str]:
     """A correction that names no table is not for one that it would spoil, if another has the same
     header: `depth=From` is meant for the survey, and not for the assays."""
-    own = table.own_columns(chosen)
-    named = table.own_columns({setting: h for setting, h in chosen.items() if ":" in setting})
-    for role in own.keys() - named.keys() & {"from", "to", "depth", "end"}:
-        if sum(bool(header_named(own[role], list(other.cells))) for other in tables) < 2:
+    corrections = table.corrections_for(chosen)
+    named = table.corrections_for({setting: h for setting, h in chosen.items() if ":" in setting})
+    for role in corrections.keys() - named.keys() & {"from", "to", "depth", "end"}:
+        if sum(bool(header_named(corrections[role], list(other.cells))) for other in tables) < 2:
             continue
-        rest = {other: header for other, header in own.items() if other != role}
-        before, after = _roles(table, rest), _roles(table, own)
+        rest = {other: header for other, header in corrections.items() if other != role}
+        before, after = _roles(table, rest), _roles(table, corrections)
         kind = _kind(table, before)
         loses_its_intervals = kind == "intervals" and len({"from", "to"} & after.keys()) < 2
         had_another_role = after.get(role) in before.values() and before.get(role) != after.get(
             role
         )
         if kind and had_another_role and (loses_its_intervals or kind != _kind(table, after)):
-            own = rest
-    return own
+            corrections = rest
+    return corrections
 
 
 def _roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -209,18 +212,19 @@ def _lacking(table: Table, roles: Mapping[str, str]) -> str | None:
     Going on without it would put holes in the wrong place, or leave out their assays.
     """
     aimed = "dip" in roles or "inclination" in roles
+    angles = ["azimuth"] if aimed else ["azimuth", "dip"]
     if _structural(table):
         return None
     if NAMED["survey"].search(table.title) and ("hole" in roles or "azimuth" in roles or aimed):
-        needed = ["hole", "depth", "azimuth", *["dip"] * (not aimed)]
+        needed = ["hole", "depth", *angles]
     elif NAMED["collar"].search(table.title) and ("hole" in roles or "x" in roles):
-        needed = ["hole", *["x", "y"] * ("longitude" not in roles), "z"]
+        needed = ["hole", "z"] if "longitude" in roles else ["hole", "x", "y", "z"]
     elif "from" in roles:
         needed = ["hole", "to"]
     elif "hole" in roles and any(analyte(h) for h in table.cells if h not in roles.values()):
         needed = ["from", "to"]
     elif "hole" in roles and "depth" in roles and ("azimuth" in roles or aimed):
-        needed = ["azimuth", *["dip"] * (not aimed)]
+        needed = angles
     else:
         return None
     return " and ".join(role for role in needed if role not in roles) or None
@@ -229,17 +233,17 @@ def _lacking(table: Table, roles: Mapping[str, str]) -> str | None:
 def _one_source_each(found: list[RecognisedTable], findings: Findings) -> list[RecognisedTable]:
     """Where some tables are named as collars or surveys, look-alikes are something else."""
     for kind, pattern in NAMED.items():
-        rivals = [one for one in found if one.kind == kind]
-        named = [one for one in rivals if pattern.search(one.table.title)]
-        layouts = {tuple(map(key, one.table.cells)) for one in named}
-        for one in rivals:
-            alike = tuple(map(key, one.table.cells)) in layouts
-            if named and not alike and not pattern.search(one.table.title):
+        rivals = [source for source in found if source.kind == kind]
+        named = [source for source in rivals if pattern.search(source.table.title)]
+        layouts = {tuple(map(key, source.table.cells)) for source in named}
+        for source in rivals:
+            alike = tuple(map(key, source.table.cells)) in layouts
+            if named and not alike and not pattern.search(source.table.title):
                 reason = (
                     f"Not read: it looks like a {kind} table, but {named[0].table.name} is one."
                 )
-                findings.add("file", reason, "dropped", "warning", file=one.table.name)
-                found = [other for other in found if other is not one]
+                findings.add("file", reason, "dropped", "warning", file=source.table.name)
+                found = [other for other in found if other is not source]
     return found
 
 
@@ -247,33 +251,39 @@ def _with_matching_ids(found: list[RecognisedTable]) -> list[RecognisedTable]:
     """Of a table's several ids, such as a name and a number, the one that the other tables use."""
     found = list(found)
 
-    def ids(one: RecognisedTable, header: str) -> set[str]:
-        return set(labels(one.table.cells[header]).dropna().unique())
+    def ids(source: RecognisedTable, header: str) -> set[str]:
+        return set(labels(source.table.cells[header]).dropna().unique())
 
-    for place, one in enumerate(found):
-        options = [header.text for header in candidates(list(one.table.cells), "hole")]
-        if len(options) < 2 or len(found) < 2 or "hole" in one.corrected:
+    for place, source in enumerate(found):
+        options = [header.text for header in candidates(list(source.table.cells), "hole")]
+        if len(options) < 2 or len(found) < 2 or "hole" in source.corrected:
             continue
-        others = set().union(*(ids(o, o.roles["hole"]) for o in found if o is not one))
-        if not ids(one, one.roles["hole"]) & others:
-            matching = [h for h in options if 2 * len(ids(one, h) & others) > len(ids(one, h))]
+        others = set().union(
+            *(ids(other, other.roles["hole"]) for other in found if other is not source)
+        )
+        if not ids(source, source.roles["hole"]) & others:
+            matching = [
+                h for h in options if 2 * len(ids(source, h) & others) > len(ids(source, h))
+            ]
             if matching:
-                found[place] = replace(one, roles=one.roles | {"hole": matching[0]})
+                found[place] = replace(source, roles=source.roles | {"hole": matching[0]})
     return found
 
 
 def _with_matching_azimuths(found: list[RecognisedTable], crs: str | None) -> list[RecognisedTable]:
     """Of a table's several azimuths, the one on the grid of the coordinates."""
-    kinds = {grid_kind(one.table, one.roles, crs) for one in found if "x" in one.roles}
+    kinds = {grid_kind(source.table, source.roles, crs) for source in found if "x" in source.roles}
     if not kinds or "national" in kinds:
         return found
     matched = []
-    for one in found:
-        options = candidates(list(one.table.cells), "azimuth")
+    for source in found:
+        options = candidates(list(source.table.cells), "azimuth")
         local = [header.text for header in options if header.grid.kind == "local"]
         fitting = local + [header.text for header in options if header.grid.kind != "national"]
-        has_choice = "azimuth" in one.roles.keys() - one.corrected and (local or "local" in kinds)
+        has_choice = "azimuth" in source.roles.keys() - source.corrected and (
+            local or "local" in kinds
+        )
         if has_choice and fitting:
-            one = replace(one, roles=one.roles | {"azimuth": fitting[0]})
-        matched.append(one)
+            source = replace(source, roles=source.roles | {"azimuth": fitting[0]})
+        matched.append(source)
     return matched

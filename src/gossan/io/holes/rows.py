@@ -37,31 +37,33 @@ _RESERVED = {name: f"{name}.1" for name in (*PLACE, *PLACING_ROLES, "north")}
 def stated_unit(found: Sequence[RecognisedTable], roles: Sequence[str]) -> Unit | None:
     """The unit in the headers of these roles. Interval tables speak first."""
     units = [
-        working_unit(one.roles[role])
-        for one in sorted(found, key=lambda one: one.kind != "intervals")
+        working_unit(source.roles[role])
+        for source in sorted(found, key=lambda source: source.kind != "intervals")
         for role in roles
-        if role in one.roles
+        if role in source.roles
     ]
     return next(filter(None, units), None)
 
 
-def read_rows(one: RecognisedTable, reader: RecordReader, depth_unit: str | None) -> pd.DataFrame:
+def read_rows(
+    source: RecognisedTable, reader: RecordReader, depth_unit: str | None
+) -> pd.DataFrame:
     """file, row, a column per role, and then the table's own columns."""
-    roles = {role: header for role, header in one.roles.items() if role != "rock"}
-    rows = reader.located(one.table, roles)
+    roles = {role: header for role, header in source.roles.items() if role != "rock"}
+    rows = reader.located(source.table, roles)
     rows["hole"] = filled_down(rows, reader.findings)
     for role in roles.keys() & DEPTHS:
         rows[role] = converted(rows[role], length_unit(roles[role]), depth_unit)
-    if one.kind == "collar" and "x" in roles.keys() - one.corrected and rows["x"].hasnans:
-        rows = _with_other_coordinates(rows, one, reader)
-    rows = with_degrees(rows, one, reader)
-    if one.kind == "intervals":
-        content = one.content
+    if source.kind == "collar" and "x" in roles.keys() - source.corrected and rows["x"].hasnans:
+        rows = _with_other_coordinates(rows, source, reader)
+    rows = with_degrees(rows, source, reader)
+    if source.kind == "intervals":
+        content = source.content
         headers = [
             h for h in content if not (h.endswith(CENSORED) and h[: -len(CENSORED)] in content)
         ]
-        own = reader.contents(one.table, headers, rows, one.roles.get("rock"))
-        rows = pd.concat([rows, own.rename(columns=_RESERVED)], axis=1)
+        columns = reader.contents(source.table, headers, rows, source.roles.get("rock"))
+        rows = pd.concat([rows, columns.rename(columns=_RESERVED)], axis=1)
         if "from" not in roles:
             rows["from"], rows["to"] = _around_readings(rows)
         rows = _without_controls(rows, reader.findings)
@@ -73,15 +75,15 @@ def read_rows(one: RecognisedTable, reader: RecordReader, depth_unit: str | None
 
 
 def _with_other_coordinates(
-    collars: pd.DataFrame, one: RecognisedTable, reader: RecordReader
+    collars: pd.DataFrame, source: RecognisedTable, reader: RecordReader
 ) -> pd.DataFrame:
     """A hole that has not been surveyed yet stands where it was planned."""
-    for headers in other_coordinates(one.table, one.roles):
-        other = reader.located(one.table, headers)
+    for headers in other_coordinates(source.table, source.roles):
+        other = reader.located(source.table, headers)
         if np.hypot(other["x"] - collars["x"], other["y"] - collars["y"]).median() > SAME_COLLAR:
             continue
         lacking = collars["x"].isna() & other["x"].notna()
-        reason = f"{one.roles['x']} is blank, so {headers['x']} and its like were used."
+        reason = f"{source.roles['x']} is blank, so {headers['x']} and its like were used."
         reader.findings.add("collar", reason, "changed", "warning", collars[lacking])
         collars = collars.assign(
             **{axis: collars[axis].fillna(other[axis].where(lacking)) for axis in headers}

@@ -208,7 +208,7 @@ def _from_table(
 ) -> PlacedTable | None:
     """Longitude and latitude come first, since they say where they are. Beside them, Y is
     yttrium."""
-    chosen = table.own_columns(chosen)
+    chosen = table.corrections_for(chosen)
     roles = on_one_grid(table, table.roles(chosen), chosen, crs)
     pairs = [("longitude", "latitude"), ("x", "y")][:: -1 if "x" in chosen else 1]
     pair = next((pair for pair in pairs if roles.keys() >= set(pair)), None)

@@ -37,14 +37,14 @@ def controls_and_duplicates(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     control, duplicate = pd.Series(False, rows.index), pd.Series(False, rows.index)
     for name in rows.select_dtypes("str"):
         if _NAMES_A_STANDARD.fullmatch(key(name)):
-            own = rows[name].notna()
+            is_control = rows[name].notna()
         elif says_sample_type(name):
             # A plain `Type` may be that of the rock, as in BLK SHALE.
             more = r"[\s_-]*\d*\w?\s*" if key(name) in ("type", "tipo") else r"(?:[\s\d_-].{0,14})?"
-            own = rows[name].str.fullmatch(_STAGE + _CONTROL + more, case=False)
+            is_control = rows[name].str.fullmatch(_STAGE + _CONTROL + more, case=False)
             duplicate |= rows[name].str.fullmatch(_STAGE + _DUPLICATE, case=False)
         else:
             continue
         # Where most samples are "standard", the word means routine.
-        control |= own & (own.mean() <= 0.5)
+        control |= is_control & (is_control.mean() <= 0.5)
     return control, duplicate

@@ -84,21 +84,21 @@ def stated_crs(table: Table, roles: Mapping[str, str], given: str | None) -> str
     grid = _grid_stated(table, x, is_projected)
     if not is_projected:
         return geographic_crs(grid.datum) or (table.crs if _is_geographic(table.crs) else None)
-    own = f"EPSG:{grid.epsg}" if grid.epsg else grid_crs(grid.datum, grid.zone, grid.hemisphere)
+    in_file = f"EPSG:{grid.epsg}" if grid.epsg else grid_crs(grid.datum, grid.zone, grid.hemisphere)
     middle = _middle(table, x, y)
     if given in (None, "local") or np.isnan(middle).any() or not known_crs(given).is_projected:
-        return table.crs or own
+        return table.crs or in_file
     if grid.kind == "local" and degrees_outside(*middle, given):
         raise InputError(
             f"{table.name}: {x} and {y} are on a local grid, and not in {given}. Leave out --crs, "
             "or name the right columns with --column x=HEADER,y=HEADER."
         )
-    if own and metres_apart(*middle, own, given) > SAME_PLACE:
+    if in_file and metres_apart(*middle, in_file, given) > SAME_PLACE:
         raise InputError(
-            f"{table.name} says that {x} is in {own}, but --crs says {given}. Leave out --crs, or "
+            f"{table.name} says that {x} is in {in_file}, but --crs says {given}. Leave out --crs, or "
             "mend the file."
         )
-    return table.crs or own
+    return table.crs or in_file
 
 
 def grid_kind(table: Table, roles: Mapping[str, str], crs: str | None) -> str | None:
@@ -136,8 +136,8 @@ def _grid_kind(header: str) -> str | None:
 def _misfit(easting: str, middle: tuple[float, float], crs: str) -> tuple[bool, bool, bool]:
     """Reasons to think that some coordinates are not in `crs`, the strongest first."""
     grid = _grid(easting)
-    own = grid_crs(grid.datum, grid.zone, grid.hemisphere)
-    is_other_crs = bool(own and metres_apart(*middle, own, crs) > SAME_PLACE)
+    in_header = grid_crs(grid.datum, grid.zone, grid.hemisphere)
+    is_other_crs = bool(in_header and metres_apart(*middle, in_header, crs) > SAME_PLACE)
     datum = geographic_crs(grid.datum)
     is_other_datum = bool(datum and known_crs(datum) != known_crs(crs).geodetic_crs)
     is_outside = degrees_outside(*middle, crs) > 1
@@ -165,7 +165,9 @@ def _grid_stated(table: Table, easting: str, is_projected: bool) -> StatedGrid:
             if not is_about_other and not readings(header) and (grid := _one_grid(table, header)):
                 facts.append(grid)
     first = {
-        fact: next((getattr(one, fact) for one in facts if getattr(one, fact)), None)
+        fact: next(
+            (getattr(grid_fact, fact) for grid_fact in facts if getattr(grid_fact, fact)), None
+        )
         for fact in ("kind", "datum", "zone", "hemisphere", "epsg")
     }
     return StatedGrid(**first)
@@ -200,8 +202,8 @@ def _zone(table: Table, header: str) -> int | None:
     parts = next(splits(re.sub(r"(?i)zon[ea]|fuso|huso|projection", " utm ", header)), ())
     if not re.search(r"(?i)zon[ea]|fuso|huso", header) or not is_only_a_grid(parts):
         return None
-    said = pd.Series(labels(table.cells[header]).dropna().unique(), dtype="str")
-    zones = said.str.extract(r"^\s*(\d\d?)\s*[A-Za-z]?\s*$")[0].astype(float)
+    texts = pd.Series(labels(table.cells[header]).dropna().unique(), dtype="str")
+    zones = texts.str.extract(r"^\s*(\d\d?)\s*[A-Za-z]?\s*$")[0].astype(float)
     is_named = key(header) not in ("zone", "zona") or (zones.min() > 6 and zones.nunique() < 4)
     if not is_named or zones.hasnans or zones.empty:
         return None

@@ -77,9 +77,9 @@ def _with_row_above(above: Sequence[str], headers: Sequence[str]) -> list[str]:
     joined = with_row_below(above, headers)
     return [
         both
-        if (is_unit(own) and analyte(over)) or key(own) in ("from", "to")
-        else _under(own, over, "") if is_unit(over) else own
-        for own, over, both in zip(headers, above, joined, strict=True)
+        if (is_unit(header) and analyte(over)) or key(header) in ("from", "to")
+        else _under(header, over, "") if is_unit(over) else header
+        for header, over, both in zip(headers, above, joined, strict=True)
     ]  # fmt: skip
 
 

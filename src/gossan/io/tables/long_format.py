@@ -86,10 +86,10 @@ def _pivoted(
     value = _value_column(name, cells, values)
     units = [h for h in _with_word(free, UNIT_WORDS) if _holds_units(cells[h])]
     methods = [h for h in _with_word(free, _METHOD_WORDS) if not _has_word(h, {"sample", "drill"})]
-    said = {
+    possible_marks = {
         h: marks_in(cells[h]) for h in free if h not in (element, value) and _may_mark(cells[h])
     }
-    marks = {header: column for header, column in said.items() if column is not None}
+    marks = {header: column for header, column in possible_marks.items() if column is not None}
     limits = [h for h in _with_word(free, LIMIT_WORDS) if h not in marks]
     lower = next((cells[h] for h in limits if not _has_word(h, {"upper", "max"})), None)
     results = marked(cells[value], None, lower)
@@ -171,9 +171,11 @@ def _headers(
     )
     kinds = parts[parts["element"] != ""].drop_duplicates()
     found = kinds["element"].map(analyte)
-    plain = [bool(one) and len(spaced_words(text)) == 1 and not one.unit
-             for one, text in zip(found, kinds["element"], strict=True)]  # fmt: skip
-    kinds["species"] = kinds["element"].mask(plain, found.map(lambda one: one and one.species))
+    plain = [bool(assay) and len(spaced_words(text)) == 1 and not assay.unit
+             for assay, text in zip(found, kinds["element"], strict=True)]  # fmt: skip
+    kinds["species"] = kinds["element"].mask(
+        plain, found.map(lambda assay: assay and assay.species)
+    )
     method_count = kinds.groupby("species")["method"].transform("nunique")
     kinds["header"] = [
         _header(species, unit or concentration_unit(value) or "", method, count > 1)

@@ -84,8 +84,8 @@ def marks_in(column: pd.Series) -> pd.Series | None:
     says no such thing."""
     header_words = set(spaced_words(str(column.name)))
     codes, distinct = pd.factorize(column)
-    said = labels(pd.Series(distinct)).str.strip().str.casefold().tolist()
-    codes_used = set(said) - {"", "=", "-"}
+    texts = labels(pd.Series(distinct)).str.strip().str.casefold().tolist()
+    codes_used = set(texts) - {"", "=", "-"}
     is_yes_or_no = codes_used <= _YES | _NO
     if is_yes_or_no and header_words & _DETECTED_FLAGS and not header_words & {"not", "non"}:
         meaning = dict.fromkeys(_NO, "<")
@@ -98,7 +98,7 @@ def marks_in(column: pd.Series) -> pd.Series | None:
         has_only_marks = codes_used <= (meaning | _LETTERS).keys() and not is_yes_or_no
         if is_qualifier or has_only_marks:
             meaning |= _LETTERS
-    marks = [meaning.get(cell, "") for cell in said]
+    marks = [meaning.get(cell, "") for cell in texts]
     if not any(marks) and not (is_yes_or_no and header_words & FLAG_WORDS):
         return None
     return pd.Series(pd.array([*marks, ""], dtype="str").take(codes), column.index)
@@ -164,9 +164,9 @@ def _with_marks(name: str, cells: pd.DataFrame) -> pd.DataFrame:
         column, targets = cells[header], _assays_named(subject, others)
         if not subject and _only_signs(column):
             targets = list(filter(analyte, others))
-        said = marks_in(column) if targets else None
-        if said is not None:
-            marks[_the_one(name, header, targets, list(cells))] = said
+        column_marks = marks_in(column) if targets else None
+        if column_marks is not None:
+            marks[_the_one(name, header, targets, list(cells))] = column_marks
             spent.append(header)
         elif len(targets) == 1 and _gives_limits(header, targets[0]):
             limits[targets[0]] = column
@@ -182,8 +182,8 @@ def _only_signs(column: pd.Series) -> bool:
     allowed = {*_SIGNS, "=", ""}
     if column.iat[column.notna().argmax()].strip() not in allowed:
         return False
-    said = {cell.strip() for cell in column.dropna().unique()}
-    return said <= allowed and bool(said & _SIGNS.keys())
+    texts = {cell.strip() for cell in column.dropna().unique()}
+    return texts <= allowed and bool(texts & _SIGNS.keys())
 
 
 def _gives_limits(header: str, assay: str) -> bool:
@@ -213,35 +213,35 @@ def _with_unit(
     decimal: DecimalMark | None,
 ) -> pd.DataFrame:
     units = labels(cells[header]).str.strip().fillna("")
-    said = [unit for unit in units.unique() if unit]
-    if not said:
+    stated = [unit for unit in units.unique() if unit]
+    if not stated:
         return cells
     others = [other for other in cells if other != header]
-    if any(map(concentration_unit, said)):
+    if any(map(concentration_unit, stated)):
         assays = _assays_named(subject, others) if subject else list(filter(analyte, others))
         assays = [h for h in assays if analyte(h) and not concentration_unit(h)]
         return _split_by_unit(cells.drop(columns=header), assays, units) if assays else cells
-    if all(map(length_unit, said)):
+    if all(map(length_unit, stated)):
         unit_of, sizes, usable = length_unit, METRES_PER_UNIT, (*_DEPTHS, *"xyz")
-    elif all(map(angle_unit, said)):
+    elif all(map(angle_unit, stated)):
         unit_of, sizes, usable = angle_unit, DEGREES_PER_UNIT, _ANGLES
     else:
         return cells
     qualified = [h for h in _role_columns(subject, others, roles, usable) if not unit_of(h)]
-    distinct = sorted({str(unit_of(unit)) for unit in said})
+    distinct = sorted({str(unit_of(unit)) for unit in stated})
     if len(distinct) > 1:
         # Other tables' depths are in their hole's unit too, and may not say so.
         if any(roles.get(role) in qualified for role in _DEPTHS):
             raise InputError(f"{name} has depths in more than one unit. Give each unit a file.")
-        factor = units.map({unit: sizes[str(unit_of(unit))] for unit in said}).to_numpy(float)
-        for one in qualified:
-            values = numbers(cells[one], decimal).exact
+        factor = units.map({unit: sizes[str(unit_of(unit))] for unit in stated}).to_numpy(float)
+        for measured in qualified:
+            values = numbers(cells[measured], decimal).exact
             if (unknown := np.isnan(factor) & ~np.isnan(values)).any():
                 raise InputError(
                     f"{name}, row {cells.index[unknown.argmax()]}: {header} is blank, and other "
                     f"rows are in {' and '.join(distinct)}. Fill it in."
                 )
-            cells = cells.assign(**{one: values * factor})
+            cells = cells.assign(**{measured: values * factor})
         distinct = [next(iter(sizes))]
     if not qualified:
         return cells
@@ -273,4 +273,6 @@ def _split_by_unit(cells: pd.DataFrame, assays: list[str], units: pd.Series) -> 
         for assay in assays
         for unit in units.unique()
     }
-    return cells.drop(columns=assays).assign(**{h: one for h, one in split.items() if one.count()})
+    return cells.drop(columns=assays).assign(
+        **{h: column for h, column in split.items() if column.count()}
+    )

@@ -57,20 +57,20 @@ class Table:
     def is_called(self, name: str) -> bool:
         """By its whole name, or by its file's or its sheet's, with or without the suffix."""
         names = self.name, self.title, PurePosixPath(self.title).stem
-        return name.strip().casefold() in (one.casefold() for one in names)
+        return name.strip().casefold() in (known.casefold() for known in names)
 
-    def own_columns(self, chosen: Mapping[str, str] | None) -> dict[str, str]:
+    def corrections_for(self, chosen: Mapping[str, str] | None) -> dict[str, str]:
         """The user's headers by role, where one for `TABLE:ROLE` comes before one for `ROLE`."""
-        own = {}
+        headers = {}
         for setting in sorted(chosen or {}, key=lambda setting: ":" in setting):
             name, _, role = setting.rpartition(":")
             if not name or self.is_called(name):
-                own[role] = (chosen or {})[setting]
-        return own
+                headers[role] = (chosen or {})[setting]
+        return headers
 
     def roles(self, chosen: Mapping[str, str] | None = None) -> dict[str, str]:
         """The header that plays each role."""
-        return find_roles(list(self.cells), self.own_columns(chosen))
+        return find_roles(list(self.cells), self.corrections_for(chosen))
 
     def rows_in_file(self, rows: Sequence[int] | np.ndarray | None = None) -> int:
         """How many of the file's rows went into these rows, or into all."""
@@ -102,7 +102,7 @@ def read_tables(
 
 
 def _table(sheet: Sheet, chosen: Mapping[str, str] | None, findings: Findings) -> Table:
-    chosen = Table(sheet.name, sheet.cells, sheet.origin).own_columns(chosen)
+    chosen = Table(sheet.name, sheet.cells, sheet.origin).corrections_for(chosen)
     crs, plain = sheet.crs, False
     for doubt in sheet.doubts:
         findings.add("file", doubt, "kept", "warning", file=sheet.name)
@@ -146,10 +146,10 @@ def _totals(body: pd.DataFrame) -> list[int]:
     """The rows of a spreadsheet's sums and means: their only word says so."""
     found = []
     for _, column in body.iloc[:, :3].select_dtypes("str").items():
-        if (said := column.str.fullmatch(_TOTALS, case=False)).any():
+        if (is_total := column.str.fullmatch(_TOTALS, case=False)).any():
             # A run of one such word is a hole's name.
-            said &= (column != column.shift()) & (column != column.shift(-1))
-            cells = body[said].apply(labels).fillna("").map(str.strip)
+            is_total &= (column != column.shift()) & (column != column.shift(-1))
+            cells = body[is_total].apply(labels).fillna("").map(str.strip)
             words = (cells != "") & ~cells.map(is_number)
             found += cells.index[words.sum(axis=1) == 1].tolist()
     return sorted(found)

@@ -88,17 +88,21 @@ class RecordReader:
         coordinates = spare_coordinates(list(table.cells))
 
         def read(header: str) -> tuple[dict[str, Any], RecordReader]:
-            own = replace(self, findings=Findings(), columns={}, no_result={})
+            column_reader = replace(self, findings=Findings(), columns={}, no_result={})
             if header in coordinates and analyte(header):
-                return {header: self.numbers(table, header, ()).exact}, own
-            return own.content(table, header, place, header == label), own
+                return {header: self.numbers(table, header, ()).exact}, column_reader
+            return column_reader.content(table, header, place, header == label), column_reader
 
         columns: dict[str, Any] = {}
-        for more, own in parallel.map_threads(f"Reading {table.name}", read, headers):
-            columns |= more
-            self.findings.extend(own.findings)
-            self.columns.setdefault(table.name, {}).update(own.columns.get(table.name, {}))
-            self.no_result.setdefault(table.name, {}).update(own.no_result.get(table.name, {}))
+        for column, column_reader in parallel.map_threads(f"Reading {table.name}", read, headers):
+            columns |= column
+            self.findings.extend(column_reader.findings)
+            self.columns.setdefault(table.name, {}).update(
+                column_reader.columns.get(table.name, {})
+            )
+            self.no_result.setdefault(table.name, {}).update(
+                column_reader.no_result.get(table.name, {})
+            )
         return pd.DataFrame(columns, place.index, copy=False)
 
     def content(
@@ -181,18 +185,18 @@ class RecordReader:
             ("missing_codes", assays.missing_codes(raw, header), raw.values,
              "are the missing code {}, and were left blank"),
         ):  # fmt: skip
-            if (own := values[np.flatnonzero(marked)]).size:
-                distinct = sorted(pd.unique(own[~np.isnan(own)]).tolist())
-                facts[name] = {"count": own.size, "values": distinct[:8]}
+            if (counted := values[np.flatnonzero(marked)]).size:
+                distinct = sorted(pd.unique(counted[~np.isnan(counted)]).tolist())
+                facts[name] = {"count": counted.size, "values": distinct[:8]}
                 listed = ", ".join(f"{value:g}" for value in distinct[:8])
-                said = f"{own.size:,} value(s) of {header} {reason.format(listed)}."
-                self.findings.add("cell", said, "changed", "note", file=table.name)
+                message = f"{counted.size:,} value(s) of {header} {reason.format(listed)}."
+                self.findings.add("cell", message, "changed", "note", file=table.name)
         for name, state, reason in (
             ("no_result", NO_RESULT, "were sampled but have no result, and are of unknown grade"),
             ("vast", VAST, "are a code for missing such as 1e30, and were left blank"),
         ):
             if count := int(np.count_nonzero(raw.state == state)):
                 facts[name] = {"count": count}
-                said = f"{count:,} value(s) of {header} {reason}."
-                self.findings.add("cell", said, "changed", "note", file=table.name)
+                message = f"{count:,} value(s) of {header} {reason}."
+                self.findings.add("cell", message, "changed", "note", file=table.name)
         self.columns.setdefault(table.name, {})[header] = facts

@@ -99,7 +99,9 @@ def _from_files(path: Path, suffixes: Suffixes) -> Iterator[Sheet]:
         with ThreadPoolExecutor(1) as beside:
             digest = beside.submit(hashlib.sha256, content)
             sheets = (_among_others if path.is_dir() else _sheets)(file.name, content, suffixes)
-        yield from (replace(one, origin=(file.name, digest.result().hexdigest())) for one in sheets)
+        yield from (
+            replace(sheet, origin=(file.name, digest.result().hexdigest())) for sheet in sheets
+        )
 
 
 def _among_others(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:

@@ -49,8 +49,8 @@ def with_tables(
 def _matched(wells: Wells, holes: Holes) -> tuple[Wells, pd.Series, pd.Series]:
     """The wells with the tables accounted for; and each row's hole and depth, as they have them."""
     spelt = {spelling_key(name): name for name in holes.ends.index}
-    theirs = {n: n if n in holes.ends else spelt.get(spelling_key(n)) for n in wells.names}
-    if not any(theirs.values()):
+    name_in_tables = {n: n if n in holes.ends else spelt.get(spelling_key(n)) for n in wells.names}
+    if not any(name_in_tables.values()):
         raise InputError(
             f"No well of the logs ({', '.join(wells.names[:3])}) is in the tables of collars or "
             f"labels ({', '.join(holes.ends.index[:3])}). If the files' names match them, use "
@@ -58,7 +58,7 @@ def _matched(wells: Wells, holes: Holes) -> tuple[Wells, pd.Series, pd.Series]:
         )
     wells.findings.extend(holes.findings)
     unlogged = pd.DataFrame(
-        {"hole": holes.ends.index.difference(list(filter(None, theirs.values())))}
+        {"hole": holes.ends.index.difference(list(filter(None, name_in_tables.values())))}
     )
     wells.findings.add("hole", "It is in a table, but has no log.", "dropped", "warning", unlogged)
     scale = METRES_PER_UNIT[wells.depth_unit or holes.depth_unit or "m"]
@@ -68,7 +68,7 @@ def _matched(wells: Wells, holes: Holes) -> tuple[Wells, pd.Series, pd.Series]:
         "files": [*wells.assumptions["files"], *holes.assumptions["files"]],
     }
     wells = replace(wells, rows=wells.rows.copy(deep=False), assumptions=facts)
-    return wells, wells.rows["hole"].map(theirs).astype("str"), depth
+    return wells, wells.rows["hole"].map(name_in_tables).astype("str"), depth
 
 
 def _labelled(wells: Wells, holes: Holes) -> Wells:
@@ -81,7 +81,7 @@ def _labelled(wells: Wells, holes: Holes) -> Wells:
         interval = Overlay.of(at, table).longest()
         for name in category_columns(table):
             labels = pd.Series(as_codes(table[name]).array.take(interval, allow_fill=True))
-            name = next((own for own in wells.columns if key(own) == key(name)), name)
+            name = next((column for column in wells.columns if key(column) == key(name)), name)
             rows[name] = labels.fillna(rows[name]) if name in rows.select_dtypes("str") else labels
     return wells
 
@@ -101,25 +101,25 @@ def _placed(wells: Wells, holes: Holes, heights: bool) -> Wells:
     if not len(holes.collars):
         raise InputError("There is a survey table, but no collar table for it to start from.")
     wells, hole, depth = _matched(wells, holes)
-    located, own = holes.traces().locate(hole, depth.to_numpy()), wells.rows[XYZ].to_numpy()
-    own = (
-        own
+    located, from_logs = holes.traces().locate(hole, depth.to_numpy()), wells.rows[XYZ].to_numpy()
+    from_logs = (
+        from_logs
         * METRES_PER_UNIT[wells.length_unit or "m"]
         / METRES_PER_UNIT[holes.length_unit or wells.length_unit or "m"]
     )
     if wells.crs and holes.crs and wells.crs != holes.crs:
         source, target = known_crs(wells.crs), known_crs(holes.crs)
         x, y = in_crs_unit(wells.rows[["x", "y"]].to_numpy().T, wells.length_unit, source)
-        own[:, :2] = np.transpose(moved(x, y, source, target))
-        own[:, :2] /= in_crs_unit(1.0, holes.length_unit, target)
-    elif wells.crs != holes.crs and not _agree(own, located):
-        own[:, :2] = np.nan
+        from_logs[:, :2] = np.transpose(moved(x, y, source, target))
+        from_logs[:, :2] /= in_crs_unit(1.0, holes.length_unit, target)
+    elif wells.crs != holes.crs and not _agree(from_logs, located):
+        from_logs[:, :2] = np.nan
     located[:, 2] *= 1 if heights else np.nan
-    wells.rows[XYZ] = np.where(np.isnan(located), own, located)
+    wells.rows[XYZ] = np.where(np.isnan(located), from_logs, located)
     return replace(wells, crs=holes.crs, length_unit=holes.length_unit or wells.length_unit)
 
 
-def _agree(own: np.ndarray, located: np.ndarray) -> bool:
+def _agree(from_logs: np.ndarray, located: np.ndarray) -> bool:
     """Whether the logs' own positions lie among those from the collars."""
-    middles = [pd.DataFrame(points[:, :2]).median() for points in (own, located)]
+    middles = [pd.DataFrame(points[:, :2]).median() for points in (from_logs, located)]
     return bool(np.hypot(*(middles[0] - middles[1])) < SAME_GRID)

@@ -24,7 +24,7 @@ def read_costs(path: Path, classes: Sequence[str] | None = None) -> pd.DataFrame
         cells = sheets[0].dropna(how="all").dropna(axis=1, how="all")
     if cells.size > 1:
         rows, columns = (
-            list(labels(one).str.strip()) for one in (cells.iloc[1:, 0], cells.iloc[0, 1:])
+            list(labels(edge).str.strip()) for edge in (cells.iloc[1:, 0], cells.iloc[0, 1:])
         )
         if (
             set(rows) == set(columns)

@@ -47,18 +47,24 @@ def on_one_grid(
         _without_null_positions(log.drop(columns=UNKNOWN_GRID, errors="ignore")) for log in logs
     ]
     given = None if crs in (None, "local") else known_crs(crs)
-    own = [known_crs(one) if one and crs != "local" else None for one in stated]
+    file_crs = [known_crs(log_crs) if log_crs and crs != "local" else None for log_crs in stated]
     gridded = [_has(log, _PLAN) for log in logs]
     in_degrees = [_has(log, _DEGREES) and not xy for log, xy in zip(logs, gridded, strict=True)]
-    grids = [one for one, xy in zip(own, gridded, strict=True) if one and xy and one.is_projected]
-    lacking = [log for log, one, xy in zip(logs, own, gridded, strict=True) if xy and not one]
+    grids = [
+        log_crs
+        for log_crs, xy in zip(file_crs, gridded, strict=True)
+        if log_crs and xy and log_crs.is_projected
+    ]
+    lacking = [
+        log for log, log_crs, xy in zip(logs, file_crs, gridded, strict=True) if xy and not log_crs
+    ]
 
     if lacking and not (given or grids):
         for log in compress(logs, in_degrees):
             reason = "Its longitude and latitude cannot join the others' x and y without --crs."
             findings.add("position", reason, "dropped", "warning", file=log["file"].iat[0])
         return logs, crs, unit
-    if not any(own) and not (lacking and any(in_degrees)):
+    if not any(file_crs) and not (lacking and any(in_degrees)):
         return logs, crs, unit
     if lacking and not given and len(set(grids)) > 1:
         raise InputError(
@@ -69,10 +75,12 @@ def on_one_grid(
     sites: dict[int, tuple[Any, ...]] = {}
     for at, log in enumerate(logs):
         if gridded[at]:
-            source = _source(log, own[at], given, findings) or target
+            source = _source(log, file_crs[at], given, findings) or target
             sites[at] = (*in_crs_unit(log[_PLAN].to_numpy().T, unit, source), source)
         elif in_degrees[at]:
-            source = own[at] or (given if given and given.is_geographic else known_crs("EPSG:4326"))
+            source = file_crs[at] or (
+                given if given and given.is_geographic else known_crs("EPSG:4326")
+            )
             sites[at] = (*log[_DEGREES].to_numpy().T, source.geodetic_crs)
     if not sites:
         return logs, crs, unit
@@ -108,20 +116,22 @@ def _refuse_unknown_grids(logs: Sequence[pd.DataFrame], stated: Sequence[str | N
         )
 
 
-def _source(log: pd.DataFrame, own: Any, given: Any, findings: Findings) -> Any:
+def _source(log: pd.DataFrame, file_crs: Any, given: Any, findings: Findings) -> Any:
     """The CRS of a log's x and y. Headers often give a UTM zone with no datum or a wrong one, so
     within that zone the user's CRS is believed."""
-    if not (own and given) or (own == given):
-        return own or given
-    if own.is_geographic or _zone(own) != _zone(given):
-        return own
-    reason = f"Its header was read as {own.name}, but --crs says {given.name}, which was used."
+    if not (file_crs and given) or (file_crs == given):
+        return file_crs or given
+    if file_crs.is_geographic or _zone(file_crs) != _zone(given):
+        return file_crs
+    reason = f"Its header was read as {file_crs.name}, but --crs says {given.name}, which was used."
     findings.add("position", reason, "changed", "warning", file=log["file"].iat[0])
     return given
 
 
 def _zone(crs: Any) -> list[float] | None:
-    return crs.coordinate_operation and [one.value for one in crs.coordinate_operation.params]
+    return crs.coordinate_operation and [
+        parameter.value for parameter in crs.coordinate_operation.params
+    ]
 
 
 def own_positions(
@@ -148,9 +158,9 @@ def own_positions(
     wells = places.groupby("hole", sort=False)
     fall = wells["z"].transform("first") - wells["z"].transform("last")
     if (below_datum := fall < 0).any():
-        said = "z grows with depth, so it was read as depth below the datum."
+        reason = "z grows with depth, so it was read as depth below the datum."
         findings.add(
-            "position", said, "changed", "note", places[below_datum].drop_duplicates("hole")
+            "position", reason, "changed", "note", places[below_datum].drop_duplicates("hole")
         )
     # The height of the collar, were the well vertical, changes slowly enough to fill gaps with.
     places["z"] = places["z"].where(fall == 0, places["z"].mask(below_datum, -places["z"]) + down)

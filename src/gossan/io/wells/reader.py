@@ -63,6 +63,22 @@ def read_wells(
         "file" names each well after its file, whatever is written inside.
 
     The other parameters are those of `read_holes`.
+
+    Returns
+    -------
+    Wells
+        A row for each depth of each well, with the findings of the checks.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> import pandas as pd
+    >>> log = pd.DataFrame({"well": "W1", "Depth (m)": [10.0, 10.1, 10.2], "GR": [50, -999.25, 70]})
+    >>> gossan.read_wells(log).rows[["depth", "GR"]]
+       depth    GR
+    0   10.0  50.0
+    1   10.1   NaN
+    2   10.2  70.0
     """
     findings, like = Findings(), like or {}
     target, depth_unit = target or like.get("target"), depth_unit or like.get("depth_unit")
@@ -70,14 +86,14 @@ def read_wells(
     missing = [*map(str, missing), *like.get("missing", ())]
     chosen = like.get("column", {}) | dict(columns or {})
     tables = read_tables(source, chosen, LOGS, findings)
-    given = [t for one in (labels, collars) if one is not None for t in read_tables(one, chosen)]
-    tables = [one for one in tables if not any(one.cells.equals(t.cells) for t in given)]
+    given = [t for item in (labels, collars) if item is not None for t in read_tables(item, chosen)]
+    tables = [item for item in tables if not any(item.cells.equals(t.cells) for t in given)]
     refuse_absent_columns([*tables, *given], columns or {})
     logs, others = _sorted_out(tables, chosen, findings)
 
     units = _stated(logs, "depth") or depth_unit, _stated(logs, "x") or coordinate_unit
     reader = RecordReader(findings, mark_named(decimal), missing)
-    parts = [read_log(*one, reader, units, target) for one in track("Reading logs", logs)]
+    parts = [read_log(*item, reader, units, target) for item in track("Reading logs", logs)]
     stated = [table.crs for table, _ in logs]
     # Logs that say where they are can be brought onto the grid of an earlier job.
     wanted = crs or (like.get("crs") if all(stated) else None)
@@ -93,14 +109,16 @@ def read_wells(
         rows = respell(rows, name, usual_spellings(rows[name]), findings)
     merged, place = one_row_per_depth(rows.assign(depth=rows["depth"].round(6)), findings)
 
-    own = merged.drop(columns=[*PLACE, *READING, *PLACING], errors="ignore")
-    numeric = own.select_dtypes("number")
+    content = merged.drop(columns=[*PLACE, *READING, *PLACING], errors="ignore")
+    numeric = content.select_dtypes("number")
     curves, curve_units = unified(
         {split_unit(header): numeric[header] for header in numeric}, merged["hole"], findings
     )
     places, found_crs, unit = own_positions(merged, grid, (units[0], plan_unit), findings)
     wells = Wells(
-        pd.concat([merged[READING], places, pd.DataFrame(curves), _labels(own, curves)], axis=1),
+        pd.concat(
+            [merged[READING], places, pd.DataFrame(curves), _labels(content, curves)], axis=1
+        ),
         every[READING].assign(row=pd.Series(place, rows.index).reindex(every.index, fill_value=-1)),
         curve_units,
         findings,
@@ -132,7 +150,7 @@ def _sorted_out(
     """The tables of readings with their roles; and the collar, survey and interval tables."""
     logs, others, strangers = [], [], []
     for table in tables:
-        roles = find_log_roles(list(table.cells), table.own_columns(chosen))
+        roles = find_log_roles(list(table.cells), table.corrections_for(chosen))
         content = table.cells.columns.difference([h for r, h in roles.items() if r != "rock"])
         wells = table.cells[roles["hole"]].nunique() if "hole" in roles else 1
         measured = any(family_of(split_unit(header)[0]) for header in content)
@@ -152,7 +170,7 @@ def _sorted_out(
                 "No log with any rows was found. Gossan reads LAS, CSV, Excel and Parquet files, "
                 "and does not look in subfolders."
             )
-        if "depth" in find_log_roles(list(suspects[0].cells), suspects[0].own_columns(chosen)):
+        if "depth" in find_log_roles(list(suspects[0].cells), suspects[0].corrections_for(chosen)):
             raise InputError(f"{suspects[0].name} has depths, but no curves.")
         raise InputError(
             f"{suspects[0].name} needs a depth column and curves to be a log. Its columns are "
@@ -183,8 +201,8 @@ def _with_one_spelling(parts: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
     return [p.rename(columns={a: b for a, b in respelt.items() if b not in p}) for p in parts]
 
 
-def _labels(own: pd.DataFrame, curves: Collection[str]) -> pd.DataFrame:
-    labels = own.select_dtypes(exclude="number").astype("str").dropna(axis=1, how="all")
+def _labels(content: pd.DataFrame, curves: Collection[str]) -> pd.DataFrame:
+    labels = content.select_dtypes(exclude="number").astype("str").dropna(axis=1, how="all")
     return labels.rename(columns={name: f"{name} (text)" for name in curves})
 
 

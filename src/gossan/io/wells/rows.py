@@ -57,22 +57,22 @@ def read_log(
         rows["height"] = converted(rows.pop("z"), unit, "m")
     upwards = rows["depth"].groupby(rows["hole"]).transform("max").le(0) & (len(rows) > 1)
     if upwards.any():
-        said = "Its depths are negative, and were read as distances below the collar."
+        reason = "Its depths are negative, and were read as distances below the collar."
         reader.findings.add(
-            "depth", said, "changed", "warning", rows[upwards].drop_duplicates("hole")
+            "depth", reason, "changed", "warning", rows[upwards].drop_duplicates("hole")
         )
         rows["depth"] = rows["depth"].mask(upwards, rows["depth"].abs())
-    own = {}
+    columns = {}
     for header in table.cells.columns.difference(list(used.values()), sort=False):
         name, unit = split_unit(header)
         name = f"{name}.1" if name in (*PLACE, *READING, *PLACING) else name
         coded = key(name) == key(target or "") or names_stratigraphy(name) or holds_labels(name)
         values = None if coded else _curve(table, header, reader, rows)
         if values is None:
-            own[name] = as_codes(reader.text(table, header))
+            columns[name] = as_codes(reader.text(table, header))
         else:
-            own[f"{name} [{unit or ''}]"] = values
-    return pd.concat([rows, pd.DataFrame(own, rows.index)], axis=1)
+            columns[f"{name} [{unit or ''}]"] = values
+    return pd.concat([rows, pd.DataFrame(columns, rows.index)], axis=1)
 
 
 def well_named_by(table: str) -> str:
@@ -97,12 +97,12 @@ def _curve(
     spikes_are_real = family == "gamma" and table.name.casefold().endswith(".las")
     coded, reached = find_nulls(column.values, rows, spikes_are_real)
     if reached.any():
-        said = (
+        message = (
             f"{reached.sum():,} value(s) of {header} at {column.values[reached][0]:g} were kept as "
             "readings, which may be the most that the tool can show. If they are nulls, give that "
             "number to --missing."
         )
-        reader.findings.add("cell", said, "kept", "warning", file=table.name)
+        reader.findings.add("cell", message, "kept", "warning", file=table.name)
     if family != "SP":
         coded |= missing_codes(column, "")
     said_missing = {"count": int(coded.sum()), "values": np.unique(column.values[coded]).tolist()}
@@ -119,8 +119,8 @@ def _curve(
         ),
     ):
         if count:
-            said = f"{count:,} value(s) of {header} {reason}, and were left blank."
-            reader.findings.add("cell", said, "changed", severity, file=table.name)  # type: ignore[arg-type]
+            message = f"{count:,} value(s) of {header} {reason}, and were left blank."
+            reader.findings.add("cell", message, "changed", severity, file=table.name)  # type: ignore[arg-type]
     return np.where(coded, np.nan, column.values)
 
 
@@ -144,12 +144,14 @@ def one_row_per_depth(rows: pd.DataFrame, findings: Findings) -> tuple[pd.DataFr
     begins = (np.diff(hole[order], prepend=-1) > 0) | (rows["depth"].diff() > 0).to_numpy()
     place, merged = np.cumsum(begins) - 1, rows[begins].reset_index(drop=True)
     if (repeated := ~(begins & np.roll(begins, -1))).any():
-        own = list(rows.columns.difference([*PLACE, *READING], sort=False))
+        content = list(rows.columns.difference([*PLACE, *READING], sort=False))
         # Sorted by value, so that the order of the rows has no say in which is kept.
-        twins = rows[repeated].assign(place=place[repeated]).sort_values(["place", "file", *own])
+        twins = (
+            rows[repeated].assign(place=place[repeated]).sort_values(["place", "file", *content])
+        )
         depths = twins.groupby("place")
-        merged.loc[depths.size().index, own] = depths[own].first()
-        differ = (depths[own].nunique() > 1).any(axis=1)
+        merged.loc[depths.size().index, content] = depths[content].first()
+        differ = (depths[content].nunique() > 1).any(axis=1)
         clashes = twins[twins["place"].map(differ) & twins.duplicated(["place", "file"])]
         share = clashes["hole"].value_counts() / merged["hole"].value_counts()
         if share.max() > 0.3 and len(clashes) > 10:
@@ -160,13 +162,13 @@ def one_row_per_depth(rows: pd.DataFrame, findings: Findings) -> tuple[pd.DataFr
             )
         again = twins[twins.duplicated("place")]
         counts = again.assign(differ=again["place"].map(differ)).groupby(["file", "hole"])["differ"]
-        told = counts.agg(["size", "sum"]).reset_index()
+        tally = counts.agg(["size", "sum"]).reset_index()
         reasons = [
             f"{size:,} row(s) are at depths that the well already had, and were merged with those; "
             f"{clashing:,} disagreed with them."
-            for size, clashing in zip(told["size"], told["sum"], strict=True)
+            for size, clashing in zip(tally["size"], tally["sum"], strict=True)
         ]
-        findings.add("depth", reasons, "changed", "warning", told)
+        findings.add("depth", reasons, "changed", "warning", tally)
     return merged, place[np.argsort(order)]
 
 
@@ -175,20 +177,23 @@ def _refuse_namesakes(rows: pd.DataFrame) -> None:
     files = rows.groupby("hole")["file"].nunique()
     curves = rows.select_dtypes("float").columns.difference([*PLACE, *READING, *PLACING])
     for hole, well in rows[rows["hole"].isin(files.index[files > 1])].groupby("hole"):
-        for (ours, first), (theirs, second) in combinations(well.groupby("file"), 2):
+        for (first_file, first), (second_file, second) in combinations(well.groupby("file"), 2):
             for curve in curves:
-                one, other = (
+                upper, lower = (
                     p[["depth", curve]].dropna().sort_values("depth") for p in (first, second)
                 )
-                if min(len(one), len(other)) < 10:
+                if min(len(upper), len(lower)) < 10:
                     continue
                 apart = np.abs(
-                    one[curve]
-                    - np.interp(one["depth"], other["depth"], other[curve], np.nan, np.nan)
+                    upper[curve]
+                    - np.interp(upper["depth"], lower["depth"], lower[curve], np.nan, np.nan)
                 )
-                if apart.count() > len(one) / 2 and apart.median() > 0.1 * one[curve].std() + 1e-9:
+                if (
+                    apart.count() > len(upper) / 2
+                    and apart.median() > 0.1 * upper[curve].std() + 1e-9
+                ):
                     raise InputError(
-                        f"{ours} and {theirs} are both called well {hole}, but their "
+                        f"{first_file} and {second_file} are both called well {hole}, but their "
                         f"{split_unit(curve)[0]} differs. Remove one, or if they are different "
                         "wells, name each after its file with --names file."
                     )

@@ -32,10 +32,10 @@ def category_columns(table: pd.DataFrame) -> list[str]:
     return [n for n in text if n != "hole" and not n.endswith(CENSORED) and not names_sample(n)]
 
 
-def _censored_throughout(overlay: Overlay, said: pd.Series) -> pd.Series:
+def _censored_throughout(overlay: Overlay, flags: pd.Series) -> pd.Series:
     """What the laboratory said, for each target whose sources were all censored."""
-    return pd.Series(overlay.dominant(said)).where(
-        overlay.mean(said.isna().to_numpy(float))[0] == 0
+    return pd.Series(overlay.dominant(flags)).where(
+        overlay.mean(flags.isna().to_numpy(float))[0] == 0
     )
 
 
@@ -50,8 +50,8 @@ def _averaged_onto(intervals: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame
 
 def lower_bounds(overlay: Overlay, table: pd.DataFrame, name: str, means: np.ndarray) -> pd.Series:
     """`>7150` for each mean that takes in a result above range, as a laboratory would write it."""
-    said = table.get(name + CENSORED, pd.Series("", table.index, dtype="str"))
-    is_bound = overlay.mean(said.str.startswith(">").to_numpy(float))[0] > 0
+    flags = table.get(name + CENSORED, pd.Series("", table.index, dtype="str"))
+    is_bound = overlay.mean(flags.str.startswith(">").to_numpy(float))[0] > 0
     bounds = pd.Series(np.nan, range(len(means)), dtype="str")
     bounds[is_bound] = [f">{mean:.6g}" for mean in np.asarray(means)[is_bound]]
     return bounds
@@ -85,6 +85,15 @@ class Holes:
         Coordinate units in one depth unit: 0.3048 for depths in feet on a grid in metres.
     assumptions
         How the files were understood, and how many of their rows were used.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> import pandas as pd
+    >>> assay = pd.DataFrame({"hole": "A", "from": [0, 1], "to": [1, 4], "Cu": [4.0, 2.0]})
+    >>> gossan.read_holes(assay).composite(4)[["from", "to", "Cu"]]
+       from   to   Cu
+    0   0.0  4.0  2.5
     """
 
     collars: pd.DataFrame
@@ -171,14 +180,14 @@ class Holes:
         intervals = cut_at_every_edge([table[INTERVAL] for table in supporting.values()])
         parts = []
         for name, table in self.tables.items():
-            own = table.drop(columns=INTERVAL)
+            content = table.drop(columns=INTERVAL)
             if name not in supporting:
                 parts.append(_averaged_onto(intervals, table))
             elif len(supporting) == 1:
-                parts.append(own)
+                parts.append(content)
             else:
                 rows = Overlay.of(intervals, table).longest()
-                parts.append(own.reindex(rows).set_axis(intervals.index))
+                parts.append(content.reindex(rows).set_axis(intervals.index))
         columns = pd.concat(parts, axis=1)
         is_flag = columns.columns.str.endswith(CENSORED)
         located = self.located(intervals, method)
@@ -232,7 +241,7 @@ class Holes:
                 values[name], values[f"{name}_length"] = overlay.mean(table[name].to_numpy())
                 if name + CENSORED in table:
                     bounds[name + CENSORED] = lower_bounds(overlay, table, name, values[name])
-        bounds = {name: said for name, said in bounds.items() if said.count()}
+        bounds = {name: flags for name, flags in bounds.items() if flags.count()}
         columns = pd.DataFrame(values | categories | bounds, index=composites.index)
         sampled = columns[self.variables or list(categories)].notna().any(axis=1)
         located = pd.concat([self.located(composites, method), columns], axis=1)

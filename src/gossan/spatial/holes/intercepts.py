@@ -53,6 +53,6 @@ def find_intercepts(
             top, known_top, metal_above = upper, known_upper, metal_upper
             found.pop()
         found.append((hole, top, bottom, known_top, metal_above))
-    table = pd.DataFrame([one[:3] for one in found], columns=["hole", "from", "to"])
+    table = pd.DataFrame([run[:3] for run in found], columns=["hole", "from", "to"])
     table = table.astype({"hole": "str", "from": float, "to": float})
     return table[table["to"] - table["from"] >= min_width - TOLERANCE].reset_index(drop=True)

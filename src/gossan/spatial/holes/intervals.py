@@ -124,10 +124,10 @@ def uncovered(intervals: pd.DataFrame, covers: pd.DataFrame) -> pd.DataFrame:
 def _is_inside(pieces: pd.DataFrame, spans: pd.DataFrame) -> NDArray[np.bool_]:
     """Whether the top of each piece lies in any of the spans, which may overlap."""
     hole = hole_codes(pd.concat([pieces["hole"], spans["hole"]]))[0]
-    own, theirs = hole[: len(pieces)], hole[len(pieces) :]
-    places = along_holes(own, pieces["from"].to_numpy())
+    piece_hole, span_hole = hole[: len(pieces)], hole[len(pieces) :]
+    places = along_holes(piece_hole, pieces["from"].to_numpy())
     begun, ended = (
-        np.searchsorted(np.sort(along_holes(theirs, spans[end].to_numpy())), places, "right")
+        np.searchsorted(np.sort(along_holes(span_hole, spans[end].to_numpy())), places, "right")
         for end in ("from", "to")
     )
     return np.asarray(begun > ended)

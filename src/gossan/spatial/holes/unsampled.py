@@ -85,10 +85,10 @@ def with_only(
     if background:
         barren, assayed = barren.copy(), _assayed(holes)["hole"].unique()
         for name, grade in background.items():
-            own = samples.loc[samples[name].notna(), "hole"].unique()
+            measured_holes = samples.loc[samples[name].notna(), "hole"].unique()
             # A hole with no assays at all is barren of what most holes are assayed for.
-            skipped = ~barren["hole"].isin(assayed) & (2 * len(own) >= len(assayed))
-            barren[name] = np.where(barren["hole"].isin(own) | skipped, grade, np.nan)
+            skipped = ~barren["hole"].isin(assayed) & (2 * len(measured_holes) >= len(assayed))
+            barren[name] = np.where(barren["hole"].isin(measured_holes) | skipped, grade, np.nan)
         # A measurement that is no assay, such as density, may lie in that ground and is kept apart.
         graded = [name for name in samples if name.removesuffix(CENSORED) in background]
         assays = samples.dropna(subset=list(background), how="all")[[*INTERVAL, *graded]]

@@ -23,6 +23,7 @@ class _Section:
 
     condition: tuple[str, float] | None = None
     has_digits: bool = False
+    has_fixed_digits: bool = False
     is_percentage: bool = False
     before_digits: list[str] = field(default_factory=list)
 
@@ -52,6 +53,10 @@ def as_shown(number: float, code: str) -> str:
         return section.prefix
     is_censored = section.prefix.startswith(_CENSORING)
     if is_censored and len(sections) > 1:
+        comparison, limit = section.condition or ("", 0)
+        if section.has_fixed_digits and comparison[:1] == section.prefix[0]:
+            # `[<0.01]"<"0.01` shows every smaller number as that limit.
+            number = limit
         # The section for negative numbers shows its own sign in place of the minus.
         number = abs(number)
     digits = f"{100 * number:.12g}%" if section.is_percentage else as_text(number)
@@ -79,6 +84,8 @@ def _sections(code: str) -> tuple[_Section, ...]:
             sections.append(_Section())
         elif condition := _CONDITION.fullmatch(token):
             section.condition = condition[1], float(condition[2])
+        elif token in set("123456789"):
+            section.has_digits = section.has_fixed_digits = True
         elif token == "%":
             section.is_percentage = True
         elif token.casefold() in ("general", *"0#?@ymdhs"):

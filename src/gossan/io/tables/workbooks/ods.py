@@ -117,9 +117,13 @@ def _mark_row(
         if is_formula and (_ERROR.fullmatch(shown) or not (kind or len(cell))):
             marks.faults |= dict.fromkeys(product(rows, columns), shown or UNCALCULATED)
         elif kind in ("float", "percentage", "currency"):
-            own = cell.get(f"{_TABLE}style-name") or row.get(f"{_TABLE}default-cell-style-name")
+            style_name = cell.get(f"{_TABLE}style-name") or row.get(
+                f"{_TABLE}default-cell-style-name"
+            )
             for column in columns:
                 inherited = column_styles[column] if column < len(column_styles) else None
-                code = styles.code(own or inherited) or ("0%" if kind == "percentage" else "")
+                code = styles.code(style_name or inherited) or (
+                    "0%" if kind == "percentage" else ""
+                )
                 if changes_meaning(code):
                     marks.formats |= {(at, column): code for at in rows}

@@ -36,9 +36,9 @@ def read_workbook(name: str, content: bytes) -> Iterator[tuple[str, pd.DataFrame
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         check_shape(name, *(last + 1 for last in sheet.end or (0, 0)))
         stored = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        own = marks.get(about.name, Marks())
-        shown = _shown(name, stored, own)
-        _refuse_uncalculated(f"{name} [{about.name}]", shown, own)
+        sheet_marks = marks.get(about.name, Marks())
+        shown = _shown(name, stored, sheet_marks)
+        _refuse_uncalculated(f"{name} [{about.name}]", shown, sheet_marks)
         yield about.name, grid(name, list(zip(*shown, strict=True))).rename(lambda row: row + 1)
 
 

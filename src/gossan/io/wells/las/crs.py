@@ -28,6 +28,10 @@ _DATUM_IN_GRID = re.compile(
     r"(?i)(?<![a-z])(?:nad|wgs|gda|agd|mga|amg|ed|p?sad|etrs|sirgas)[ _-]?(?:19|20)?[0-9]{2}"
 )
 _ZONE = re.compile(r"(?<![\d.])(\d\d?)(?![\d.])[ ,]*(NORTH|SOUTH|[C-X](?![A-Z]))?")
+_ABOUT_THE_ZONE = re.compile(
+    r"(?i)(?<![a-z\d])(?:(?:utm|mga|amg|zone|z)*\d\d?[a-z]?|utm|mga|amg|zone|universal|transverse"
+    r"|mercator|(?:north|south)(?:ern)?|hemisphere|met(?:re|er)s?|grid|[a-z])(?![a-z\d])|[^\w ]|_"
+)
 
 _BAND_S = (3_540_000, 4_440_000)
 """The northings at which an S may be the latitude band from 32° to 40° north, and not south."""
@@ -36,7 +40,8 @@ _BAND_S = (3_540_000, 4_440_000)
 def datum_of(header: Header) -> tuple[Any, list[str]]:
     """The geographic CRS, or None; and a doubt if GDAT is not known."""
     stated = header.text(*_DATUM)
-    for text in (stated, *_DATUM_IN_GRID.findall(f"{stated} {_all_grid_text(header)}")):
+    in_grid = _DATUM_IN_GRID.findall(f"{stated} {_all_grid_text(header)}")
+    for text in (stated, *in_grid, _beside_the_zone(header)):
         if crs := _named(text, PJType.GEOGRAPHIC_2D_CRS):
             return crs.geodetic_crs, []
     return None, [f"The datum '{stated}' is not known, and was taken for WGS 84."] if stated else []
@@ -64,13 +69,19 @@ def grid_of(header: Header, datum: Any, northing: float, latitude: float | None)
     if not (named_utm or only_zone_and_letter or header.item("UTM", "UTMZ", "UTMZONE")):
         return None
     south = _is_south(zone[2] or "", text, datum, northing, latitude)
-    if south is None:
+    has_unknown_datum = datum is None and re.search("(?i)[a-z]", _beside_the_zone(header))
+    if south is None or has_unknown_datum:
         return None
     return _utm(int(zone[1]), south, datum.to_string() if datum else "EPSG:4326")
 
 
 def _all_grid_text(header: Header) -> str:
     return " ; ".join(filter(None, map(header.text, _GRID)))
+
+
+def _beside_the_zone(header: Header) -> str:
+    """What else the grid's name says: `Arc 1950`, in `UTM Zone 35S Arc 1950`."""
+    return _ABOUT_THE_ZONE.sub(" ", _without_coordinates(_all_grid_text(header))).strip()
 
 
 def _without_coordinates(text: str) -> str:

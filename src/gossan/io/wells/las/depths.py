@@ -45,17 +45,17 @@ def read_depths(
 
 def _rows_scale(name: str, index: Any, header: Header) -> tuple[Scale, list[str]]:
     # In `DEPT..1IN` the second point is the unit's, but lasio gives it to the mnemonic.
-    own = depth_scale(f".{index.unit}" if index.unit.upper().startswith("1IN") else index.unit)
+    of_index = depth_scale(f".{index.unit}" if index.unit.upper().startswith("1IN") else index.unit)
     stated = {depth_scale(header.unit(mnemonic)) for mnemonic in _RANGE} - {None}
-    if own and stated - {own}:
+    if of_index and stated - {of_index}:
         doubt = (
             f"The depth curve is in {index.unit}, but STRT, STOP or STEP is in another unit. "
             "The curve's unit was used."
         )
-        return own, [doubt]
-    if not own and len(stated) > 1:
+        return of_index, [doubt]
+    if not of_index and len(stated) > 1:
         raise InputError(f"{name} has STRT, STOP and STEP in different units, and depths in none.")
-    scale = own or next(iter(stated), None)
+    scale = of_index or next(iter(stated), None)
     if scale is None and index.unit.strip("_-. ").casefold() not in NO_UNIT:
         raise InputError(f"{name} has its depths in '{index.unit}', which is not a known unit.")
     return scale or (None, 1), []
@@ -76,7 +76,7 @@ def _compare_with_header(
 ) -> list[str]:
     """Headers often outlive a trimming or resampling of their rows, so a difference stops the job
     only where there is another sign that the rows are not what they seem."""
-    start, stop, step = (_stated(header, one, scale) for one in _RANGE)
+    start, stop, step = (_stated(header, item, scale) for item in _RANGE)
     steps = np.diff(depth)
     usual_step = float(np.median(np.abs(steps))) if len(steps) else np.nan
     in_order = (steps >= 0).all() or (steps <= 0).all()
@@ -112,14 +112,14 @@ def _compare_with_header(
                 "remove that line."
             )
         # Where they are given other units, that is a doubt already.
-        in_one_unit = all(depth_scale(header.unit(one)) in (None, scale) for one in _RANGE)
+        in_one_unit = all(depth_scale(header.unit(item)) in (None, scale) for item in _RANGE)
         if in_one_unit and (spans_ends(depth * _FOOT) or spans_ends(depth / _FOOT)):
             raise InputError(
                 f"{name} may have its depths in feet or in metres: {difference}. Correct the "
                 "unit of the depth curve, or STRT and STOP."
             )
         others = (column for column in readings.columns[1:] if column.dtype == float)
-        if any(np.allclose(one.iloc[[0, -1]], [start, stop]) for one in others) and not in_order:
+        if any(np.allclose(item.iloc[[0, -1]], [start, stop]) for item in others) and not in_order:
             raise InputError(
                 f"{name} does not have its depths in the first column: {difference}. Put the "
                 "columns in the order of ~C, with depth first."

@@ -57,7 +57,9 @@ def read_las(name: str, text: str) -> LasLog:
     northing = pd.to_numeric(cells[roles["y"]], errors="coerce").max() if "y" in roles else None
     position = read_position(name, header, northing, "z" in roles)
     stated = position.columns | {"hole": header.well or PurePosixPath(name).stem}
-    cells = cells.assign(**{column: one for column, one in stated.items() if column not in roles})
+    cells = cells.assign(
+        **{column: value for column, value in stated.items() if column not in roles}
+    )
     return LasLog(cells, position.crs, (*doubts, *position.doubts))
 
 

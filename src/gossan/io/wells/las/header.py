@@ -11,7 +11,7 @@ from gossan.errors import InputError
 
 NULL = -999.25
 
-NOT_STATED = (NULL, -999, -9999, -99999)
+NOT_STATED = (NULL, -999, -999.9, -999.99, -9999, -9999.25, -9999.99, -99999, 9999, 99999)
 _NAMES = ("WELL", "UWI", "WN", "HOLE", "HOLEID", "HOLENUMBER", "HOLENAME", "BHID", "WELLNAME")
 _NO_NAME = ("", "WELL", "UNIQUE WELL ID", "UNKNOWN", "NONE", "NULL")
 _RANGE = ("STRT", "STOP", "STEP", "NULL")
@@ -114,7 +114,7 @@ class Header:
 
     @property
     def null(self) -> float:
-        stated = _quantity(self.setting("NULL"), "")
+        stated = _quantity(self.setting("NULL"), "", is_depth=True)
         return stated.value if stated else NULL
 
     @property
@@ -125,15 +125,18 @@ class Header:
     def quantity(self, *mnemonics: str) -> Quantity | None:
         """The first of these that holds a number other than a null."""
         for mnemonic in mnemonics:
-            stated = _quantity(self.text(mnemonic), self.unit(mnemonic))
+            stated = _quantity(self.text(mnemonic), self.unit(mnemonic), mnemonic in _RANGE)
             if stated and stated.value not in (self.null, *NOT_STATED):
                 return stated
         return None
 
 
-def _quantity(text: str, unit: str) -> Quantity | None:
+def _quantity(text: str, unit: str, is_depth: bool = False) -> Quantity | None:
     """The unit may follow the number, as in `350.5 m`."""
-    digits = text.replace(",", "" if "." in text or text.count(",") > 1 else ".")
+    # Depths are written to the millimetre, but in a position `512,345` has thousands.
+    is_grouped = not is_depth and re.match(r"-?[1-9]\d{0,2},\d{3}(?!\d)", text)
+    has_thousands = "." in text or text.count(",") > 1 or is_grouped
+    digits = text.replace(",", "" if has_thousands else ".")
     parts = re.fullmatch(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(\D*)", digits)
     if not parts or (parts[2] and not las_length_unit(parts[2])):
         return None

@@ -56,7 +56,7 @@ def read_position(name: str, header: Header, northing: float | None, has_height:
     if plan:
         columns |= _column("x", plan[0]) | _column("y", plan[1])
         northing = plan[1].value
-    if not has_height and (height := _height(header)):
+    if not has_height and (height := _near_the_ground(name, _height(header), header)):
         columns |= _column("z", height)
 
     if northing is None:
@@ -120,8 +120,10 @@ def _degrees(name: str, header: Header, datum: Any) -> tuple[float, float] | Non
 
 def _angle(item: Item, positive: str, negative: str) -> float | None:
     """From decimal degrees, or degrees, minutes and seconds with any marks between them."""
-    numbers = [float(n.replace(",", ".")) for n in re.findall(r"\d+(?:[.,]\d+)?", item.value)]
-    if not 1 <= len(numbers) <= 3 or -numbers[0] in NOT_STATED or numbers[0] == 9999:
+    # 43.15.45 is degrees, minutes and seconds.
+    value = re.sub(r"(\d+)\.(\d\d?)\.(?=\d)", r"\1 \2 ", item.value)
+    numbers = [float(n.replace(",", ".")) for n in re.findall(r"\d+(?:[.,]\d+)?", value)]
+    if not 1 <= len(numbers) <= 3 or -numbers[0] in NOT_STATED or numbers[0] in NOT_STATED:
         return None
     if len(numbers) == 1 and numbers[0] >= 10_000:
         # Packed as DDMMSS.
@@ -131,9 +133,17 @@ def _angle(item: Item, positive: str, negative: str) -> float | None:
     degrees = sum(part / 60**place for place, part in enumerate(numbers))
 
     # In 33d15m45s, the s is for seconds.
-    written = re.sub(r"(\d\s*M\s*[\d.,]+\s*)S", r"\1", f"{item.value} {item.unit}".upper())
+    written = re.sub(
+        r"(\d\s*M(?:IN)?\s*[\d.,]+\s*)S(?:EC)?", r"\1", f"{item.value} {item.unit}".upper()
+    )
     words = set(re.findall(r"[A-Z]+", re.sub(r"DEG(?:REES?)?", " ", written)))
-    if re.match(r"[^\d]*[-−]", item.value) or words & {negative, negative[0]}:
+    # O is west in Spanish, Portuguese and French. The dash in N-43-15-45 is no minus.
+    names_negative = words & {
+        negative,
+        negative[0],
+        *(("O", "OESTE") if negative == "WEST" else ()),
+    }
+    if re.match(r"\W*[-−]", item.value) or names_negative:
         return -degrees
     if words & {positive, positive[0]}:
         return degrees
@@ -149,7 +159,7 @@ def _angle(item: Item, positive: str, negative: str) -> float | None:
 def _refuse_two_places(
     name: str, plan: tuple[Quantity, Quantity], degrees: tuple[float, float], grid: Any
 ) -> None:
-    x, y = (in_crs_unit(one.value, las_length_unit(one.unit), grid) for one in plan)
+    x, y = (in_crs_unit(length.value, las_length_unit(length.unit), grid) for length in plan)
     longitude, latitude = moved(x, y, grid, grid.geodetic_crs)
     # The signs are not compared, since they may have been left out.
     apart = np.abs([longitude, latitude]) - np.abs([(degrees[0] + 180) % 360 - 180, degrees[1]])
@@ -188,6 +198,24 @@ def _height(header: Header) -> Quantity | None:
     return nearest or permanent_datum or header.quantity("EREF", *_ANY_HEIGHT)
 
 
+def _near_the_ground(name: str, height: Quantity | None, header: Header) -> Quantity | None:
+    """A rig floor stands just above the ground. One that is given as 4.5 is measured from it."""
+    ground = header.quantity(*_GROUND)
+    from_the_sea = _SEA.fullmatch(_letters(header.text("LMF", "DREF")))
+    # Offshore, the ground is the sea floor.
+    if not (height and ground) or ground.value <= 0 or from_the_sea:
+        return height
+    above_ground = _converted(height, "m") - _converted(ground, "m")
+    if abs(above_ground) <= HIGHEST_RIG:
+        return height
+    if 0 <= _converted(height, "m") <= HIGHEST_RIG:
+        return Quantity(ground.value + _converted(height, ground.unit), ground.unit)
+    raise InputError(
+        f"{name} has its depths from a height of {height.value:g}, but the ground at "
+        f"{ground.value:g}. Correct or blank one of them."
+    )
+
+
 def _letters(text: str) -> str:
     return re.sub("[^A-Z]", "", text.upper())
 
@@ -197,7 +225,7 @@ def _level_named(letters: str) -> tuple[str, ...]:
 
 
 def _converted(length: Quantity, unit: str) -> float:
-    own, wanted = las_length_unit(length.unit), las_length_unit(unit)
-    if not (own and wanted):
+    given, wanted = las_length_unit(length.unit), las_length_unit(unit)
+    if not (given and wanted):
         return length.value
-    return length.value * METRES_PER_UNIT[own] / METRES_PER_UNIT[wanted]
+    return length.value * METRES_PER_UNIT[given] / METRES_PER_UNIT[wanted]

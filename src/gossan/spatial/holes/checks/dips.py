@@ -74,38 +74,38 @@ def dip_conventions(
     """
     stations = stations.dropna(subset="dip").sort_values("depth", kind="stable")
     surveys = stations[~stations["is_collar"]]
-    ways = {file: by_file[file] for file in stations["file"].unique() if file in by_file}
+    conventions = {file: by_file[file] for file in stations["file"].unique() if file in by_file}
     # A collar table that shares holes with a survey is set against that, whatever is said of all.
     comparable = {*stations.loc[stations["hole"].isin(surveys["hole"]), "file"]} - {
         *surveys["file"]
     }
-    unsettled = stations[~stations["file"].isin([*ways, *comparable])]
+    unsettled = stations[~stations["file"].isin([*conventions, *comparable])]
     kinds = dict(list(unsettled.groupby(unsettled["file"].isin(inclinations))))
     for is_inclination, group in kinds.items():
         # Beside inclinations, which are the doubtful ones, dips of one sign speak for themselves.
         is_plain = len(kinds) > 1 and not is_inclination and _majority(_usual_dips(group))
         if for_all and not is_plain:
-            ways |= dict.fromkeys(group["file"].unique(), for_all)
+            conventions |= dict.fromkeys(group["file"].unique(), for_all)
         else:
-            ways |= _of_files(group, bool(is_inclination), ground)
+            conventions |= _of_files(group, bool(is_inclination), ground)
     first = pd.concat(
         [stations["dip"][:0]]
         + [
-            negative_down(own.groupby("hole")["dip"].first(), ways[file])
-            for file, own in surveys.groupby("file")
+            negative_down(of_file.groupby("hole")["dip"].first(), conventions[file])
+            for file, of_file in surveys.groupby("file")
         ]
     )
     first = first[~first.index.duplicated()]
-    for file in sorted(comparable - ways.keys()):
-        own = stations[stations["file"] == file]
-        agreeing = _agreeing(own, first, file in inclinations)
+    for file in sorted(comparable - conventions.keys()):
+        of_file = stations[stations["file"] == file]
+        agreeing = _agreeing(of_file, first, file in inclinations)
         if for_all == "all-down" or for_all in agreeing:
-            ways[file] = for_all
-        elif len(agreeing) == 1 or own["hole"].isin(first.index).all():
-            ways[file] = agreeing[0]
+            conventions[file] = for_all
+        elif len(agreeing) == 1 or of_file["hole"].isin(first.index).all():
+            conventions[file] = agreeing[0]
         else:
-            ways[file] = _convention(own, file in inclinations, ground)
-    return ways
+            conventions[file] = _convention(of_file, file in inclinations, ground)
+    return conventions
 
 
 def check_holes_in_the_air(
@@ -131,8 +131,8 @@ def _of_files(
     """Files share a convention, unless each is of one sign and the ground leaves no doubt."""
     files = dict(list(stations.groupby("file")))
     if is_inclination:
-        return {file: _convention(own, True, ground) for file, own in files.items()}
-    usual = {file: _usual_dips(own) for file, own in files.items()}
+        return {file: _convention(of_file, True, ground) for file, of_file in files.items()}
+    usual = {file: _usual_dips(of_file) for file, of_file in files.items()}
     signs = {file: _majority(dips) for file, dips in usual.items()}
     if len(set(signs.values())) < 2 or None in signs.values():
         return dict.fromkeys(files, _convention(stations, False, ground))
@@ -176,7 +176,7 @@ def _convention(stations: pd.DataFrame, is_inclination: bool, ground: CollarHeig
     if majority and ground.in_the_air(negative_down(dips, majority)).empty:
         return majority
     # The highest collar may be underground too, so only holes far above it rule a sign out.
-    possible = [way for way in SIGNED if ground.in_the_air(negative_down(dips, way)).empty]
+    possible = [sign for sign in SIGNED if ground.in_the_air(negative_down(dips, sign)).empty]
     if len(possible) == 1 and ground.covers(negative_down(dips, possible[0])):
         return possible[0]
     if majority:
@@ -191,6 +191,9 @@ def _convention(stations: pd.DataFrame, is_inclination: bool, ground: CollarHeig
 def _agreeing(collars: pd.DataFrame, surveyed: pd.Series, is_inclination: bool) -> list[Dip]:
     """The conventions under which most of a collar table's dips are those of their surveys."""
     dips = collars.groupby("hole")["dip"].first()
-    ways: list[Dip] = [*SIGNED, "from-vertical"] if is_inclination else [*SIGNED]
-    misses = {way: ((negative_down(dips, way) - surveyed).abs() > SAME_DIP).sum() for way in ways}
-    return [way for way in ways if misses[way] == min(misses.values())]
+    conventions: list[Dip] = [*SIGNED, "from-vertical"] if is_inclination else [*SIGNED]
+    misses = {
+        convention: ((negative_down(dips, convention) - surveyed).abs() > SAME_DIP).sum()
+        for convention in conventions
+    }
+    return [convention for convention in conventions if misses[convention] == min(misses.values())]

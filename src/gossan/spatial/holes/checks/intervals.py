@@ -138,8 +138,8 @@ def _share_out(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
         losing = (rival >= 0) & (survives == kept)
         losers, winners = rows[losing], rows.iloc[rival[losing]]
         reasons = [
-            f"{own} overlaps {name} {span}, which keeps the ground that they share."
-            for own, name, span in zip(
+            f"{loser} overlaps {name} {span}, which keeps the ground that they share."
+            for loser, name, span in zip(
                 describe(losers, "Row {row} ({from:g}–{to:g})"),
                 name_rows(winners, losers),
                 describe(winners, "({from:g}–{to:g})"),

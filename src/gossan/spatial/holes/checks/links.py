@@ -45,7 +45,9 @@ def refuse_rivals(tables: Sequence[pd.DataFrame], keys: list[str]) -> None:
     places = pd.concat([table[["file", *keys]] for table in tables], ignore_index=True)
     twin = places.duplicated(keys, keep=False).to_numpy()
     parts = np.split(twin, np.cumsum([len(table) for table in tables])[:-1])
-    rows = pd.concat([t[own] for t, own in zip(tables, parts, strict=True)], ignore_index=True)
+    rows = pd.concat(
+        [t[is_twin] for t, is_twin in zip(tables, parts, strict=True)], ignore_index=True
+    )
     values = rows.select_dtypes("float").drop(columns=keys, errors="ignore")
     for name in values:
         # A result that was only bounded does not contradict its re-assay.
@@ -54,8 +56,8 @@ def refuse_rivals(tables: Sequence[pd.DataFrame], keys: list[str]) -> None:
     first = rows["file"].groupby(groups).transform("first")
     differs = ((values - values.groupby(groups).transform("first")).abs() > 1e-6).any(axis=1)
     if not values.shape[1] and len(codes := category_columns(rows.drop(columns=PLACE))):
-        said = rows[codes].apply(lambda column: column.str.strip().str.casefold())
-        differs = (said.notna() & (said != said.groupby(groups).transform("first"))).any(axis=1)
+        spelt = rows[codes].apply(lambda column: column.str.strip().str.casefold())
+        differs = (spelt.notna() & (spelt != spelt.groupby(groups).transform("first"))).any(axis=1)
     differs &= rows["file"] != first
     for file, other in sorted({*zip(rows["file"][differs], first[differs], strict=True)}):
         shared = ((rows["file"] == file) & (first == other)).sum()

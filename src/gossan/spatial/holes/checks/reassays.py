@@ -30,19 +30,19 @@ def reconcile(rows: pd.DataFrame, table: str, findings: Findings) -> pd.DataFram
 def _complete(
     rows: pd.DataFrame, main: str, other: str, table: str, findings: Findings
 ) -> pd.DataFrame:
-    ours, theirs = from_frame(rows, main), from_frame(rows, other)
-    offered = ~np.isnan(theirs.values)
-    wanted = offered & (np.isnan(ours.values) | (ours.state == ABOVE))
+    first, second = from_frame(rows, main), from_frame(rows, other)
+    offered = ~np.isnan(second.values)
+    wanted = offered & (np.isnan(first.values) | (first.state == ABOVE))
     # Two forms of an element in one sample, such as FeO and Fe2O3, are different things.
     forms = {found.species for header in (main, other) if (found := analyte(header))}
     if not wanted.any() or (len(forms) > 1 and (offered & ~wanted).any()):
         return rows
-    factor = conversion(other, main) or (1.0 if len(forms) == 1 and _alike(theirs, ours) else None)
-    both = (ours.exact > 0) & (theirs.exact > 0)
+    factor = conversion(other, main) or (1.0 if len(forms) == 1 and _alike(second, first) else None)
+    both = (first.exact > 0) & (second.exact > 0)
     if (
         factor
         and both.sum() >= 5
-        and not 0.5 < np.median(factor * theirs.values[both] / ours.values[both]) < 2
+        and not 0.5 < np.median(factor * second.values[both] / first.values[both]) < 2
     ):
         reason = f"{other} disagrees with {main} where both have results, so they are kept apart."
         findings.add("unit", reason, "kept", "warning", file=table)
@@ -54,10 +54,10 @@ def _complete(
         )
         findings.add("unit", reason, "kept", "error", file=table)
         return rows
-    values = theirs.values * factor
-    taken = wanted & ~(values < ours.values)
+    values = second.values * factor
+    taken = wanted & ~(values < first.values)
     joined = Numbers(
-        np.where(taken, values, ours.values), np.where(taken, theirs.state, ours.state)
+        np.where(taken, values, first.values), np.where(taken, second.state, first.state)
     )
     how = "in the same unit" if factor == 1 else f"times {factor:g}"
     reason = (
@@ -69,11 +69,11 @@ def _complete(
     return rows.assign(**to_columns(joined, main))
 
 
-def _alike(theirs: Numbers, ours: Numbers) -> bool:
+def _alike(second: Numbers, first: Numbers) -> bool:
     # Re-assays of results above range are rich by nature, so they are set against those results.
-    above = (ours.state == ABOVE) & ~np.isnan(theirs.values)
+    above = (first.state == ABOVE) & ~np.isnan(second.values)
     like = above if above.any() else slice(None)
     medians = [
-        pd.Series(column.values[like]).where(lambda v: v > 0).median() for column in (theirs, ours)
+        pd.Series(column.values[like]).where(lambda v: v > 0).median() for column in (second, first)
     ]
     return bool(1 / SAME_UNIT < medians[0] / medians[1] < SAME_UNIT)

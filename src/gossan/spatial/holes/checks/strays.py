@@ -45,17 +45,17 @@ def without_stray_depths(
         strays = _stray_depths(tables, collars, surveys, metres_per_unit)
         if strays.empty:
             break
-        for name, own in strays.groupby("table"):
-            rest = own.set_index("label")["rest"]
-            said = "is far beyond all else that is known of the hole, which ends at {rest:g}."
+        for name, of_table in strays.groupby("table"):
+            rest = of_table.set_index("label")["rest"]
+            cause = "is far beyond all else that is known of the hole, which ends at {rest:g}."
             if name == _COLLAR:
                 wrong = collars.loc[rest.index].assign(rest=rest)
-                reason = f"The hole's length, {{end:g}}, {said} It was left blank."
+                reason = f"The hole's length, {{end:g}}, {cause} It was left blank."
                 findings.add("depth", describe(wrong, reason), "changed", "error", wrong)
                 collars = collars.assign(end=collars["end"].drop(rest.index))
             else:
                 wrong = tables[name].loc[rest.index].assign(rest=rest)
-                reason = f"The interval {{from:g}}–{{to:g}} {said}"
+                reason = f"The interval {{from:g}}–{{to:g}} {cause}"
                 findings.add("depth", describe(wrong, reason), "dropped", "error", wrong)
                 tables[name] = tables[name].drop(rest.index)
     return tables, collars
@@ -72,10 +72,10 @@ def _stray_depths(
     stated = collars.loc[collars["end"] > 0, ["hole", "end"]]
     parts = [_deepest_two(rows).assign(table=name) for name, rows in tables.items()]
     parts.append(stated.rename(columns={"end": "to"}).assign(**{"from": 0.0}, table=_COLLAR))
-    said = pd.concat(parts).rename_axis("label").reset_index()
-    said = said.sort_values("to", ascending=False, kind="stable")
-    deepest = said.drop_duplicates("hole")
-    others = said.drop(deepest.index)
+    depths = pd.concat(parts).rename_axis("label").reset_index()
+    depths = depths.sort_values("to", ascending=False, kind="stable")
+    deepest = depths.drop_duplicates("hole")
+    others = depths.drop(deepest.index)
     deepest = deepest.set_index("hole")
     depth = deepest["to"]
     # A station bears a depth out only by lying near it: some programs write one at 90,000.
@@ -186,10 +186,10 @@ def without_stray_heights(
         mended[row] = fitting[0] if len(fitting) == 1 and z[row] else np.nan
     collars = collars.assign(given=z, z=np.where(is_stray, mended.round(6), z))
     moved = collars[is_stray & collars["z"].notna()]
-    said = "Outlying collar: its height, {given:g}, is far from that of every hole near it"
-    reason = said + ", and was read as {z:g}, with the decimal mark moved."
+    cause = "Outlying collar: its height, {given:g}, is far from that of every hole near it"
+    reason = cause + ", and was read as {z:g}, with the decimal mark moved."
     findings.add("outlier", describe(moved, reason), "changed", "error", moved)
-    collars = drop(collars, collars["z"].isna(), "outlier", said + ".", findings)
+    collars = drop(collars, collars["z"].isna(), "outlier", cause + ".", findings)
     return collars.drop(columns="given")
 
 

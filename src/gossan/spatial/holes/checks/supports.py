@@ -116,14 +116,14 @@ def _assays(rows: pd.DataFrame) -> dict[str, str]:
 
 def _shared_elements(raw: pd.DataFrame, other: pd.DataFrame) -> dict[str, str]:
     """The columns of `other` that `raw` has too, in some of the same holes, with their twins."""
-    ours, theirs = _assays(raw), _assays(other)
-    shared = {header: ours[species] for species, header in theirs.items() if species in ours}
+    in_raw, in_other = _assays(raw), _assays(other)
+    shared = {header: in_raw[species] for species, header in in_other.items() if species in in_raw}
     return shared if shared and {*raw["hole"].unique()} & {*other["hole"].unique()} else {}
 
 
 def _checked(rows: pd.DataFrame, headers: list[str]) -> pd.DataFrame:
-    own = rows[[*PLACE, *INTERVAL, *headers]].dropna(subset=headers, how="all")
-    return check_intervals(own, pd.Series(dtype=float), Findings())
+    measured = rows[[*PLACE, *INTERVAL, *headers]].dropna(subset=headers, how="all")
+    return check_intervals(measured, pd.Series(dtype=float), Findings())
 
 
 def _usual_length(rows: pd.DataFrame) -> float:

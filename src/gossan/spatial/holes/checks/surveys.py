@@ -75,7 +75,7 @@ def _without_spikes(
         np.where(first, np.roll(here, -2, 0), np.roll(here, 2, 0)),
     )
     steady, flipped, off = (
-        np.degrees(angle_between(near, one)) for one in (next_, here * (1, 1, -1), here)
+        np.degrees(angle_between(near, direction)) for direction in (next_, here * (1, 1, -1), here)
     )
     unfilled = ((surveys["azimuth"] == 0) & (surveys["dip"] == 0)).to_numpy() & (place == 0)
     spike |= (
