@@ -55,7 +55,7 @@ EXAMPLES = {
         'beds/1'""",
     "train roz": """
         >>> result = gossan.train_roz(
-        ...     "wells", labels="core.csv", target="code", learner="lightgbm", folds=2, store="store"
+        ...     "wells", labels="core.csv", target="code", learner="lightgbm", folds=2
         ... )
         >>> result.summary["model"]
         'wells-roz/1'""",

@@ -73,8 +73,8 @@ def _refuse_other_units(angles: pd.DataFrame, source: RecognisedTable) -> None:
         unit, ending = ("radians", "rad") if in_radians else ("gon", "gon")
         headers = [source.roles[role] for role in angles]
         raise InputError(
-            f"{source.table.name}: {' and '.join(headers)} look like {unit}. Put their unit in their "
-            f"headers, as in {headers[0]}_{ending} or {headers[0]}_deg."
+            f"{source.table.name}: {' and '.join(headers)} look like {unit}. Put their unit in "
+            f"their headers, as in {headers[0]}_{ending} or {headers[0]}_deg."
         )
 
 

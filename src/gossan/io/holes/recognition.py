@@ -101,8 +101,8 @@ def recognise(
             spans = source.kind == "survey" and "to" in source.table.roles(chosen)
             if spans and not NAMED["survey"].search(source.table.title):
                 raise InputError(
-                    f"{source.table.name} could hold the holes' directions, or those of structures. "
-                    "Put 'survey' or 'structure' in its name."
+                    f"{source.table.name} could hold the holes' directions, or those of "
+                    "structures. Put 'survey' or 'structure' in its name."
                 )
     return found
 

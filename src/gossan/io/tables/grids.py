@@ -95,8 +95,8 @@ def stated_crs(table: Table, roles: Mapping[str, str], given: str | None) -> str
         )
     if in_file and metres_apart(*middle, in_file, given) > SAME_PLACE:
         raise InputError(
-            f"{table.name} says that {x} is in {in_file}, but --crs says {given}. Leave out --crs, or "
-            "mend the file."
+            f"{table.name} says that {x} is in {in_file}, but --crs says {given}. Leave out "
+            "--crs, or mend the file."
         )
     return table.crs or in_file
 
