@@ -9,6 +9,8 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gossan.columns.cells import DecimalMark, decimal_mark, labels
 from gossan.columns.roles import find_roles
@@ -146,7 +148,10 @@ def _totals(body: pd.DataFrame) -> list[int]:
     """The rows of a spreadsheet's sums and means: their only word says so."""
     found = []
     for _, column in body.iloc[:, :3].select_dtypes("str").items():
-        if (is_total := column.str.fullmatch(_TOTALS, case=False)).any():
+        # Arrow's own search, since pandas would try this pattern in Python, a cell at a time.
+        matches = pc.match_substring_regex(pa.array(column), f"^{_TOTALS}$", ignore_case=True)
+        if pc.any(matches).as_py():
+            is_total = pd.Series(np.asarray(matches.fill_null(False)), column.index)
             # A run of one such word is a hole's name.
             is_total &= (column != column.shift()) & (column != column.shift(-1))
             cells = body[is_total].apply(labels).fillna("").map(str.strip)

@@ -107,11 +107,16 @@ def _stray_depths(
 
 def _deepest_two(rows: pd.DataFrame) -> pd.DataFrame:
     """hole, from and to of each hole's two deepest rows."""
-    rows = rows.loc[rows["to"] > rows["from"], ["hole", "from", "to"]]
-    hole = pd.factorize(rows["hole"])[0]
-    order = np.argsort(along_holes(hole, rows["to"]), kind="stable")
-    after = np.append(hole[order], [-1, -1])[2:]
-    return rows.iloc[order[hole[order] != after]]
+    hole, names = pd.factorize(rows["hole"])
+    depth = np.where(rows["to"] > rows["from"], rows["to"], -np.inf)
+    found = []
+    for _ in range(2):
+        deepest = np.full(len(names), -np.inf)
+        np.maximum.at(deepest, hole, depth)
+        places = np.flatnonzero((depth == deepest[hole]) & np.isfinite(depth))
+        found.append(places[np.unique(hole[places], return_index=True)[1]])
+        depth[found[-1]] = -np.inf
+    return rows[["hole", "from", "to"]].iloc[np.concatenate(found)]
 
 
 def _without_long_samples(
