@@ -5,8 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from gossan.arrays import Floats, Indices
-from gossan.columns.chemistry import analyte
-from gossan.columns.roles import find_roles, length_unit
+from gossan.columns.roles import find_roles, key, length_unit
 from gossan.errors import InputError
 
 SAME_PLACE = 1e-6
@@ -14,6 +13,10 @@ SAME_PLACE = 1e-6
 
 LARGEST_COORDINATE, LARGEST_VALUE = 1e15, 1e25
 """Anything greater is a code for a missing number, such as 1e30."""
+
+# Headers, as `key` gives them, that are heights and depths here but have no role in a table.
+OTHER_HEIGHTS = ("up",)
+OTHER_DEPTHS = ("tvd", "tvdss", "middepth", "depthmid", "verticaldepth", "trueverticaldepth")
 
 
 def as_points(coordinates: ArrayLike, values: ArrayLike | None = None) -> Floats:
@@ -62,22 +65,30 @@ def _coordinate_columns(
         if "longitude" in roles:
             raise InputError("Distances cannot be measured in degrees. Project the coordinates.")
         return frame
-    axes = [roles[axis] for axis in "xyz" if axis in roles]
-    others = frame.drop(columns=axes)
-    if len(axes) == 2 and others.shape[1] == 1 and dimensions != 2:
-        third = others.iloc[:, 0]
-        if third.name != roles.get("hole") and _may_be_coordinate(third, values):
-            axes.append(third.name)
+    heights = [roles["z"]] if "z" in roles else [h for h in headers if key(h) in OTHER_HEIGHTS]
+    axes = [roles["x"], roles["y"], *heights[:1]]
+    if not heights and dimensions != 2:
+        depths = [roles[role] for role in ("depth", "from") if role in roles]
+        depths += [header for header in headers if key(header) in OTHER_DEPTHS]
+        _refuse_depths(frame[depths], values)
     if len({length_unit(str(header)) for header in axes} - {None}) > 1:
         raise InputError(f"{', '.join(map(str, axes))} are in different units. Convert them.")
     return frame[axes]
 
 
-def _may_be_coordinate(column: pd.Series, values: ArrayLike | None) -> bool:
+def _refuse_depths(depths: pd.DataFrame, values: ArrayLike | None) -> None:
+    """A depth may be the third axis, upside down, or only a fact about a point on a map."""
+    for header, column in depths.items():
+        if pd.api.types.is_numeric_dtype(column) and not _is_estimated(column, values):
+            raise InputError(
+                f"'{header}' is a depth, and there is no elevation. To work in 3D, add a column z "
+                "that increases upwards. To work in plan, pass only the easting and northing."
+            )
+
+
+def _is_estimated(column: pd.Series, values: ArrayLike | None) -> bool:
     names = values.columns if isinstance(values, pd.DataFrame) else [getattr(values, "name", None)]
-    is_estimated = column.name in names or np.array_equal(column, np.asarray(values))
-    is_assay = analyte(str(column.name)) is not None
-    return pd.api.types.is_numeric_dtype(column) and not is_estimated and not is_assay
+    return column.name in names or np.array_equal(column, np.asarray(values))
 
 
 def as_values(values: ArrayLike, count: int) -> Floats:

@@ -193,16 +193,43 @@ def test_a_frames_axes_are_found_by_their_headers_in_any_order(headers):
     frame = pd.DataFrame(points, columns=headers).iloc[:, ::-1]
     expected = Kriging(SPHERICAL).fit(points, values).predict(points + 1)
     assert_frame_equal(Kriging(SPHERICAL).fit(frame, values).predict(frame + 1), expected)
-    if "up" not in headers:
-        wide = frame.assign(hole=holes, Cu=values)
-        assert_frame_equal(Kriging(SPHERICAL).fit(wide, values).predict(points + 1), expected)
+    wide = frame.assign(hole=holes, Cu=values, depth=-points[:, 2])
+    assert_frame_equal(Kriging(SPHERICAL).fit(wide, values).predict(points + 1), expected)
     assert_frame_equal(
         gossan.experimental_variogram(frame, values, 5),
         gossan.experimental_variogram(points, values, 5),
     )
 
 
-@pytest.mark.parametrize("header", ["Cu_ppm", "thickness"])
+@pytest.mark.parametrize("axes_", [("x", "y"), ("Easting", "Northing")])
+@pytest.mark.parametrize("header", ["sample_id", "year", "grade", "weight", "max_depth", 7])
+def test_a_spare_column_is_no_coordinate(axes_, header):
+    rng = np.random.default_rng(4)
+    plan, values = rng.uniform(0, 100, (40, 2)), rng.normal(size=40)
+    frame = pd.DataFrame(plan, columns=axes_)
+    frame[header] = np.arange(40) * 7
+    assert_frame_equal(
+        Kriging(SPHERICAL).fit(frame, values).predict(frame + 1),
+        Kriging(SPHERICAL).fit(plan, values).predict(plan + 1),
+    )
+    assert_frame_equal(
+        gossan.experimental_variogram(frame, values, 5),
+        gossan.experimental_variogram(plan, values, 5),
+    )
+
+
+@pytest.mark.parametrize(
+    "headers", [["depth"], ["Depth_m", "year"], ["MD"], ["TVD (ft)"], ["mid_depth"], ["from", "to"]]
+)
+def test_a_depth_with_no_elevation_is_refused(headers):
+    frame = pd.DataFrame({"x": [0, 3], "y": 0} | dict.fromkeys(headers, (5, 9)))
+    with pytest.raises(gossan.InputError, match="is a depth, and there is no elevation"):
+        Kriging(SPHERICAL).fit(frame, [1, 4])
+    in_plan = Kriging(SPHERICAL).fit(frame[["x", "y"]], [1, 4])
+    assert in_plan.predict(frame)["estimate"].tolist() == [1, 4]
+
+
+@pytest.mark.parametrize("header", ["Cu_ppm", "thickness", "depth"])
 def test_the_values_in_a_frame_are_no_coordinate(header):
     frame = pd.DataFrame({"x": [0, 3], "y": 0, header: [1, 4]})
     estimator = gossan.InverseDistance().fit(frame, np.sqrt(frame[header]))
