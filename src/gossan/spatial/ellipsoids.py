@@ -19,10 +19,8 @@ RANGE = number_between(1e-12, np.inf)
 
 def axes(angles: Sequence[float] | Floats) -> Floats:
     """The major, semi-major and minor axes, as rows of unit vectors."""
-    (sin_a, sin_d, sin_r), (cos_a, cos_d, cos_r) = (
-        np.sin(np.radians(angles)),
-        np.cos(np.radians(angles)),
-    )
+    sin_a, sin_d, sin_r = np.sin(np.radians(angles))
+    cos_a, cos_d, cos_r = np.cos(np.radians(angles))
     major = np.array([sin_a * cos_d, cos_a * cos_d, sin_d])
     level = np.array([-cos_a, sin_a, 0])
     upward = np.array([-sin_a * sin_d, -cos_a * sin_d, cos_d])
@@ -32,10 +30,12 @@ def axes(angles: Sequence[float] | Floats) -> Floats:
 def angles_of(rows: Floats) -> Triple:
     """The angles of these axes, with the major one level or plunging, and rake within ±90."""
     major = -rows[0] if rows[0, 2] > 1e-12 else rows[0]
-    azimuth = np.degrees(np.arctan2(major[0], major[1])) % (360 if major[2] < -1e-12 else 180)
+    plunges = major[2] < -1e-12
+    azimuth = np.degrees(np.arctan2(major[0], major[1])) % (360 if plunges else 180)
     dip = np.degrees(np.arctan2(major[2], np.hypot(major[0], major[1])))
     _, level, upward = axes((azimuth, dip, 0))
     rake = np.degrees(np.arctan2(rows[1] @ upward, rows[1] @ level))
+    # Adding zero turns -0.0 into 0.0.
     return float(azimuth), float(dip) + 0.0, float((rake + 90) % 180 - 90)
 
 
@@ -48,8 +48,8 @@ def three_ranges(ranges: float | Sequence[float]) -> Triple:
     """One range is a sphere's, and two are an ellipse's. A range may be infinite."""
     RANGE.alone_or_listed(3).check(ranges=ranges)
     given = np.atleast_1d(np.asarray(ranges, float))
-    major, semi, minor = map(float, np.pad(given, (0, 3 - len(given)), "edge"))
-    return major, semi, minor
+    major, semi_major, minor = map(float, np.pad(given, (0, 3 - len(given)), "edge"))
+    return major, semi_major, minor
 
 
 def three_angles(angles: float | Sequence[float]) -> Triple:

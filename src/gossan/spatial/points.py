@@ -101,7 +101,8 @@ def as_values(values: ArrayLike, count: int) -> Floats:
         ) from None
     if column.shape not in ((count,), (count, 1)):
         raise InputError(f"There are {count:,} points, but the values have shape {column.shape}.")
-    if (is_huge := np.abs(column.ravel()) > LARGEST_VALUE).any():
+    is_huge = np.abs(column.ravel()) > LARGEST_VALUE
+    if is_huge.any():
         row = is_huge.argmax()
         raise InputError(f"The value in row {row} is {column.flat[row]:g}. Use NaN for no value.")
     return column.ravel()

@@ -24,7 +24,7 @@ class Requirement:
     accepts: Callable[[Any], bool]
 
     def check(self, **settings: object) -> None:
-        """Raise a `SettingsError` that names the first of `settings` to fall short."""
+        """Raise a `SettingsError` that names the first of `settings` that is not accepted."""
         for name, value in settings.items():
             if not self.accepts(value):
                 shown = repr(value) if isinstance(value, str) else str(value)

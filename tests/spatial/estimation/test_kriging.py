@@ -15,14 +15,16 @@ SPHERICAL = Variogram(0.3, [Structure("spherical", 0.7, 60)])
 def covariance(model, first, second):
     """Without the nugget, straight from the textbook formulas."""
     total = np.zeros((len(first), len(second)))
-    for one in model.structures:
-        h = np.linalg.norm((first[:, None] - second) @ axes(one.angles).T / one.ranges, axis=2)
+    for structure in model.structures:
+        h = np.linalg.norm(
+            (first[:, None] - second) @ axes(structure.angles).T / structure.ranges, axis=2
+        )
         shapes = {
             "spherical": np.where(h < 1, 1 - 1.5 * h + 0.5 * h**3, 0),
             "exponential": np.exp(-3 * h),
             "gaussian": np.exp(-3 * h**2),
         }
-        total += one.sill * shapes[one.kind]
+        total += structure.sill * shapes[structure.kind]
     return total
 
 
@@ -37,12 +39,16 @@ def dense(model, points, values, target, mean=None, nugget_in_target=True):
     right = np.append(covariance(model, points, target).mean(axis=1), 1)
     size = count + (mean is None)
     solution = np.linalg.solve(left[:size, :size], right[:size])
-    weights, own = (
+    weights, target_variance = (
         solution[:count],
         covariance(model, target, target).mean() + model.nugget * nugget_in_target,
     )
     slope = weights @ right[:count] / (weights @ left[:count, :count] @ weights)
-    return (mean or 0) + weights @ (values - (mean or 0)), own - solution @ right[:size], slope
+    return (
+        (mean or 0) + weights @ (values - (mean or 0)),
+        target_variance - solution @ right[:size],
+        slope,
+    )
 
 
 def random_model(rng):
@@ -105,6 +111,16 @@ def test_kriging_agrees_with_a_dense_solve(seed):
             )
 
 
+def first_of_each(rows, groups, quota):
+    """Those of `rows` that are among the first `quota` of their group."""
+    if quota is None:
+        return rows
+    kept = np.zeros(len(rows), bool)
+    for group in np.unique(groups):
+        kept[np.flatnonzero(groups[rows] == group)[:quota]] = True
+    return rows[kept]
+
+
 @pytest.mark.parametrize(("per_hole", "per_octant"), [(None, None), (3, None), (None, 2), (4, 2)])
 @pytest.mark.parametrize("reach", [25, np.inf])
 def test_the_search_picks_what_sorting_every_sample_would(per_hole, per_octant, reach):
@@ -115,14 +131,13 @@ def test_the_search_picks_what_sorting_every_sample_would(per_hole, per_octant, 
     search = Search(reach, 14, max_per_hole=per_hole, max_per_octant=per_octant)
     found = gossan.InverseDistance(search, power=0).fit(points, values, holes).predict(targets)
     for target, row in zip(targets, found.itertuples(), strict=True):
-        table = pd.DataFrame(
-            {"value": values, "hole": holes, "octant": (points > target) @ (1, 2, 4)}
-        )
-        table = table.assign(apart=np.linalg.norm(points - target, axis=1)).sort_values("apart")
-        table = table[table["apart"] <= reach].groupby("hole").head(per_hole or 99)
-        table = table.groupby("octant").head(per_octant or 99).head(14)
-        assert (row.samples, row.holes) == (len(table), table["hole"].nunique())
-        assert row.estimate == pytest.approx(table["value"].mean(), nan_ok=True)
+        distance = np.linalg.norm(points - target, axis=1)
+        near = np.argsort(distance)[: (distance <= reach).sum()]
+        near = first_of_each(near, holes, per_hole)
+        near = first_of_each(near, (points > target) @ (1, 2, 4), per_octant)[:14]
+        assert (row.samples, row.holes) == (len(near), len(set(holes[near])))
+        expected = values[near].mean() if len(near) else np.nan
+        assert row.estimate == pytest.approx(expected, nan_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -141,8 +156,8 @@ def test_the_origin_the_row_order_and_the_workers_change_nothing(search, monkeyp
 
     usual = run()
     for other in (run(shift=7_000_000), run(order=rng.permutation(len(points)))):
-        for ours, theirs in zip(usual, other, strict=True):
-            assert_frame_equal(ours, theirs.reset_index(drop=True), atol=1e-7, rtol=0)
+        for expected, found in zip(usual, other, strict=True):
+            assert_frame_equal(expected, found.reset_index(drop=True), atol=1e-7, rtol=0)
     monkeypatch.setenv("GOSSAN_WORKERS", "1")
     assert_frame_equal(run()[0], usual[0], check_exact=True)
 
@@ -172,10 +187,10 @@ def test_a_hole_is_left_out_with_whatever_shares_its_places(estimator):
     found = estimator.leave_one_hole_out()["estimate"]
     assert_allclose(estimator.predict(points, holes=holes)["estimate"], found)
     for hole in (0, 1, 5, 12, 13, 14):
-        own = holes == hole
-        kept = ~(points[:, None] == points[own]).all(axis=2).any(axis=1)
-        expected = estimator.fit(points[kept], values[kept]).predict(points[own])["estimate"]
-        assert_allclose(found[own], expected)
+        in_hole = holes == hole
+        kept = ~(points[:, None] == points[in_hole]).all(axis=2).any(axis=1)
+        expected = estimator.fit(points[kept], values[kept]).predict(points[in_hole])["estimate"]
+        assert_allclose(found[in_hole], expected)
 
 
 @pytest.mark.parametrize(
@@ -201,12 +216,12 @@ def test_a_frames_axes_are_found_by_their_headers_in_any_order(headers):
     )
 
 
-@pytest.mark.parametrize("axes_", [("x", "y"), ("Easting", "Northing")])
+@pytest.mark.parametrize("plan_headers", [("x", "y"), ("Easting", "Northing")])
 @pytest.mark.parametrize("header", ["sample_id", "year", "grade", "weight", "max_depth", 7])
-def test_a_spare_column_is_no_coordinate(axes_, header):
+def test_a_spare_column_is_no_coordinate(plan_headers, header):
     rng = np.random.default_rng(4)
     plan, values = rng.uniform(0, 100, (40, 2)), rng.normal(size=40)
-    frame = pd.DataFrame(plan, columns=axes_)
+    frame = pd.DataFrame(plan, columns=plan_headers)
     frame[header] = np.arange(40) * 7
     assert_frame_equal(
         Kriging(SPHERICAL).fit(frame, values).predict(frame + 1),

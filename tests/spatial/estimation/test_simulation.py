@@ -6,7 +6,7 @@ from scipy.special import ndtri
 import gossan
 from gossan import Direction, Simulation, Structure, Variogram
 from gossan.spatial.estimation.declustering import cell_weights
-from gossan.spatial.estimation.fields import Fields
+from gossan.spatial.estimation.gaussian.fields import Fields
 from gossan.spatial.estimation.kriging import block_points
 
 MODEL = Variogram(0.2, [Structure("spherical", 0.8, (120, 50, 50), (90, 0, 0))])

@@ -15,12 +15,12 @@ VALUES = np.sin(POINTS[:, 0] / 15) + RNG.normal(0, 0.3, 700)
 
 def every_pair(values, lag, lags, direction=None, start=0):
     first, second = np.triu_indices(len(POINTS), 1)
-    apart = POINTS[second] - POINTS[first]
+    separations = POINTS[second] - POINTS[first]
     pairs = pd.DataFrame(
-        {"distance": np.linalg.norm(apart, axis=1), "change": values[second] - values[first]}
+        {"distance": np.linalg.norm(separations, axis=1), "change": values[second] - values[first]}
     )
     if direction:
-        along = np.abs(apart @ direction.axis)
+        along = np.abs(separations @ direction.axis)
         off = along if direction.azimuth is None else np.sqrt(pairs["distance"] ** 2 - along**2)
         inside = np.degrees(np.arcsin(off / pairs["distance"])) <= direction.tolerance
         pairs = pairs[inside & (off <= (direction.bandwidth or np.inf))]
@@ -115,9 +115,9 @@ def test_models_go_to_gstools_and_back(kinds, dimensions):
             for n, k in enumerate(kinds)
         ],
     )
-    apart, theirs = RNG.normal(0, 30, (50, dimensions)), model.to_gstools(dimensions)
-    assert_allclose(theirs.vario_spatial(apart.T), model(apart))
-    assert_allclose(Variogram.from_gstools(theirs)(apart), model(apart))
+    separations, converted = RNG.normal(0, 30, (50, dimensions)), model.to_gstools(dimensions)
+    assert_allclose(converted.vario_spatial(separations.T), model(separations))
+    assert_allclose(Variogram.from_gstools(converted)(separations), model(separations))
 
 
 @pytest.mark.parametrize(

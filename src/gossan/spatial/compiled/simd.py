@@ -28,7 +28,7 @@ Lanes = Any
 
 _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
-_TRUTHS = ir.VectorType(ir.IntType(1), WIDTH)
+_BOOLEANS = ir.VectorType(ir.IntType(1), WIDTH)
 
 
 class VectorType(types.Type):  # type: ignore[misc]
@@ -38,7 +38,7 @@ class VectorType(types.Type):  # type: ignore[misc]
 _lanes, _mask = VectorType("Lanes"), VectorType("LaneMask")
 register_model(VectorType)(
     lambda manager, kind: models.PrimitiveModel(
-        manager, kind, _FLOATS if kind == _lanes else _TRUTHS
+        manager, kind, _FLOATS if kind == _lanes else _BOOLEANS
     )
 )
 
@@ -50,8 +50,8 @@ def _instruction(result: Any, emit: Callable[..., Any], *kinds: Any) -> Any:
         if kind is types.Array:
             return context.make_array(given)(context, builder, value).data
         if kind == _lanes and given != _lanes:
-            one = context.cast(builder, value, given, types.float64)
-            first = builder.insert_element(_FLOATS(None), one, ir.IntType(32)(0))
+            scalar = context.cast(builder, value, given, types.float64)
+            first = builder.insert_element(_FLOATS(None), scalar, ir.IntType(32)(0))
             return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
         return context.cast(builder, value, given, kind)
 
@@ -63,16 +63,16 @@ def _instruction(result: Any, emit: Callable[..., Any], *kinds: Any) -> Any:
         return result(*given), generate
 
     # numba reads the number of arguments from the signature.
-    forms = {
+    by_argument_count = {
         1: lambda _, a: typed(a),
         2: lambda _, a, b: typed(a, b),
         3: lambda _, a, b, c: typed(a, b, c),
         6: lambda _, a, b, c, d, e, f: typed(a, b, c, d, e, f),
     }
-    return intrinsic(forms[len(kinds)])
+    return intrinsic(by_argument_count[len(kinds)])
 
 
-def _builtin(name: str, result: Any = _FLOATS) -> Callable[..., Any]:
+def _llvm_function(name: str, result: Any = _FLOATS) -> Callable[..., Any]:
     def emit(builder: Any, *values: Any) -> Any:
         kind = ir.FunctionType(result, [value.type for value in values])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
@@ -89,16 +89,21 @@ def _store(builder: Any, data: Any, at: Any, values: Any) -> None:
 
 
 def _add_four_at(builder: Any, data: Any, places: Any, *values: Any) -> None:
-    def pick(first: Any, second: Any, order: list[int]) -> Any:
+    def shuffle(first: Any, second: Any, order: list[int]) -> Any:
         return builder.shuffle_vector(
             first, second, ir.VectorType(ir.IntType(32), len(order))(order)
         )
 
-    woven = [lane + WIDTH * side for lane in range(WIDTH) for side in (0, 1)]
-    front, back = pick(values[0], values[1], woven), pick(values[2], values[3], woven)
+    interleaved = [lane + WIDTH * side for lane in range(WIDTH) for side in (0, 1)]
+    front, back = (
+        shuffle(values[0], values[1], interleaved),
+        shuffle(values[2], values[3], interleaved),
+    )
     places = builder.fptosi(places, ir.VectorType(ir.IntType(32), WIDTH))
     for lane in range(WIDTH):
-        four = pick(front, back, [2 * (lane + WIDTH * side) + k for side in (0, 1) for k in (0, 1)])
+        four = shuffle(
+            front, back, [2 * (lane + WIDTH * side) + k for side in (0, 1) for k in (0, 1)]
+        )
         cell = builder.gep(data, [builder.extract_element(places, ir.IntType(32)(lane))])
         cell = builder.bitcast(cell, four.type.as_pointer())
         builder.store(builder.fadd(builder.load(cell, align=8), four), cell, align=8)
@@ -114,42 +119,44 @@ def _two_to_the(builder: Any, power: Any) -> Any:
     return builder.bitcast(builder.shl(biased, _INTEGERS([52] * WIDTH)), _FLOATS)
 
 
-def _extreme(sign: str) -> Any:
+def _select_by(sign: str) -> Any:
     return _instruction(
         _lanes, lambda b, x, y: b.select(b.fcmp_ordered(sign, x, y), x, y), _lanes, _lanes
     )
 
 
-_PLACE = types.Array, types.intp
+_ARRAY_AND_INDEX = types.Array, types.intp
 
 broadcast = _instruction(_lanes, lambda _, values: values, _lanes)
 """One number in every lane."""
-load = _instruction(_lanes, lambda b, data, at: b.load(_address(b, data, at), align=8), *_PLACE)
+load = _instruction(
+    _lanes, lambda b, data, at: b.load(_address(b, data, at), align=8), *_ARRAY_AND_INDEX
+)
 """`load(array, at)`: eight floats from a contiguous array, by flat index. Nothing is checked."""
-store = _instruction(types.none, _store, *_PLACE, _lanes)
+store = _instruction(types.none, _store, *_ARRAY_AND_INDEX, _lanes)
 add_four_at = _instruction(types.none, _add_four_at, types.Array, *[_lanes] * 5)
 """`add_four_at(array, places, a, b, c, d)`: add each lane's four numbers from its flat index on."""
 where = _instruction(_lanes, lambda b, *values: b.select(*values), _mask, _lanes, _lanes)
-least, greatest = _extreme("<"), _extreme(">")
-sqrt = _instruction(_lanes, _builtin(f"llvm.sqrt.v{WIDTH}f64"), _lanes)
-floor = _instruction(_lanes, _builtin(f"llvm.floor.v{WIDTH}f64"), _lanes)
-magnitude = _instruction(_lanes, _builtin(f"llvm.fabs.v{WIDTH}f64"), _lanes)
+least, greatest = _select_by("<"), _select_by(">")
+sqrt = _instruction(_lanes, _llvm_function(f"llvm.sqrt.v{WIDTH}f64"), _lanes)
+floor = _instruction(_lanes, _llvm_function(f"llvm.floor.v{WIDTH}f64"), _lanes)
+magnitude = _instruction(_lanes, _llvm_function(f"llvm.fabs.v{WIDTH}f64"), _lanes)
 bits = _instruction(types.int64, _bits, _mask)
-"""A comparison's eight truths, as the low bits of a number."""
+"""A comparison's eight results, as the low bits of a number."""
 count = _instruction(types.int64, lambda b, mask: b.ctpop(_bits(b, mask)), _mask)
 lowest_bit = _instruction(types.int64, lambda b, n: b.cttz(n, ir.IntType(1)(0)), types.int64)
 _power_of_two = _instruction(_lanes, _two_to_the, _lanes)
 
 
-def _define(symbol: Any, result: Any, kind: Any, emit: Callable[..., Any]) -> None:
+def _define_operator(symbol: Any, result: Any, kind: Any, emit: Callable[..., Any]) -> None:
     apply = _instruction(result, emit, kind, kind)
     overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if kind in (a, b) else None)
 
 
 for _name, _code in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     for _symbol in (getattr(operator, _name), getattr(operator, f"i{_name}")):
-        # "contract" lets a product and a sum fuse, and allows no other liberty.
-        _define(
+        # "contract" lets a product and a sum fuse, and allows no other change to the arithmetic.
+        _define_operator(
             _symbol,
             _lanes,
             _lanes,
@@ -161,11 +168,11 @@ for _symbol, _code in {
     operator.gt: ">",
     operator.ge: ">=",
 }.items():
-    _define(_symbol, _mask, _lanes, lambda b, x, y, sign=_code: b.fcmp_ordered(sign, x, y))
-_define(operator.and_, _mask, _mask, lambda b, x, y: b.and_(x, y))
+    _define_operator(_symbol, _mask, _lanes, lambda b, x, y, sign=_code: b.fcmp_ordered(sign, x, y))
+_define_operator(operator.and_, _mask, _mask, lambda b, x, y: b.and_(x, y))
 
-_EXP = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
-_SINE = tuple(
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_SINE_SERIES = tuple(
     (-1) ** n * (2 * math.pi) ** (2 * n + 1) / math.factorial(2 * n + 1) for n in range(6, -1, -1)
 )
 
@@ -175,10 +182,10 @@ def exp(x: Lanes) -> Lanes:
     """e to the x, for x up to 0, to within 2e-14. Below -80 it stays at e to the -80."""
     x = greatest(x, -80.0)
     power = floor(x * (1 / math.log(2)) + 0.5)
-    rest = x - power * math.log(2)
-    series = broadcast(_EXP[0])
-    for term in _EXP[1:]:
-        series = series * rest + term
+    remainder = x - power * math.log(2)
+    series = broadcast(_EXP_SERIES[0])
+    for term in _EXP_SERIES[1:]:
+        series = series * remainder + term
     return series * _power_of_two(power)
 
 
@@ -186,8 +193,8 @@ def exp(x: Lanes) -> Lanes:
 def cos_turns(turns: Lanes) -> Lanes:
     """The cosine of an angle in whole turns, to within 1e-9."""
     quarter = 0.25 - magnitude(turns - floor(turns + 0.5))
-    series = broadcast(_SINE[0])
-    for term in _SINE[1:]:
+    series = broadcast(_SINE_SERIES[0])
+    for term in _SINE_SERIES[1:]:
         series = series * (quarter * quarter) + term
     return series * quarter
 

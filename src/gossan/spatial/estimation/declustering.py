@@ -1,13 +1,9 @@
-"""Weights that undo the crowding of samples into some ground, and normal scores that use them."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""Weights that undo the crowding of samples into some ground."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
-from scipy.special import ndtri
 
 from gossan.arrays import Floats, Indices
 from gossan.spatial.estimation.voronoi import cell_sizes
@@ -41,11 +37,11 @@ def cell_weights(points: Floats, size: float, holes: ArrayLike | None = None) ->
         steps, axis=0, return_index=True, return_inverse=True, return_counts=True
     )
     hole = None if holes is None else pd.factorize(pd.Series(holes))[0][first]
-    ground = _ground(steps[first] * SAME_PLACE, size, hole) if len(first) > 1 else np.ones(1)
-    return np.asarray((ground / repeats)[place] / ground.sum())
+    influence = _influence(steps[first] * SAME_PLACE, size, hole) if len(first) > 1 else np.ones(1)
+    return np.asarray((influence / repeats)[place] / influence.sum())
 
 
-def _ground(points: Floats, size: float, hole: Indices | None) -> Floats:
+def _influence(points: Floats, size: float, hole: Indices | None) -> Floats:
     """In proportion to the volume, or on a map the area, that each distinct place stands for."""
     step = _steps_along_holes(points, hole)
     if step is not None:
@@ -70,9 +66,9 @@ def _steps_along_holes(points: Floats, hole: Indices | None) -> Floats | None:
         hole = np.zeros(len(points), np.intp)
         if len(points) < 4:
             return None
-        distance, near = KDTree(points).query(points, [2, 3, 4])
-        lines = (points[near] - points[:, None]) / distance[..., None]
-        has_next = (np.abs((lines * lines[:, :1]).sum(axis=2)) > IN_LINE).all(axis=1)
+        distance, neighbours = KDTree(points).query(points, [2, 3, 4])
+        directions = (points[neighbours] - points[:, None]) / distance[..., None]
+        has_next = (np.abs((directions * directions[:, :1]).sum(axis=2)) > IN_LINE).all(axis=1)
         if has_next.mean() < 0.5:
             return None
     else:
@@ -80,9 +76,9 @@ def _steps_along_holes(points: Floats, hole: Indices | None) -> Floats | None:
         if not has_next.any():
             return None
     # A fourth coordinate sets the holes further apart than any two samples of one.
-    apart = np.column_stack([points, hole * 2 * np.linalg.norm(np.ptp(points, axis=0))])
-    nearest = KDTree(apart).query(apart, [2])[1][:, 0]
-    # The nearest sample's own step is the shorter one, where this one lies beyond a gap.
+    holes_apart = np.column_stack([points, hole * 2 * np.linalg.norm(np.ptp(points, axis=0))])
+    nearest = KDTree(holes_apart).query(holes_apart, [2])[1][:, 0]
+    # Each takes its nearest sample's step, which does not cross a gap that this one lies beyond.
     step = (points[nearest] - points)[nearest]
     step[~has_next] = step[has_next][KDTree(points[has_next]).query(points[~has_next])[1]]
     return np.asarray(step)
@@ -90,39 +86,7 @@ def _steps_along_holes(points: Floats, hole: Indices | None) -> Floats | None:
 
 def _normals_if_flat(points: Floats) -> Floats | None:
     """For each sample, the normal of the plane that they all lie near, as on a map or in a seam."""
-    spread, axes = np.linalg.eigh(np.cov(points.T))
+    variances, axes = np.linalg.eigh(np.cov(points.T))
     spacing = np.median(KDTree(points).query(points, [2])[0])
-    is_flat = spread[0] < max((spacing / 4) ** 2, 1e-3 * spread[1])
+    is_flat = variances[0] < max((spacing / 4) ** 2, 1e-3 * variances[1])
     return np.tile(axes[:, 0], (len(points), 1)) if is_flat else None
-
-
-@dataclass(frozen=True)
-class NormalScores:
-    """The table between values and standard normal scores, both ascending."""
-
-    values: Floats
-    scores: Floats
-
-    @classmethod
-    def of(
-        cls, values: Floats, weights: Floats, tie_breaks: Sequence[np.ndarray]
-    ) -> tuple["NormalScores", Floats]:
-        """The table, and each value's score. Equal values are ranked by `tie_breaks`, last
-        first."""
-        order = np.lexsort((*tie_breaks, values))
-        shares = weights[order] / weights.sum()
-        table = cls(values[order], ndtri(np.cumsum(shares) - shares / 2))
-        scores = np.empty(len(values))
-        scores[order] = table.scores
-        return table, scores
-
-    def back(self, scores: Floats, nugget: float = 0.0) -> Floats:
-        """Values, never beyond those of the data. With a `nugget`, their means over that much
-        noise."""
-        if not nugget:
-            return np.interp(scores, self.scores, self.values)
-        knots, noise = (
-            np.linspace(-6, 6, 1201),
-            ndtri((np.arange(400) + 0.5) / 400) * np.sqrt(nugget),
-        )
-        return np.asarray(np.interp(scores, knots, self.back(knots[:, None] + noise).mean(axis=1)))

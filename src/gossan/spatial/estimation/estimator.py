@@ -1,73 +1,50 @@
-"""What every estimator shares: domains, search passes, leaving out, and work in pieces."""
+"""What every estimator shares: fitting by domain, predicting, scoring and leaving out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gossan import parallel
 from gossan.arrays import Floats, Indices
 from gossan.columns.cells import labels
 from gossan.columns.labels import hole_codes
-from gossan.compiled import compiled
 from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
-from gossan.spatial.compiled.kd_tree import nearby_first
+from gossan.spatial.estimation.estimates import NO_DOMAIN, REASONS, EstimateRecorder, Estimates
 from gossan.spatial.estimation.leaving_out import HoleLabels
-from gossan.spatial.estimation.neighbours import Rules, find_neighbours
-from gossan.spatial.estimation.samples import Samples, gathered, moved, weighted
-from gossan.spatial.estimation.search import MOST_SAMPLES, Search
+from gossan.spatial.estimation.parameters import Parameters
+from gossan.spatial.estimation.passes import Counts, Neighbourhoods, SearchPasses
+from gossan.spatial.estimation.samples import Samples, neighbourhood_sums
+from gossan.spatial.estimation.search import SEARCHES, Search
 from gossan.spatial.points import as_coordinates, as_labels, as_values, in_three_dimensions
-from gossan.spatial.requirements import FINITE, instance_of
+from gossan.spatial.requirements import FINITE
 from gossan.spatial.variograms.model import Variogram
 
-REASONS = ("no sample in reach", "too few samples", "no samples in its domain", "ill-conditioned")
-OUT_OF_REACH, TOO_FEW, NO_DOMAIN, ILL_CONDITIONED = range(4)
-SOLVED = -1
+# TRANSITIONAL: `NO_DOMAIN` and `REASONS` are to be imported from `estimates`.
+__all__ = ["NO_DOMAIN", "REASONS", "Estimator", "Weigh"]
 
-SLAB = 1 << 20
-"""Targets are sorted this many at a time, which bounds the memory that they need."""
+TARGETS_PER_SORT = 1 << 20
+"""This bounds the memory that sorting the targets needs."""
 
-PIECE, MOST_WEIGHTS = 2048, 1 << 18
-"""Many targets go in larger pieces than this, up to so many weights."""
-
-CHUNK = 50_000
-"""The targets that a cluster's worker takes at a time."""
+TARGETS_PER_CLUSTER_TASK = 50_000
 
 EVERY_ROW = slice(None)
-
-SEARCHES = instance_of(Search).alone_or_listed().or_none
-
-Counts = NDArray[np.int32]
-
-
-@dataclass(frozen=True)
-class Neighbourhoods:
-    """Some targets, measured from the samples' origin, and the samples that each has found."""
-
-    samples: Samples
-    rows: Indices
-    targets: Floats
-    found: Counts
-    counts: Counts
-
 
 Weigh = Callable[[Neighbourhoods], tuple[Floats, Floats]]
 """Gives the weights, and a row of measures for each target that begins with NaN if it failed."""
 
 
-class Estimator:
-    """An estimate is a weighted sum of nearby samples. A subclass says how they are weighed."""
+class Estimator(Parameters):
+    """An estimate is a weighted sum of nearby samples. A subclass says how they are weighted."""
 
     search: Search | Sequence[Search] | None
     top_cut: float | None
-    measures: tuple[str, ...] = ()
 
-    def __post_init__(self) -> None:
-        self._check_settings()
+    measures: ClassVar[tuple[str, ...]] = ()
+    """The columns that a subclass adds to its results."""
 
     def _check_settings(self) -> None:
         SEARCHES.check(search=self.search)
@@ -80,41 +57,53 @@ class Estimator:
         holes: ArrayLike | None = None,
         domains: ArrayLike | None = None,
     ) -> Self:
-        """Take the samples: two or three columns of coordinates, and values, NaN where not sampled.
+        """Take the samples. Those at one place are merged to their mean.
 
-        Samples at one place are merged to their mean. Those of one of `domains` estimate only
-        targets in the same one.
+        Parameters
+        ----------
+        coordinates
+            East, north and any elevation, in one unit of length. A frame's are found by header.
+        values
+            One for each sample, or NaN where it was not sampled.
+        holes
+            Each sample's hole, for a search's `max_per_hole` and for leaving holes out.
+        domains
+            Each sample's domain. It is then used only for targets in the same one.
         """
         self._check_settings()
         coordinates = as_coordinates(coordinates, values)
         self.points_, self.dimensions_ = in_three_dimensions(coordinates), coordinates.shape[1]
-        given = as_values(values, len(self.points_))
-        if np.isnan(given).all():
+        count = len(self.points_)
+        uncut = as_values(values, count)
+        if np.isnan(uncut).all():
             raise InputError("There is no sample with a value.")
         if holes is None and any(search.max_per_hole for search in self.passes):
             raise SettingsError("A search with max_per_hole needs fit(..., holes=).")
-        self.values_ = given if self.top_cut is None else np.minimum(given, self.top_cut)
-        self.hole_, self.holes_ = np.arange(len(given)), None
+        self.values_ = uncut if self.top_cut is None else np.minimum(uncut, self.top_cut)
+        self.hole_codes_, self.hole_names_ = np.arange(count), None
         if holes is not None:
-            self.hole_, self.holes_ = _codes(holes, len(given), "hole")
-        self.domain_, self.domains_ = np.zeros(len(given), np.intp), None
+            self.hole_codes_, self.hole_names_ = _encode(holes, count, "hole")
+        self.domain_codes_, self.domain_names_ = np.zeros(count, np.intp), None
         if domains is not None:
-            self.domain_, self.domains_ = _codes(domains, len(given), "domain")
+            self.domain_codes_, self.domain_names_ = _encode(domains, count, "domain")
+        self._merge_by_domain()
+        return self
 
+    def _merge_by_domain(self) -> None:
+        """Give each domain that has values its distinct samples, and count those merged away."""
+        has_value = ~np.isnan(self.values_)
         self.samples_: dict[int, Samples] = {}
         self._hole_labels: dict[int, HoleLabels] = {}
-        self.place_ = np.full(len(given), -1)
-        for domain in np.flatnonzero(np.bincount(self.domain_, ~np.isnan(given))).tolist():
-            rows = slice(None) if domains is None else self.domain_ == domain
-            samples = Samples.of(self.points_[rows], self.values_[rows], self.hole_[rows])
+        self.place_ = np.full(len(has_value), -1)
+        for domain in np.flatnonzero(np.bincount(self.domain_codes_, has_value)).tolist():
+            rows = EVERY_ROW if self.domain_names_ is None else self.domain_codes_ == domain
+            holes = self.hole_codes_[rows]
+            samples = Samples.of(self.points_[rows], self.values_[rows], holes)
             self.samples_[domain], self.place_[rows] = samples, samples.place
-            if holes is not None:
-                self._hole_labels[domain] = HoleLabels.of(
-                    samples.hole, samples.place, self.hole_[rows]
-                )
-        self.merged_ = int((~np.isnan(given)).sum()) - sum(
-            len(s.values) for s in self.samples_.values()
-        )
+            if self.hole_names_ is not None:
+                self._hole_labels[domain] = HoleLabels.of(samples.hole, samples.place, holes)
+        distinct = sum(len(samples.values) for samples in self.samples_.values())
+        self.merged_ = int(has_value.sum()) - distinct
         self.findings_ = Findings()
         if self.merged_:
             reason = (
@@ -122,7 +111,6 @@ class Estimator:
                 "it."
             )
             self.findings_.add("coincident", reason, "changed", "warning")
-        return self
 
     def predict(
         self,
@@ -131,228 +119,207 @@ class Estimator:
         *,
         holes: ArrayLike | None = None,
     ) -> pd.DataFrame:
-        """A row for each target: its estimate, or else the `reason` that there is none.
+        """Estimate the value at each target.
 
-        With `holes`, no target uses the samples of its own hole.
+        Parameters
+        ----------
+        targets
+            Coordinates like those of the samples.
+        domains
+            Each target's domain, if the samples have domains.
+        holes
+            Each target's hole, whose samples it will not use.
+
+        Returns
+        -------
+        DataFrame
+            A row per target, with its `estimate` or else the `reason` that there is none. NumPy
+            and scikit-learn read it as the estimates alone.
         """
-        points, domain = self._targets(targets, domains)
-        return self._estimate(self._weigher(), points, domain, self._own(holes, len(points)), True)
+        points, domain = self._checked_targets(targets, domains)
+        excluded = self._excluded_holes(holes, len(points))
+        return self._estimate(self._weigher(), points, domain, excluded, by_hole=True)
+
+    def score(
+        self,
+        targets: ArrayLike,
+        values: ArrayLike,
+        domains: ArrayLike | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        """R² of the estimates at `targets`, against those of their true `values` that are not NaN.
+
+        Every such target must get an estimate, or a short search would win by skipping hard ones.
+        """
+        from sklearn.metrics import r2_score
+
+        results = self.predict(targets, domains)
+        truth = as_values(values, len(results))
+        has_value = ~np.isnan(truth)
+        reasons = results["reason"][has_value].dropna()
+        if len(reasons):
+            raise SettingsError(
+                f"{len(reasons):,} target(s) have no estimate to score: {reasons.mode()[0]}."
+            )
+        if sample_weight is not None:
+            sample_weight = as_values(sample_weight, len(truth))[has_value]
+        estimates = results["estimate"][has_value]
+        return float(r2_score(truth[has_value], estimates, sample_weight=sample_weight))
 
     def leave_one_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
         """The estimate at every fitted point, sampled or not, without the sample at that place."""
         self._require_fit()
-        return self._estimate(
-            self._weigher(), self.points_[rows], self.domain_[rows], self.place_[rows]
-        )
+        points, domain = self.points_[rows], self.domain_codes_[rows]
+        return self._estimate(self._weigher(), points, domain, self.place_[rows])
 
     def leave_one_hole_out(self, rows: Indices | slice = EVERY_ROW) -> pd.DataFrame:
         """The estimate at every fitted point, from the other holes only.
 
-        A sample at the same place as one of the hole's own is left out with it.
+        Another hole's sample at the same place as one of this hole's is left out with it.
         """
         self._require_fit()
-        if self.holes_ is None:
-            raise SettingsError("Leaving out holes needs fit(..., holes=).")
-        return self._estimate(
-            self._weigher(), self.points_[rows], self.domain_[rows], self.hole_[rows], by_hole=True
-        )
+        self._require_holes()
+        points, domain = self.points_[rows], self.domain_codes_[rows]
+        return self._estimate(self._weigher(), points, domain, self.hole_codes_[rows], by_hole=True)
+
+    @property
+    def passes(self) -> Sequence[Search]:
+        """The searches, in the order in which they are tried."""
+        search = self.search or Search()
+        return [search] if isinstance(search, Search) else search
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
 
     def _weigher(self) -> Weigh:
         raise NotImplementedError
 
-    def _finish(
+    def _estimates_from_sums(
         self, around: Neighbourhoods, weights: Floats, measures: Floats, sums: Floats
     ) -> Floats:
-        """The estimates, from the weighted sums."""
         return sums
 
     @property
-    def _anisotropy(self) -> Variogram | None:
+    def _search_model(self) -> Variogram | None:
+        """The variogram whose anisotropy the searches take by default."""
         return None
 
     @property
-    def passes(self) -> Sequence[Search]:
-        search = self.search or Search()
-        return [search] if isinstance(search, Search) else search
-
-    def _own(self, holes: ArrayLike | None, count: int) -> Indices | None:
-        if holes is not None and self.holes_ is None:
-            raise SettingsError("Leaving out holes needs fit(..., holes=).")
-        return None if holes is None else _codes(holes, count, "hole", self.holes_)[0]
+    def _hole_count(self) -> int:
+        return 0 if self.hole_names_ is None else len(self.hole_names_)
 
     def _require_fit(self) -> None:
         if not hasattr(self, "samples_"):
             raise SettingsError("Call fit before asking for estimates.")
 
-    def _targets(self, targets: ArrayLike, domains: ArrayLike | None) -> tuple[Floats, Indices]:
+    def _require_holes(self) -> None:
+        if self.hole_names_ is None:
+            raise SettingsError("Leaving out holes needs fit(..., holes=).")
+
+    def _excluded_holes(self, holes: ArrayLike | None, count: int) -> Indices | None:
+        if holes is None:
+            return None
+        self._require_holes()
+        return _encode(holes, count, "hole", self.hole_names_)[0]
+
+    def _checked_targets(
+        self, targets: ArrayLike, domains: ArrayLike | None
+    ) -> tuple[Floats, Indices]:
+        """Each target's position, and the code of its domain."""
         self._require_fit()
         points = in_three_dimensions(as_coordinates(targets, dimensions=self.dimensions_))
-        if (domains is None) != (self.domains_ is None):
+        if (domains is None) != (self.domain_names_ is None):
             raise SettingsError("Give domains to both fit and predict, or to neither.")
         if domains is None:
             return points, np.broadcast_to(np.intp(0), len(points))
-        return points, _codes(domains, len(points), "domain", self.domains_)[0]
+        return points, _encode(domains, len(points), "domain", self.domain_names_)[0]
 
     def _estimate(
         self,
         weigh: Weigh,
         targets: Floats,
         domain: Indices,
-        barred: Indices | None = None,
+        excluded: Indices | None = None,
         by_hole: bool = False,
-    ) -> pd.DataFrame:
-        count = len(targets)
-        if parallel.on_a_cluster() and count > CHUNK:
-            chunks = [
-                (targets[rows], domain[rows], None if barred is None else barred[rows])
-                for rows in parallel.slices(count, CHUNK)
+    ) -> Estimates:
+        """`excluded` is the sample, or if `by_hole` the hole, that each target may not use."""
+        if parallel.on_a_cluster() and len(targets) > TARGETS_PER_CLUSTER_TASK:
+            tasks = [
+                (targets[rows], domain[rows], None if excluded is None else excluded[rows])
+                for rows in parallel.slices(len(targets), TARGETS_PER_CLUSTER_TASK)
             ]
             parts = parallel.map_cluster(
-                "Estimating", lambda own: self._estimate(weigh, *own, by_hole), chunks
+                "Estimating", lambda task: self._estimate(weigh, *task, by_hole), tasks
             )
-            return pd.concat(parts, ignore_index=True)
-        names = ["estimate", *self.measures, "mean_distance"]
-        figures, tallies = np.full((len(names), count), np.nan), np.zeros((3, count), np.int16)
-        reason = np.full(count, NO_DOMAIN, np.int8)
+            return Estimates(pd.concat(parts, ignore_index=True))
 
-        def record(around: Neighbourhoods, number: int) -> None:
-            samples, rows = around.samples, around.rows
+        recorder = EstimateRecorder(len(targets), self.measures)
+
+        def estimate_piece(around: Neighbourhoods) -> None:
+            samples = around.samples
             weights, measures = weigh(around)
-            sums, distance, holes = weighted(
-                samples.points,
-                samples.values,
-                samples.hole,
-                0 if self.holes_ is None else len(self.holes_),
-                around.targets,
-                around.found,
-                around.counts,
-                weights,
-            )
-            estimates = self._finish(around, weights, measures, sums)
-            own = np.ascontiguousarray(measures[:, : len(self.measures)])
-            _record(
-                rows,
-                estimates,
-                own,
-                distance,
-                around.counts,
-                holes,
-                number,
-                figures,
-                tallies,
-                reason,
-            )
+            sums, mean_distance, hole_counts = neighbourhood_sums(
+                samples.points, samples.values, samples.hole, self._hole_count,
+                around.targets, around.found, around.counts, weights,
+            )  # fmt: skip
+            estimates = self._estimates_from_sums(around, weights, measures, sums)
+            recorder.add(around, estimates, measures, mean_distance, hole_counts)
 
-        for rows, counts in self._search(record, targets, domain, barred, by_hole):
-            tallies[0, rows], reason[rows] = counts, np.where(counts, TOO_FEW, OUT_OF_REACH)
-        columns: dict[str, Any] = dict(
-            zip([*names, "samples", "holes", "pass"], [*figures, *tallies], strict=True)
-        )
-        columns["reason"] = pd.Categorical.from_codes(reason, REASONS, validate=False)
-        return pd.DataFrame(columns, copy=False)
+        for rows, counts in self._search(estimate_piece, targets, domain, excluded, by_hole):
+            recorder.add_unestimated(rows, counts)
+        return recorder.to_frame()
 
     def _search(
         self,
-        use: Callable[[Neighbourhoods, int], None],
+        use: Callable[[Neighbourhoods], None],
         targets: Floats,
         domain: Indices,
-        barred: Indices | None = None,
-        by_hole: bool = False,
+        excluded: Indices | None,
+        by_hole: bool,
     ) -> Iterator[tuple[Indices, Counts]]:
-        """Pass each piece of targets that find enough samples to `use`, with the number of the
-        search that found them. Yields the rows that no search satisfied, and how many samples they
-        had."""
-        for slab in parallel.slices(len(targets), SLAB):
-            for code, samples in self.samples_.items():
-                rows = np.arange(slab.start, slab.stop)
-                rows = rows if self.domains_ is None else rows[domain[slab] == code]
-                for own, label in self._labels(code, rows, barred, by_hole):
-                    yield self._widen(use, samples, targets, own, barred, label)
+        """Give `use` each piece of targets that find enough samples.
 
-    def _labels(
-        self, domain: int, rows: Indices, barred: Indices | None, by_hole: bool
+        Yields the rows that no search satisfied, and how many samples they had.
+        """
+        for batch in parallel.slices(len(targets), TARGETS_PER_SORT):
+            for code, samples in self.samples_.items():
+                rows = np.arange(batch.start, batch.stop)
+                if self.domain_names_ is not None:
+                    rows = rows[domain[batch] == code]
+                for group, sample_labels in self._label_groups(code, rows, excluded, by_hole):
+                    passes = SearchPasses(
+                        samples=samples,
+                        searches=self.passes,
+                        model=self._search_model,
+                        dimensions=self.dimensions_,
+                        hole_count=self._hole_count,
+                        targets=targets,
+                        labels=sample_labels,
+                        excluded=excluded,
+                        use=use,
+                    )
+                    yield passes.run(group)
+
+    def _label_groups(
+        self, domain: int, rows: Indices, excluded: Indices | None, by_hole: bool
     ) -> Iterator[tuple[Indices, Indices]]:
-        """Groups of `rows`, each with the samples' labels that its `barred` values refer to."""
-        if barred is not None and by_hole:
-            for is_served, label in self._hole_labels[domain].turns(barred[rows]):
-                yield rows[is_served], label
+        """Groups of `rows`, each with the samples' labels that its `excluded` values refer to."""
+        if excluded is not None and by_hole:
+            for in_round, sample_labels in self._hole_labels[domain].rounds(excluded[rows]):
+                yield rows[in_round], sample_labels
         else:
             yield rows, np.arange(len(self.samples_[domain].values))
 
-    def _widen(
-        self,
-        use: Callable[[Neighbourhoods, int], None],
-        samples: Samples,
-        targets: Floats,
-        rows: Indices,
-        barred: Indices | None,
-        label: Indices,
-    ) -> tuple[Indices, Counts]:
-        """Try each search on the rows that those before it left short."""
-        counts = np.zeros(len(rows), np.int32)
-        for number, search in enumerate(self.passes, 1):
-            if len(rows):
-                given = samples, search, targets, rows, barred, label
-                counts = self._pass(lambda around, n=number: use(around, n), *given)
-                short = np.flatnonzero(counts < search.min_samples)
-                rows, counts = rows[short], counts[short]
-        return rows, counts
 
-    def _pass(
-        self,
-        use: Callable[..., None],
-        samples: Samples,
-        search: Search,
-        targets: Floats,
-        rows: Indices,
-        barred: Indices | None,
-        label: Indices,
-    ) -> Counts:
-        matrix, radius = search.ellipsoid(self._anisotropy, self.dimensions_)
-        most = min(search.max_samples, len(samples.values))
-        if most > MOST_SAMPLES:
-            raise SettingsError(f"A search can use at most {MOST_SAMPLES:,} samples.")
-        quotas = int(search.max_per_hole or 0), int(search.max_per_octant or 0)
-        holes = len(self.holes_) if self.holes_ is not None else 0
-        rules = Rules(radius, int(most), *quotas, samples.hole, holes, label.astype(float))
-        tree, tally = samples.tree(matrix), np.empty(len(rows), np.int32)
-        order = nearby_first(targets, rows, matrix)
-
-        def work(piece: slice) -> None:
-            own = rows.take(order[piece])
-            places = gathered(targets, own, samples.origin)
-            bars = np.full(len(own), -1.0) if barred is None else barred[own].astype(float)
-            found, counts = find_neighbours(tree, rules, moved(places, matrix), bars)
-            tally[order[piece]] = counts
-            if not (enough := counts >= search.min_samples).all():
-                own, places = own[enough], places[enough]
-                found, counts = found[enough], counts[enough]
-            use(Neighbourhoods(samples, own, places, found, counts))
-
-        size = max(min(len(order) // 32, MOST_WEIGHTS // most), PIECE)
-        parallel.map_threads("Estimating", work, parallel.slices(len(order), size))
-        return tally
-
-
-@compiled
-def _record(
-    rows: Indices, estimates: Floats, measures: Floats, distance: Floats, counts: Counts,
-    holes: Floats, number: int, figures: Floats, tallies: np.ndarray, reason: np.ndarray,
-) -> None:  # fmt: skip
-    """Put a piece's results in their rows. Compiled, so that other threads need not wait."""
-    for at, row in enumerate(rows):
-        failed = np.isnan(estimates[at])
-        figures[0, row], figures[-1, row] = estimates[at], distance[at]
-        for which in range(measures.shape[1]):
-            if not (failed or np.isinf(measures[at, which])):
-                figures[1 + which, row] = measures[at, which]
-        tallies[0, row], tallies[1, row], tallies[2, row] = counts[at], holes[at], number
-        reason[row] = ILL_CONDITIONED if failed else SOLVED
-
-
-def _codes(
+def _encode(
     given: ArrayLike, count: int, what: str, names: pd.Index | None = None
 ) -> tuple[Indices, pd.Index]:
-    code, distinct = as_labels(given, count, what, allow_blanks=names is not None)
+    """Each label's place among `names`, or -1; and the names, by default those of the labels."""
+    codes, distinct = as_labels(given, count, what, allow_blanks=names is not None)
     renumbered, names = hole_codes(labels(pd.Series(distinct)), names)
-    return np.append(renumbered, -1)[code], names
+    return np.append(renumbered, -1)[codes], names

@@ -8,7 +8,7 @@ import numpy as np
 from gossan.arrays import Floats
 from gossan.errors import SettingsError
 from gossan.spatial.ellipsoids import axes, three_angles, three_ranges
-from gossan.spatial.requirements import COUNT, whole_number
+from gossan.spatial.requirements import COUNT, instance_of, whole_number
 from gossan.spatial.variograms.model import Variogram
 
 MOST_SAMPLES = 1000
@@ -24,15 +24,29 @@ class Search:
     Parameters
     ----------
     ranges
-        One number is the longest range of an ellipsoid with the variogram's anisotropy. Three lie
-        along the same axes as the variogram's own three. By default there is no limit.
-    angles
-        Azimuth, dip and rake. By default, the variogram's.
+        In the unit of the coordinates. One number is the longest range of an ellipsoid with the
+        variogram's anisotropy. Three lie along the same axes as the variogram's three. By default
+        there is no limit.
+    max_samples
+        How many of the nearest samples are used, up to 1,000.
     min_samples
         With fewer there is no estimate, or the next of several searches is tried.
-    max_per_hole, max_per_octant
-        Each hole offers only its nearest samples, and each octant of the ellipsoid (quadrant in
-        2D) the nearest of those.
+    angles
+        Azimuth, dip (negative down) and rake, in degrees. By default, the variogram's.
+    max_per_hole
+        Each hole offers only this many of its nearest samples.
+    max_per_octant
+        Each octant of the ellipsoid (quadrant in 2D) offers only this many of those.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> passes = [gossan.Search(25, min_samples=2), gossan.Search(100)]
+    >>> estimator = gossan.InverseDistance(passes).fit([(0, 0), (30, 0)], [1.0, 4.0])
+    >>> estimator.predict([(15, 0), (120, 0)])[["estimate", "samples", "pass"]].round(2)
+       estimate  samples  pass
+    0       2.5        2     1
+    1       4.0        1     2
     """
 
     ranges: float | Sequence[float] = np.inf
@@ -55,16 +69,21 @@ class Search:
 
     def ellipsoid(self, model: Variogram | None, dimensions: int) -> tuple[Floats, float]:
         """The matrix that makes the ellipsoid a sphere, and the radius of that sphere."""
-        if np.ndim(self.ranges):
+        has_shape = np.ndim(self.ranges) > 0
+        if has_shape:
             shape = np.array(three_ranges(self.ranges))
-            rows = axes(model.angles if model else (0, 0, 0))
+            directions = axes(model.angles if model else (0, 0, 0))
         else:
-            shape, rows = model.anisotropy() if model else (np.ones(3), axes((0, 0, 0)))
+            shape, directions = model.anisotropy() if model else (np.ones(3), axes((0, 0, 0)))
         if self.angles is not None:
-            rows = axes(three_angles(self.angles))
+            directions = axes(three_angles(self.angles))
         shortest = float(shape.min())
-        matrix = rows / np.minimum(shape / shortest, MOST_ELONGATED)[:, None]
-        # The longest range that there is room for: in 2D, the longest in the plane.
+        matrix = directions / np.minimum(shape / shortest, MOST_ELONGATED)[:, None]
+        # The longest range, in units of the shortest. In 2D it is the longest in the plane.
         longest = 1 / np.linalg.svd(matrix[:, :dimensions], compute_uv=False).min()
-        radius = float(longest) * shortest if np.ndim(self.ranges) else float(np.max(self.ranges))
+        radius = float(longest) * shortest if has_shape else float(np.max(self.ranges))
         return matrix * longest, radius
+
+
+SEARCHES = instance_of(Search).alone_or_listed().or_none
+"""What an estimator's `search` may be."""

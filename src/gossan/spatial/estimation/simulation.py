@@ -1,4 +1,4 @@
-"""Conditional Gaussian simulation: random fields, bent through the data by kriging."""
+"""Conditional Gaussian simulation: random fields, made to honour the samples by kriging."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from gossan import parallel
 from gossan.arrays import Floats
 from gossan.errors import InputError, SettingsError
-from gossan.spatial.estimation.block_support import BlockSupport
-from gossan.spatial.estimation.declustering import NormalScores, cell_weights
-from gossan.spatial.estimation.estimator import SEARCHES
-from gossan.spatial.estimation.fields import Fields
+from gossan.spatial.estimation.declustering import cell_weights
+from gossan.spatial.estimation.gaussian.block_support import BlockSupport
+from gossan.spatial.estimation.gaussian.fields import Fields
+from gossan.spatial.estimation.gaussian.normal_scores import NormalScores
 from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
 from gossan.spatial.estimation.kriging import Kriging
-from gossan.spatial.estimation.search import Search
+from gossan.spatial.estimation.parameters import Parameters
+from gossan.spatial.estimation.search import SEARCHES, Search
 from gossan.spatial.points import as_coordinates, as_values, in_three_dimensions
 from gossan.spatial.requirements import COUNT, instance_of, whole_number
 from gossan.spatial.variograms.directional_scan import spacings
@@ -27,6 +28,8 @@ from gossan.spatial.variograms.model import Structure, Variogram
 
 MOST_VALUES = 400_000_000
 POINTS_AT_ONCE = 32_768
+PIECES_AT_ONCE = 256
+"""So that the pieces are never all in memory beside the results."""
 
 
 def normal_scores(points: Floats, values: Floats, weights: Floats) -> tuple[NormalScores, Floats]:
@@ -37,12 +40,16 @@ def normal_scores(points: Floats, values: Floats, weights: Floats) -> tuple[Norm
     have.
     """
     around = InverseDistance(Search(max_samples=12), power=1).fit(points, values).leave_one_out()
-    keys = [around["estimate"].fillna(0).to_numpy(np.float32)]
-    common = values == pd.Series(values).mode()[0]
-    if not common.all():
-        others = NearestNeighbour().fit(points[~common], values[~common]).predict(points)
-        keys.insert(0, np.sign(values - others["estimate"]) * others["mean_distance"])
-    return NormalScores.of(values, weights, keys)
+    tie_breaks = [around["estimate"].fillna(0).to_numpy(np.float32)]
+    is_commonest = values == pd.Series(values).mode()[0]
+    if not is_commonest.all():
+        nearest_other = (
+            NearestNeighbour().fit(points[~is_commonest], values[~is_commonest]).predict(points)
+        )
+        tie_breaks.insert(
+            0, np.sign(values - nearest_other["estimate"]) * nearest_other["mean_distance"]
+        )
+    return NormalScores.of(values, weights, tie_breaks)
 
 
 def with_unit_sill(model: Variogram) -> Variogram:
@@ -52,31 +59,58 @@ def with_unit_sill(model: Variogram) -> Variogram:
     cut short, with its slope kept.
     """
     if model.structures:
-        *others, longest = sorted(model.structures, key=lambda one: max(one.ranges))
-        kept = 1 - (model.sill - 1) / longest.sill if longest.sill else 0
-        if 0.02 < kept < 1:
-            shrink = kept**0.5 if longest.kind == "gaussian" else kept
-            ranges = [shrink * one for one in longest.ranges]
-            cut = Structure(longest.kind, kept * longest.sill, ranges, longest.angles)
+        *others, longest = sorted(model.structures, key=lambda structure: max(structure.ranges))
+        share_kept = 1 - (model.sill - 1) / longest.sill if longest.sill else 0
+        if 0.02 < share_kept < 1:
+            shrink = share_kept**0.5 if longest.kind == "gaussian" else share_kept
+            ranges = [shrink * length for length in longest.ranges]
+            cut = Structure(longest.kind, share_kept * longest.sill, ranges, longest.angles)
             model = Variogram(model.nugget, [*others, cut])
     return model.scaled(1 / model.sill)
 
 
 @dataclass
-class Simulation:
+class Simulation(Parameters):
     """Equally likely versions of the ground, each of which honours the samples.
 
-    `model` is the variogram of the normal scores, and is scaled to a sill of 1. By default it is
-    fitted, and `variogram_fit_` has the details.
+    It works with scikit-learn's `clone` and `set_params`. It is not a regressor, since it gives
+    many values for each target.
+
+    Parameters
+    ----------
+    model
+        The variogram of the normal scores, which is scaled to a sill of 1. By default it is fitted.
+    search
+        The samples that condition each target. By default, the nearest 24 at any distance.
+    realisations
+        How many versions to draw.
+    seed
+        The same seed gives the same realisations.
+
+    Attributes
+    ----------
+    model_ : Variogram
+        The variogram in use, with a sill of 1.
+    variogram_fit_ : VariogramFit or None
+        The details of its fit, if no `model` was given.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> model = gossan.Variogram(0.1, [gossan.Structure("spherical", sill=0.9, ranges=100)])
+    >>> samples = [(0, 0), (50, 0), (0, 50), (50, 50)]
+    >>> simulation = gossan.Simulation(model, realisations=3).fit(samples, [1.0, 2.0, 4.0, 8.0])
+    >>> at_sample, between = simulation.simulate([(50, 0), (25, 25)])
+    >>> at_sample.round(3).tolist()
+    [2.0, 2.0, 2.0]
+    >>> bool(1 <= between.min() < between.max() <= 8)
+    True
     """
 
     model: Variogram | None = None
     search: Search | Sequence[Search] | None = None
     realisations: int = 20
     seed: int = 0
-
-    def __post_init__(self) -> None:
-        self._check_settings()
 
     def _check_settings(self) -> None:
         instance_of(Variogram).or_none.check(model=self.model)
@@ -88,12 +122,25 @@ class Simulation:
         self, coordinates: ArrayLike, values: ArrayLike, holes: ArrayLike | None = None,
         weights: ArrayLike | None = None,
     ) -> Self:  # fmt: skip
-        """`weights` decluster the samples. By default, each counts for the ground nearest it."""
+        """Take the samples, and draw the random fields.
+
+        Parameters
+        ----------
+        coordinates
+            East, north and any elevation, in one unit of length. A frame's are found by header.
+        values
+            One for each sample, or NaN where it was not sampled.
+        holes
+            Each sample's hole.
+        weights
+            Declustering weights. By default, each sample counts for the ground nearest to it.
+        """
         self._check_settings()
         coordinates = as_coordinates(coordinates, values)
         self.dimensions_ = coordinates.shape[1]
-        nearby = InverseDistance().fit(in_three_dimensions(coordinates), values, holes)
-        samples = nearby.samples_[0]
+        # Fitting any estimator merges the samples that share a place.
+        merged = InverseDistance().fit(in_three_dimensions(coordinates), values, holes)
+        samples = merged.samples_[0]
         self.origin_, points = samples.origin, samples.points
         hole = None if holes is None else samples.hole
         if weights is None:
@@ -104,9 +151,9 @@ class Simulation:
             )
         else:
             given = as_values(weights, len(coordinates))
-            if not (given[nearby.place_ >= 0] > 0).all():
+            if not (given[merged.place_ >= 0] > 0).all():
                 raise InputError("Each sample needs a weight above zero.")
-            shares = np.bincount(nearby.place_ + 1, given)[1:].astype(float)
+            shares = np.bincount(merged.place_ + 1, given)[1:].astype(float)
         self.table_, self.scores_ = normal_scores(points, samples.values, shares)
 
         self.variogram_fit_ = None if self.model else fit_variogram(points, self.scores_, hole)
@@ -115,15 +162,19 @@ class Simulation:
         self.model_ = model.scaled(1 / model.sill)
         self.kriging_ = Kriging(self.model_, self.search, mean=0.0).fit(points, self.scores_, hole)
         self.fields_ = Fields.draw(self.model_, self.realisations, self.seed)
-        kept = self.kriging_.samples_[0]
-        places = kept.points + kept.origin
+        self.residuals_ = self._residuals_at_samples()
+        return self
+
+    def _residuals_at_samples(self) -> Floats:
+        """Each sample's score minus each field there. Kriging these conditions the fields."""
+        samples = self.kriging_.samples_[0]
+        places = samples.points + samples.origin
         smooth = parallel.map_threads(
             "Simulating",
             lambda rows: self.fields_.smooth(places[rows]),
             parallel.slices(len(places), 4096),
         )
-        self.misfit_ = kept.values[:, None] - np.vstack(smooth) - self.fields_.noise(places)
-        return self
+        return samples.values[:, None] - np.vstack(smooth) - self.fields_.noise(places)
 
     def simulate(
         self,
@@ -131,42 +182,57 @@ class Simulation:
         block: Sequence[float] | None = None,
         discretisation: int | Sequence[int] = 2,
     ) -> np.ndarray:
-        """A row per target and a column per realisation; NaN where kriging is ill-conditioned.
+        """Draw the realisations at points, or their means over blocks centred on the points.
 
-        A `block` is cut into `discretisation` parts along each side. The mean grade of each part is
-        simulated, and not that of its centre, so a few parts give the block's true variance.
+        Parameters
+        ----------
+        targets
+            Coordinates like those of the samples.
+        block
+            The sides of a block, in the unit of the coordinates.
+        discretisation
+            A block's parts along each side. The mean grade of each part is simulated, and not that
+            of its centre, so a few parts give the block's true variance.
+
+        Returns
+        -------
+        ndarray
+            A row per target and a column per realisation; NaN where kriging is ill-conditioned.
         """
-        if not hasattr(self, "misfit_"):
+        if not hasattr(self, "residuals_"):
             raise SettingsError("Call fit before simulating.")
         centres = in_three_dimensions(as_coordinates(targets, dimensions=self.dimensions_))
         centres = centres - self.origin_
         if len(centres) * self.realisations > MOST_VALUES:
             raise SettingsError(f"Targets times realisations may not exceed {MOST_VALUES:,}.")
-        work: Callable[[Floats], np.ndarray] = self._at_points
-        kind: type = np.float64
+        simulate_piece: Callable[[Floats], np.ndarray] = self._at_points
+        dtype: type = np.float64
         parts = 1
         if block is not None:
             support = BlockSupport.of(
                 self.model_, self.table_, block, discretisation, self.dimensions_
             )
-            work, kind, parts = partial(self._in_blocks, support), np.float32, len(support.offsets)
+            simulate_piece = partial(self._in_blocks, support)
+            dtype, parts = np.float32, len(support.offsets)
 
-        results: np.ndarray = np.empty((len(centres), self.realisations), kind)
+        results: np.ndarray = np.empty((len(centres), self.realisations), dtype)
         pieces = parallel.slices(len(centres), max(POINTS_AT_ONCE // parts, 1))
-        # A round at a time, so that the pieces are never all in memory beside the results.
-        for some in (pieces[round_] for round_ in parallel.slices(len(pieces), 256)):
-            done = parallel.map_cluster("Simulating", work, [centres[rows] for rows in some])
-            results[some[0].start : some[-1].stop] = np.vstack(done)
+        for batch in parallel.slices(len(pieces), PIECES_AT_ONCE):
+            slices = pieces[batch]
+            simulated = parallel.map_cluster(
+                "Simulating", simulate_piece, [centres[rows] for rows in slices]
+            )
+            results[slices[0].start : slices[-1].stop] = np.vstack(simulated)
         return results
 
     def _at_points(self, points: Floats) -> Floats:
-        scores = self.fields_.smooth(points) + self.kriging_.weights(points) @ self.misfit_
-        return self.table_.back(scores + self.fields_.noise(points))
+        scores = self.fields_.smooth(points) + self.kriging_.weights(points) @ self.residuals_
+        return self.table_.back_transform(scores + self.fields_.noise(points))
 
     def _in_blocks(self, support: BlockSupport, centres: Floats) -> np.ndarray:
         points = (centres[:, None] + support.offsets).reshape(-1, 3)
         scores = self.fields_.averaged(support.box).smooth(points)
-        scores += self.kriging_.weights(points, support.box_points) @ self.misfit_
-        values = self.table_.back(scores, support.variance_within)
+        scores += self.kriging_.weights(points, support.box_points) @ self.residuals_
+        values = self.table_.back_transform(scores, support.variance_within)
         by_block = values.reshape(len(centres), -1, self.realisations)
         return np.asarray(by_block.mean(axis=1), np.float32)

@@ -11,27 +11,30 @@ FEWEST_MEASURED = 30
 def expected_above(measured: Floats, limits: Floats) -> Floats:
     """The mean grade beyond each of `limits`, under a lognormal fitted to the upper tail.
 
-    The highest `measured` grades enter by value. The rest enter only by their number, as the
-    results above range do.
+    The fit uses the values of the highest `measured` grades. The lower ones are treated as
+    censored, like the results above range: only their number counts.
     """
     from scipy.optimize import minimize
     from scipy.stats import norm
 
     positive = np.sort(measured[measured > 0])
-    used = np.log(positive[-max(FEWEST_MEASURED, len(limits)) :])
-    if len(used) < FEWEST_MEASURED or len(np.unique(used)) < 5:
+    log_highest = np.log(positive[-max(FEWEST_MEASURED, len(limits)) :])
+    if len(log_highest) < FEWEST_MEASURED or len(np.unique(log_highest)) < 5:
         raise InputError(f"fewer than {FEWEST_MEASURED} varied results lie within range")
     # Far down, the grades are more likely to be waste than this population.
-    lower_count = min(len(measured) - len(used), 2 * (len(used) + len(limits)))
+    lower_count = min(len(measured) - len(log_highest), 2 * (len(log_highest) + len(limits)))
     log_limits = np.log(limits)
 
-    def misfit(parameters: Floats) -> float:
-        mean, spread = parameters[0], np.exp(parameters[1])
-        likelihood = norm.logpdf(used, mean, spread).sum()
-        likelihood += norm.logsf(log_limits, mean, spread).sum()
-        return -float(likelihood + lower_count * norm.logcdf(used[0], mean, spread))
+    def negative_log_likelihood(parameters: Floats) -> float:
+        log_mean, log_deviation = parameters[0], np.exp(parameters[1])
+        log_likelihood = norm.logpdf(log_highest, log_mean, log_deviation).sum()
+        log_likelihood += norm.logsf(log_limits, log_mean, log_deviation).sum()
+        return -float(
+            log_likelihood + lower_count * norm.logcdf(log_highest[0], log_mean, log_deviation)
+        )
 
-    fitted = minimize(misfit, [used[0], 0.0], method="Nelder-Mead").x
-    mean, spread = fitted[0], np.exp(fitted[1])
-    score = (log_limits - mean) / spread
-    return np.asarray(np.exp(mean + spread**2 / 2 + norm.logsf(score - spread) - norm.logsf(score)))
+    fitted = minimize(negative_log_likelihood, [log_highest[0], 0.0], method="Nelder-Mead").x
+    log_mean, log_deviation = fitted[0], np.exp(fitted[1])
+    score = (log_limits - log_mean) / log_deviation
+    log_of_mean = log_mean + log_deviation**2 / 2
+    return np.asarray(np.exp(log_of_mean + norm.logsf(score - log_deviation) - norm.logsf(score)))

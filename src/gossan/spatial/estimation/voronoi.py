@@ -20,11 +20,11 @@ RAYS = 16
 
 OPPOSITE, ROUGHLY_OPPOSITE = np.cos(np.radians(28)), np.cos(np.radians(50))
 
-SPARSE = 0.9
-"""The quantile of the samples' spacings that is taken as the spacing of the sparse ground. Holes
-that stand further apart are scouts, and a greater one would let them outweigh the drilling."""
+SPARSE_QUANTILE = 0.9
+"""The quantile of the samples' spacings that is taken as the spacing of the sparse ground. A higher
+quantile would let a few distant scout holes outweigh the rest of the drilling."""
 
-WIDEST = 2.1
+WIDEST_GAP = 2.1
 """In spacings of the sparse ground. A wider gap is unsampled, and belongs to neither side."""
 
 
@@ -32,7 +32,7 @@ def cell_sizes(
     points: Floats, rows: Indices, normals: Floats | None, lengths: Floats, least_gap: float
 ) -> Floats:
     """In proportion to the volumes of the cells of `points[rows]`, or with `normals` to their areas
-    across those directions. A sample's own hole, in steps of `lengths`, does not bound an area.
+    across those directions. Samples in the same hole, `lengths` apart, do not bound an area.
 
     A gap of up to `least_gap` is always shared between the samples on either side.
     """
@@ -44,16 +44,18 @@ def cell_sizes(
     tree, pieces = build_tree(points, LEAF_SIZE), parallel.slices(len(rows), CELLS_AT_ONCE)
 
     def neighbours_of(piece: slice) -> Floats:
-        own = rows[piece]
-        return _neighbours(tree, points[own], normals[own], lengths[own], rays[piece])
+        piece_rows = rows[piece]
+        return _neighbours(
+            tree, points[piece_rows], normals[piece_rows], lengths[piece_rows], rays[piece]
+        )
 
     neighbours = np.vstack(parallel.map_threads("Declustering", neighbours_of, pieces))
     distance = np.linalg.norm(neighbours, axis=2)
     # A spacing is the gap on both sides of a sample, which a gap at an edge is not.
     both_sides = np.minimum(distance, np.roll(distance, distance.shape[1] // 2, axis=1))
-    widest = max(least_gap, WIDEST * np.quantile(both_sides.max(axis=1), SPARSE))
-    neighbours[distance > widest] = 0
-    radii = _radii(neighbours, rays, widest / 2)
+    widest_gap = max(least_gap, WIDEST_GAP * np.quantile(both_sides.max(axis=1), SPARSE_QUANTILE))
+    neighbours[distance > widest_gap] = 0
+    radii = _radii(neighbours, rays, widest_gap / 2)
     return np.asarray((radii**dimensions).mean(axis=1))
 
 
@@ -70,8 +72,8 @@ def _sphere() -> Floats:
     """Evenly spread rays: a Fibonacci spiral over the upper half, and then their opposites."""
     place = np.arange(2 * RAYS) + 0.5
     up, angle = place / (2 * RAYS), place * np.pi * (3 - np.sqrt(5))
-    level = np.sqrt(1 - up**2)
-    upper = np.column_stack([level * np.cos(angle), level * np.sin(angle), up])
+    horizontal = np.sqrt(1 - up**2)
+    upper = np.column_stack([horizontal * np.cos(angle), horizontal * np.sin(angle), up])
     return np.vstack([upper, -upper])
 
 
@@ -91,11 +93,11 @@ def _neighbours(
             while waiting:
                 waiting -= 1
                 node = pending[waiting]
-                if _least_exit(tree.boxes[node], centre, ray) >= shortest:
+                if _exit_lower_bound(tree.boxes[node], centre, ray) >= shortest:
                     continue
                 if node < first_leaf:
-                    left = _least_exit(tree.boxes[2 * node], centre, ray)
-                    right = _least_exit(tree.boxes[2 * node + 1], centre, ray)
+                    left = _exit_lower_bound(tree.boxes[2 * node], centre, ray)
+                    right = _exit_lower_bound(tree.boxes[2 * node + 1], centre, ray)
                     # The more promising child goes on top.
                     pending[waiting] = 2 * node + (left <= right)
                     pending[waiting + 1] = 2 * node + (left > right)
@@ -107,11 +109,13 @@ def _neighbours(
                         break
                     for axis in range(3):
                         step[axis] = tree.points[axis, place] - centre[axis]
-                    ahead, square, along = _dot(step, ray), _dot(step, step), _dot(step, normal)
+                    ahead, square = _dot(step, ray), _dot(step, step)
+                    exits_sooner = ahead > 10 * SAME_PLACE and square < shortest * ahead
+                    if not exits_sooner:
+                        continue
+                    along = _dot(step, normal)
                     is_down_the_hole = along**2 > max(0.8 * square, 0.36 * lengths[cell] ** 2)
-                    if ahead > 10 * SAME_PLACE and square < shortest * ahead:
-                        if is_down_the_hole:
-                            continue
+                    if not is_down_the_hole:
                         shortest = square / ahead
                         for axis in range(3):
                             steps[cell, index, axis] = step[axis] - along * normal[axis]
@@ -119,7 +123,7 @@ def _neighbours(
 
 
 @inlined
-def _least_exit(box: Floats, centre: Floats, ray: Floats) -> float:
+def _exit_lower_bound(box: Floats, centre: Floats, ray: Floats) -> float:
     """A ray leaves its cell at half of |step|² / (step · ray). No step into `box` makes that ratio
     less than this."""
     if box[0] > box[3]:
@@ -162,5 +166,5 @@ def _closes_far_side(step: Floats, other: Floats) -> bool:
 
 
 @inlined
-def _dot(one: Floats, other: Floats) -> float:
-    return float(one[0] * other[0] + one[1] * other[1] + one[2] * other[2])
+def _dot(vector: Floats, other: Floats) -> float:
+    return float(vector[0] * other[0] + vector[1] * other[1] + vector[2] * other[2])

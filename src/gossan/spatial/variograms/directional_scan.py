@@ -1,5 +1,4 @@
-"""Experimental points in many directions, with lags chosen from the data, for a model to be fitted
-to."""
+"""Experimental points in many directions, with lags chosen from the data, to fit a model to."""
 
 import numpy as np
 import pandas as pd
@@ -8,26 +7,27 @@ import scipy
 from gossan.arrays import Floats, Indices
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.variograms.directions import ALL_DIRECTIONS, Direction
-from gossan.spatial.variograms.experimental import pair_sums, standardising
+from gossan.spatial.variograms.pairs import correlogram_factor, pair_sums
 
 FINE_LAGS = 100
 LAGS = 16
 MOST_PAIRS = 2e7
 SPACINGS_REACHED = 15
 
-EXTREME = 0.002
+CLIPPED_SHARE = 0.002
+"""Of the values, at each extreme."""
 
 SIGNIFICANT = 3.5
 """Standard errors by which near pairs must be more alike than others to count as structure."""
 
-# Rings of cones that cover the lower half of the sphere.
+# Rings of cones that cover the lower half of the sphere: each dip, and its number of cones.
 _RINGS = {0: 8, -30: 12, -60: 8, -90: 1}
-SOLID = [
+CONES_3D = [
     Direction(step * (360 if dip else 180) / count, dip, 18)
     for dip, count in _RINGS.items()
     for step in range(count)
 ]
-FLAT = [Direction(step * 22.5, 0, 14) for step in range(8)]
+CONES_2D = [Direction(step * 22.5, 0, 14) for step in range(8)]
 
 
 def spacings(points: Floats, hole: Indices | None) -> tuple[float, float]:
@@ -40,77 +40,89 @@ def spacings(points: Floats, hole: Indices | None) -> tuple[float, float]:
     return float(close), float(np.nan_to_num(apart, nan=close))
 
 
-def survey_directions(
-    points: Floats, values: Floats, close: float, apart: float, flat: bool
+def scan_directions(
+    points: Floats, values: Floats, sample_spacing: float, hole_spacing: float, is_2d: bool
 ) -> pd.DataFrame:
     """distance, gamma, pairs, the cone's azimuth and dip, and the pairs' mean vector dx, dy, dz.
 
-    Lags widen with distance, from the usual spacing `close` of samples up to a reach that takes in
-    several of the spacing `apart` of holes.
+    Lags widen with distance, from the spacing of the samples up to several spacings of the holes.
 
     Drilling crowds into rich ground, which also varies most, so plain gamma may say more of where a
     lag's pairs lie than of how far apart they are. `standardised` is gamma divided by the variance
-    of the lag's own samples and multiplied by that of all: the correlogram, as a variogram. In
-    both, the most extreme values are held back.
+    of the lag's samples and multiplied by that of all: the correlogram, as a variogram. In both,
+    the most extreme values are clipped.
     """
     variance = values.var()
-    held = values.clip(*np.quantile(values, [EXTREME, 1 - EXTREME]))
-    values = held if np.ptp(held) else values
-    values = (values - values.mean()) / values.std()
-    low, high = np.quantile(points, [0.02, 0.98], axis=0)
-    reach = max(0.4 * float(np.linalg.norm(high - low)), 4 * close)
-    if apart > 2 * close:
-        reach = min(reach, max(SPACINGS_REACHED * apart, 40 * close))
-    directions = FLAT if flat else SOLID
-    # Near pairs are few and matter most, so they are all taken; far ones are thinned.
-    edges = np.geomspace(min(1.5 * close, reach / 8), reach, LAGS)
-    parts, begun = [], 0.0
-    for end in (edges[LAGS // 2], reach):
-        every = int(_pairs_within(points, end) / MOST_PAIRS) + 1
-        lag = end / FINE_LAGS
-        sums = pair_sums(
-            points, values[None], directions, lag, FINE_LAGS, detailed=True, every=every
-        )
-        middles = (np.arange(FINE_LAGS) + 0.5) * lag
-        wide = np.searchsorted(edges, middles)
-        parts += [
-            sums[:, (wide == index) & (middles > begun)].sum(axis=1)
-            for index in np.unique(wide[middles > begun])
-        ]
-        begun = end
-    sums = np.stack(parts, axis=1)
-    cone = np.arange(len(directions)).repeat(sums.shape[1])
+    clipped = values.clip(*np.quantile(values, [CLIPPED_SHARE, 1 - CLIPPED_SHARE]))
+    if np.ptp(clipped):
+        values = clipped
+    scores = (values - values.mean()) / values.std()
+    directions = CONES_2D if is_2d else CONES_3D
+    reach = _longest_lag(points, sample_spacing, hole_spacing)
+    sums = _sums_in_widening_lags(points, scores, directions, sample_spacing, reach)
+
     pairs = sums[..., 0].ravel()
-    means = sums[..., 1:].reshape(len(pairs), -1) / pairs.clip(1)[:, None]
-    table = pd.DataFrame(means, columns=["distance", "gamma", "dx", "dy", "dz", "sum", "squares"])
-    table = table.drop(columns=["sum", "squares"])
+    means = sums[..., 1:6].reshape(len(pairs), -1) / pairs.clip(1)[:, None]
+    table = pd.DataFrame(means, columns=["distance", "gamma", "dx", "dy", "dz"])
     table["gamma"] *= variance / 2
-    table["standardised"] = table["gamma"] * standardising(sums, 1.0).ravel()
+    table["standardised"] = table["gamma"] * correlogram_factor(sums, 1.0).ravel()
     table.insert(2, "pairs", pairs.astype(np.int64))
-    table["azimuth"], table["dip"] = np.array(
-        [(one.azimuth, one.dip) for one in directions], float
-    )[cone].T
+    angles = np.array([(cone.azimuth, cone.dip) for cone in directions], float)
+    table["azimuth"], table["dip"] = angles.repeat(sums.shape[1], axis=0).T
     return table[table["distance"] > 0].reset_index(drop=True)
 
 
-def _pairs_within(points: Floats, distance: float) -> float:
-    few = points[:: len(points) // 1500 + 1]
-    found = pair_sums(few, np.zeros((1, len(few))), [ALL_DIRECTIONS], distance, 1)[0, 0, 0]
-    return float(found * (len(points) / len(few)) ** 2)
+def _longest_lag(points: Floats, sample_spacing: float, hole_spacing: float) -> float:
+    low, high = np.quantile(points, [0.02, 0.98], axis=0)
+    reach = max(0.4 * float(np.linalg.norm(high - low)), 4 * sample_spacing)
+    is_drilling = hole_spacing > 2 * sample_spacing
+    if is_drilling:
+        return min(reach, max(SPACINGS_REACHED * hole_spacing, 40 * sample_spacing))
+    return reach
 
 
-def has_structure(points: Floats, values: Floats, close: float) -> bool:
-    """Whether near pairs are more alike than chance allows, by normal scores so that no outlier
-    decides."""
+def _sums_in_widening_lags(
+    points: Floats, scores: Floats, directions: list[Direction], sample_spacing: float, reach: float
+) -> Floats:
+    """Detailed `pair_sums`, taken in fine equal lags and then added up into widening ones."""
+    edges = np.geomspace(min(1.5 * sample_spacing, reach / 8), reach, LAGS)
+    halfway = edges[LAGS // 2]
+    wide_sums = []
+    # Near pairs are few and matter most, so they are thinned separately from the far ones.
+    for start, end in ((0.0, halfway), (halfway, reach)):
+        lag = end / FINE_LAGS
+        every = _thinning(points, end)
+        sums = pair_sums(
+            points, scores[None], directions, lag, FINE_LAGS, detailed=True, every=every
+        )
+        middles = (np.arange(FINE_LAGS) + 0.5) * lag
+        wide_lag, is_new = np.searchsorted(edges, middles), middles > start
+        for index in np.unique(wide_lag[is_new]):
+            wide_sums.append(sums[:, (wide_lag == index) & is_new].sum(axis=1))
+    return np.stack(wide_sums, axis=1)
+
+
+def _thinning(points: Floats, distance: float) -> int:
+    """One pair in how many to take, to have no more than `MOST_PAIRS` within `distance`."""
+    subset = points[:: len(points) // 1500 + 1]
+    found = pair_sums(subset, np.zeros((1, len(subset))), [ALL_DIRECTIONS], distance, 1)[0, 0, 0]
+    estimated_pairs = found * (len(points) / len(subset)) ** 2
+    return int(estimated_pairs / MOST_PAIRS) + 1
+
+
+def has_structure(points: Floats, values: Floats, sample_spacing: float) -> bool:
+    """Whether near pairs are more alike than chance allows."""
+    # Normal scores keep an outlier from deciding.
     scores = scipy.special.ndtri((pd.Series(values).rank().to_numpy() - 0.5) / len(values))
     if not scores.std():
         return False
-    every = int(_pairs_within(points, 6 * close) / MOST_PAIRS) + 1
+    every = _thinning(points, 6 * sample_spacing)
     sums = pair_sums(
-        points, scores[None] / scores.std(), [ALL_DIRECTIONS], 0.75 * close, 8, every=every
+        points, scores[None] / scores.std(), [ALL_DIRECTIONS], 0.75 * sample_spacing, 8, every=every
     )
     pairs, _, squares = sums[0].cumsum(axis=0).T
     pairs, squares = pairs[pairs > 0], squares[pairs > 0]
     # Clusters weigh some samples more than others, which the second term allows for.
     error = np.sqrt(1 / pairs + 0.5 / len(values))
-    return bool(((1 - squares / pairs / 2) / error > SIGNIFICANT).any())
+    correlation = 1 - squares / pairs / 2
+    return bool((correlation / error > SIGNIFICANT).any())

@@ -12,10 +12,32 @@ from gossan.spatial.requirements import FINITE, POSITIVE, number_between
 
 @dataclass(frozen=True)
 class Direction:
-    """Pairs within `tolerance` degrees of a line, either way along it, and within `bandwidth` of
-    it.
+    """The pairs of samples that lie along a line, either way, within a cone.
 
-    With no azimuth it is omni-horizontal: pairs within those limits of the horizontal plane.
+    Parameters
+    ----------
+    azimuth
+        In degrees clockwise from north. None takes every horizontal direction, and the limits are
+        then measured from the horizontal plane.
+    dip
+        In degrees, negative down.
+    tolerance
+        The greatest angle between a pair and the line, in degrees, up to 90.
+    bandwidth
+        The greatest distance from the line, in the unit of the coordinates. By default, any.
+
+    Attributes
+    ----------
+    axis : ndarray
+        The line's unit vector (east, north, up), or the plane's normal.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> gossan.Direction(azimuth=45, dip=-30).axis.round(2).tolist()
+    [0.61, 0.61, -0.5]
+    >>> gossan.Direction.vertical()
+    Direction(azimuth=0.0, dip=-90.0, tolerance=20.0, bandwidth=None)
     """
 
     azimuth: float | None = 0.0
@@ -34,18 +56,19 @@ class Direction:
 
     @classmethod
     def horizontal(cls, tolerance: float = 20.0, bandwidth: float | None = None) -> "Direction":
+        """Every horizontal direction."""
         return cls(None, 0.0, tolerance, bandwidth)
 
     @classmethod
     def vertical(cls, tolerance: float = 20.0, bandwidth: float | None = None) -> "Direction":
+        """Straight up and down."""
         return cls(0.0, -90.0, tolerance, bandwidth)
 
     @property
     def axis(self) -> Floats:
         """The line's unit vector, or the plane's normal."""
-        return np.asarray(
-            axes((self.azimuth or 0, -90 if self.azimuth is None else self.dip, 0))[0]
-        )
+        dip = -90 if self.azimuth is None else self.dip
+        return np.asarray(axes((self.azimuth or 0, dip, 0))[0])
 
 
 ALL_DIRECTIONS = Direction(tolerance=90)

@@ -7,15 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gossan import parallel
 from gossan.arrays import Floats
-from gossan.errors import InputError, SettingsError
-from gossan.spatial.compiled.kd_tree import build_tree
+from gossan.errors import InputError
 from gossan.spatial.ellipsoids import angles_of, axes, three_angles
 from gossan.spatial.points import LARGEST_COORDINATE, SAME_PLACE, as_labels, as_points, as_values
 from gossan.spatial.requirements import (
     COUNT,
-    POSITIVE,
     TRUE_OR_FALSE,
     instance_of,
     number_between,
@@ -23,12 +20,12 @@ from gossan.spatial.requirements import (
     whole_number,
 )
 from gossan.spatial.variograms.directions import ALL_DIRECTIONS, Direction
-from gossan.spatial.variograms.pairs import LEAF_SIZE, sum_pairs
+from gossan.spatial.variograms.pairs import correlogram_factor, pair_sums
 
-Estimator = Literal["classical", "robust", "correlogram"]
+# TRANSITIONAL: `pair_sums` is to be imported from `pairs`.
+__all__ = ["downhole_variogram", "experimental_variogram", "pair_sums", "variogram_map"]
 
-MOST_CELLS = 1_000_000
-PIECES = 16
+GammaEstimator = Literal["classical", "robust", "correlogram"]
 
 LAG = number_between(10 * SAME_PLACE, LARGEST_COORDINATE)
 """Shorter lags would sort distances that count as equal."""
@@ -41,73 +38,136 @@ def experimental_variogram(
     n_lags: int = 20,
     direction: Direction | Sequence[Direction | None] | None = None,
     *,
-    estimator: Estimator = "classical",
+    estimator: GammaEstimator = "classical",
     centred: bool = False,
 ) -> pd.DataFrame:
-    """A row per lag: the mean distance, gamma, and the number of pairs.
+    """Gamma, half the mean squared difference between pairs of samples, by their distance apart.
 
     Parameters
     ----------
+    coordinates
+        East, north and any elevation, in one unit of length. A frame's are found by header.
     values
         A column, or a frame of several, with NaN where not sampled. Several add a column
         `variable` to the result.
     lag
-        Lag k holds the distances from k * lag up to (k + 1) * lag, or if `centred` those within
-        half a lag of k * lag.
+        The width of a lag, in the unit of the coordinates. Lag k holds the distances from k * lag
+        up to (k + 1) * lag.
+    n_lags
+        How many lags.
     direction
         By default, all directions. A list adds a column `direction`: the place in that list.
     estimator
         "robust" is Cressie and Hawkins's, which a few extreme values sway less. "correlogram"
-        divides each gamma by the variance of its own samples and multiplies by that of all, which
+        divides each gamma by the variance of its lag's samples and multiplies by that of all, which
         removes the effect of drilling that crowds into rich, erratic ground.
+    centred
+        If true, lag k holds the distances within half a lag of k * lag.
+
+    Returns
+    -------
+    DataFrame
+        A row per lag: the mean `distance`, `gamma` in the unit of the values squared, and the
+        number of `pairs`.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> line = [(0, 0), (10, 0), (20, 0), (30, 0)]
+    >>> gossan.experimental_variogram(line, [1, 2, 4, 3], lag=15, n_lags=2)
+       distance  gamma  pairs
+    0      10.0    1.0      3
+    1      20.0    2.5      2
     """
     LAG.check(lag=lag)
     COUNT.check(n_lags=n_lags)
     instance_of(Direction).or_none.alone_or_listed().check(direction=direction)
-    one_of(get_args(Estimator)).check(estimator=estimator)
+    one_of(get_args(GammaEstimator)).check(estimator=estimator)
     TRUE_OR_FALSE.check(centred=centred)
     points = as_points(coordinates, values)
-    several = isinstance(direction, Sequence)
-    directions = [
-        one or ALL_DIRECTIONS
-        for one in (direction if isinstance(direction, Sequence) else [direction])
-    ]
-    table = (
-        pd.DataFrame(values)
-        if np.ndim(values) == 2
-        else pd.DataFrame({"": as_values(values, len(points))})
-    )
-    columns = {name: as_values(column, len(points)) for name, column in table.items()}
+    listed = direction if isinstance(direction, Sequence) else [direction]
+    directions = [given or ALL_DIRECTIONS for given in listed]
+    columns = _value_columns(values, len(points))
+    is_correlogram = estimator == "correlogram"
+
+    # Variables that were sampled at the same places share their pairs, except in a correlogram,
+    # which needs each one's detailed sums.
+    groups: dict[object, list[object]] = {}
+    for name, column in columns.items():
+        groups.setdefault(name if is_correlogram else np.isnan(column).tobytes(), []).append(name)
+    tables = {}
+    for names in groups.values():
+        has_value = ~np.isnan(columns[names[0]])
+        rows = np.array([columns[name][has_value] for name in names])
+        sums = pair_sums(
+            points[has_value],
+            rows - rows[:, :1],
+            directions,
+            lag,
+            n_lags,
+            start=-lag / 2 if centred else 0.0,
+            robust=estimator == "robust",
+            detailed=is_correlogram,
+        )
+        if is_correlogram and has_value.any():
+            sums[..., 2] *= correlogram_factor(sums, rows.var())
+        for index, name in enumerate(names):
+            tables[name] = _table(sums[..., [0, 1, 2 + index]], estimator)
+
+    result = pd.concat([tables[name].assign(variable=name) for name in columns], ignore_index=True)
+    if not isinstance(direction, Sequence):
+        del result["direction"]
+    if np.ndim(values) != 2:
+        del result["variable"]
+    return result
+
+
+def _value_columns(values: ArrayLike, count: int) -> dict[object, Floats]:
+    if np.ndim(values) != 2:
+        return {"": as_values(values, count)}
+    columns = {name: as_values(column, count) for name, column in pd.DataFrame(values).items()}
     if not columns:
         raise InputError("The values have no column.")
-
-    # Variables that were sampled at the same places share their pairs.
-    alike: dict[object, list[object]] = {}
-    detailed = estimator == "correlogram"
-    for name, column in columns.items():
-        alike.setdefault(name if detailed else np.isnan(column).tobytes(), []).append(name)
-    results = {}
-    for names in alike.values():
-        known = ~np.isnan(columns[names[0]])
-        rows = np.array([columns[name][known] for name in names])
-        options = lag, n_lags, -lag / 2 * centred, estimator == "robust", detailed
-        sums = pair_sums(points[known], rows - rows[:, :1], directions, *options)
-        if detailed and known.any():
-            sums[..., 2] *= standardising(sums, rows.var())
-        for index, name in enumerate(names):
-            results[name] = _table(sums[..., [0, 1, 2 + index]], estimator)
-    result = pd.concat([results[name].assign(variable=name) for name in columns], ignore_index=True)
-    return result.drop(
-        columns=["direction"] * (not several) + ["variable"] * (np.ndim(values) != 2)
-    )
+    return columns
 
 
 def downhole_variogram(
     holes: ArrayLike, depths: ArrayLike, values: ArrayLike, lag: float, n_lags: int = 10, *,
-    estimator: Estimator = "classical",
+    estimator: GammaEstimator = "classical",
 ) -> pd.DataFrame:  # fmt: skip
-    """The variogram of pairs in the same hole, by depth, in centred lags. It shows the nugget
-    best."""
+    """The variogram of pairs of samples in the same hole, which shows the nugget best.
+
+    Parameters
+    ----------
+    holes
+        Each sample's hole.
+    depths
+        Each sample's distance down its hole.
+    values
+        A column, or a frame of several, with NaN where not sampled.
+    lag
+        In the unit of the depths; usually the length of a sample. Lag k holds the distances within
+        half a lag of k * lag.
+    n_lags
+        How many lags, counting the one at zero.
+    estimator
+        "classical", "robust" or "correlogram", as in `experimental_variogram`.
+
+    Returns
+    -------
+    DataFrame
+        A row per lag: the mean `distance`, `gamma` and the number of `pairs`.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> holes, depths = ["A", "A", "A", "B", "B"], [1, 3, 5, 1, 3]
+    >>> gossan.downhole_variogram(holes, depths, [0, 2, 4, 50, 54], lag=2, n_lags=3)
+       distance  gamma  pairs
+    0       NaN    NaN      0
+    1       2.0    4.0      3
+    2       4.0    8.0      1
+    """
     LAG.check(lag=lag)
     COUNT.check(n_lags=n_lags)
     depths = as_values(depths, np.size(depths))
@@ -119,80 +179,69 @@ def downhole_variogram(
 
 def variogram_map(
     coordinates: ArrayLike, values: ArrayLike, lag: float, n_lags: int = 10, *, sectors: int = 12,
-    plane: Sequence[float] = (0, 0, 0), estimator: Estimator = "classical",
+    plane: Sequence[float] = (0, 0, 0), estimator: GammaEstimator = "classical",
 ) -> pd.DataFrame:  # fmt: skip
-    """Gamma by lag and `angle`, in the major and semi-major plane of an ellipsoid with these
-    angles.
+    """Gamma by lag and by angle in a plane, which shows the direction of greatest continuity.
 
-    `angle` runs clockwise from the major axis, so in the default plane it is the azimuth.
+    Parameters
+    ----------
+    coordinates
+        East, north and any elevation, in one unit of length. A frame's are found by header.
+    values
+        A column, or a frame of several, with NaN where not sampled.
+    lag
+        The width of a lag, in the unit of the coordinates.
+    n_lags
+        How many lags.
+    sectors
+        How many directions, spread over 180 degrees.
+    plane
+        The azimuth, dip and rake, in degrees, of an ellipsoid whose major and semi-major axes span
+        the plane. By default it is horizontal.
+    estimator
+        "classical", "robust" or "correlogram", as in `experimental_variogram`.
+
+    Returns
+    -------
+    DataFrame
+        A row per sector and lag: `distance`, `gamma`, `pairs` and `angle`. The angle is in degrees
+        clockwise from the major axis, so in the default plane it is the azimuth.
+
+    Examples
+    --------
+    These values change only from south to north, so gamma is least along azimuth 90.
+
+    >>> import gossan
+    >>> grid = [(east, north) for east in range(10) for north in range(10)]
+    >>> cells = gossan.variogram_map(grid, [north for _, north in grid], 1.2, 1, sectors=2)
+    >>> cells[["angle", "gamma", "pairs"]]
+       angle  gamma  pairs
+    0    0.0    0.5     90
+    1   90.0    0.0     90
     """
     whole_number(1, 360).check(sectors=sectors)
-    rows, angles = axes(three_angles(plane)), np.arange(sectors) * 180 / sectors
-    lines = np.outer(np.cos(np.radians(angles)), rows[0]) - np.outer(
-        np.sin(np.radians(angles)), rows[1]
-    )
+    major, semi_major, normal = axes(three_angles(plane))
+    angles = np.arange(sectors) * 180 / sectors
+    radians = np.radians(angles)
+    lines = np.outer(np.cos(radians), major) - np.outer(np.sin(radians), semi_major)
     tolerance = max(90 / sectors, 15)
-    directions = [Direction(*angles_of(np.array([line, rows[2]]))[:2], tolerance) for line in lines]
+    directions = []
+    for line in lines:
+        azimuth, dip, _ = angles_of(np.array([line, normal]))
+        directions.append(Direction(azimuth, dip, tolerance))
     result = experimental_variogram(
         coordinates, values, lag, n_lags, directions, estimator=estimator
     )
     return result.assign(angle=angles[result["direction"]]).drop(columns="direction")
 
 
-def pair_sums(
-    points: Floats,
-    values: Floats,
-    directions: Sequence[Direction],
-    lag: float,
-    lags: int,
-    start: float = 0.0,
-    robust: bool = False,
-    detailed: bool = False,
-    every: int = 1,
-) -> Floats:
-    """The sums of `sum_pairs`. `every` above 1 takes only that fraction of the pairs, evenly."""
-    POSITIVE.check(lag=lag)
-    if len(directions) * lags * len(values) > MOST_CELLS:
-        raise SettingsError(f"Lags times directions times variables may not exceed {MOST_CELLS:,}.")
-    tree = build_tree(points - points[:1], LEAF_SIZE)
-    laid = np.ascontiguousarray(np.pad(values, ((0, (2 - len(values)) % 4), (0, 1)))[:, tree.order])
-    cones = np.array(
-        [
-            [
-                *one.axis,
-                one.azimuth is not None,
-                *np.sin(np.radians([one.tolerance, 90 - one.tolerance])),
-                one.bandwidth or 1e100,
-            ]
-            for one in directions
-        ]
-    )
-    leaves = np.arange(0, -(-len(points) // LEAF_SIZE), every)
-    settings = cones, float(lag), float(start), int(lags), robust, detailed
-    pieces = np.array_split(leaves, min(PIECES, len(leaves) // 32 + 1))
-    parts = parallel.map_threads(
-        "Pairing samples",
-        lambda heads: sum_pairs(tree, laid, heads, *settings)[:, :-1].sum(axis=2),
-        pieces,
-    )
-    details = 2 + len(laid) + np.arange(5 * detailed)
-    return np.asarray(np.sum(parts, axis=0)[..., [*range(2 + len(values)), *details]])
-
-
-def standardising(sums: Floats, variance: float) -> Floats:
-    """From detailed sums, the factor that makes each gamma that of the correlogram."""
-    pairs = sums[..., 0]
-    own = sums[..., -1] / 2 - sums[..., -2] ** 2 / 4 / pairs.clip(1)
-    # A few pairs give a poor variance, so it leans towards that of all the samples.
-    return np.asarray(variance * (pairs + 3) / (own + 3 * variance).clip(1e-300))
-
-
-def _table(sums: Floats, estimator: Estimator) -> pd.DataFrame:
-    pairs, distance, size = sums.reshape(-1, 3).T
+def _table(sums: Floats, estimator: GammaEstimator) -> pd.DataFrame:
+    pairs, distance, differences = sums.reshape(-1, 3).T
     count = np.where(pairs > 0, pairs, np.nan)
-    gamma = size / count / 2
+    gamma = differences / count / 2
     if estimator == "robust":
-        gamma = (size / count) ** 4 / (0.457 + 0.494 / count + 0.045 / count**2) / 2
+        # Cressie and Hawkins's correction for bias.
+        gamma = (differences / count) ** 4 / (0.457 + 0.494 / count + 0.045 / count**2) / 2
     direction = np.arange(len(sums)).repeat(sums.shape[1])
     return pd.DataFrame(
         {

@@ -1,7 +1,7 @@
 """Nested variogram models."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -19,17 +19,38 @@ from gossan.spatial.requirements import NOT_NEGATIVE, instance_of, one_of
 StructureKind = Literal["spherical", "exponential", "gaussian"]
 
 KINDS = ("spherical", "exponential", "gaussian")
+SPHERICAL, EXPONENTIAL = KINDS.index("spherical"), KINDS.index("exponential")
 
 MOST_ELONGATED = 50
-"""A zonal structure's endless range counts as this many of its shortest in shaping a search."""
+"""A zonal structure's infinite range counts as this many of its shortest in shaping a search."""
 
 
 @dataclass(frozen=True, init=False)
 class Structure:
-    """One structure, with its partial sill and practical ranges.
+    """One of the nested structures of a `Variogram`.
 
-    `ranges` are major, semi-major and minor, or one for all three; an infinite one makes the
-    structure zonal. `angles` are azimuth, dip (negative down) and rake, in degrees.
+    Parameters
+    ----------
+    kind
+        "spherical", "exponential" or "gaussian".
+    sill
+        The partial sill, in the unit of the values squared.
+    ranges
+        The practical ranges, in the unit of the coordinates: major, semi-major and minor, or one
+        for all three. An infinite one makes the structure zonal.
+    angles
+        Azimuth, dip (negative down) and rake, in degrees.
+
+    Attributes
+    ----------
+    ranges, angles : tuple of float
+        Always three of each.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> gossan.Structure("spherical", sill=0.4, ranges=(120, 40), angles=30)
+    Structure(kind='spherical', sill=0.4, ranges=(120.0, 40.0, 40.0), angles=(30.0, 0.0, 0.0))
     """
 
     kind: StructureKind
@@ -56,7 +77,33 @@ class Structure:
 
 @dataclass(frozen=True, init=False)
 class Variogram:
-    """A nugget and any number of structures. Call it with separations to get their gamma."""
+    """A variogram model: a nugget and any number of structures.
+
+    Call it with separations, as rows of (dx, dy) or (dx, dy, dz), to get their gamma.
+
+    Parameters
+    ----------
+    nugget
+        In the unit of the values squared.
+    structures
+        The nested structures, whose gammas add up.
+
+    Attributes
+    ----------
+    sill : float
+        The total, nugget included.
+    angles : tuple of float
+        The azimuth, dip and rake of the main structure, in degrees.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> model = gossan.Variogram(0.2, [gossan.Structure("spherical", sill=0.8, ranges=100)])
+    >>> model.sill
+    1.0
+    >>> model([(0, 0), (50, 0), (0, 300)]).round(2).tolist()
+    [0.0, 0.75, 1.0]
+    """
 
     nugget: float
     structures: tuple[Structure, ...]
@@ -76,12 +123,13 @@ class Variogram:
 
     @property
     def main_structure(self) -> Structure | None:
-        """The greatest that is not a sphere, whose angles would say nothing; else the greatest."""
-        return max(
-            self.structures,
-            key=lambda one: (one.sill > 0 and len(set(one.ranges)) > 1, one.sill),
-            default=None,
-        )
+        """The structure with the greatest sill. Spheres come last, as they have no orientation."""
+
+        def rank(structure: Structure) -> tuple[bool, float]:
+            is_anisotropic = structure.sill > 0 and len(set(structure.ranges)) > 1
+            return is_anisotropic, structure.sill
+
+        return max(self.structures, key=rank, default=None)
 
     @property
     def angles(self) -> Triple:
@@ -90,72 +138,75 @@ class Variogram:
 
     def __call__(self, separations: ArrayLike) -> Floats:
         """Gamma for each row of (dx, dy) or (dx, dy, dz). It is 0 at no separation."""
-        apart = np.array(as_points(separations))
+        vectors = np.array(as_points(separations))
         kinds, sills, matrices = self.arrays()
-        gamma = self.nugget + sills @ unit_gammas(kinds, matrices, apart)
-        return np.where(apart.any(axis=1), gamma, 0.0)
+        gamma = self.nugget + sills @ unit_gammas(kinds, matrices, vectors)
+        return np.where(vectors.any(axis=1), gamma, 0.0)
 
     def arrays(self) -> tuple[Indices, Floats, Floats]:
         """Each structure's kind, sill, and matrix to the unit sphere, for compiled code."""
         return (
-            np.array([KINDS.index(one.kind) for one in self.structures], np.intp),
-            np.array([one.sill for one in self.structures], float),
-            np.reshape([to_sphere(one.ranges, one.angles) for one in self.structures], (-1, 3, 3)),
+            np.array([KINDS.index(part.kind) for part in self.structures], np.intp),
+            np.array([part.sill for part in self.structures], float),
+            np.reshape(
+                [to_sphere(part.ranges, part.angles) for part in self.structures], (-1, 3, 3)
+            ),
         )
 
     def scaled(self, factor: float) -> "Variogram":
-        structures = [
-            Structure(s.kind, s.sill * factor, s.ranges, s.angles) for s in self.structures
-        ]
+        """The model with its nugget and sills multiplied by `factor`."""
+        structures = [replace(part, sill=part.sill * factor) for part in self.structures]
         return Variogram(self.nugget * factor, structures)
 
     def anisotropy(self) -> tuple[Floats, Floats]:
-        """The ranges, longest first, and axes (as rows) of the structures' geometric mean, by
-        sill."""
-        logs, total = np.zeros((3, 3)), self.sill - self.nugget
-        finite = [one for one in self.structures if one.sill and np.isfinite(min(one.ranges))]
-        for one in finite:
-            ranges = np.minimum(one.ranges, MOST_ELONGATED * min(one.ranges))
-            logs += (
-                one.sill / total * axes(one.angles).T @ np.diag(np.log(ranges)) @ axes(one.angles)
-            )
+        """The ranges, longest first, and the axes (as rows) of the structures' mean ellipsoid.
+
+        The mean is geometric, and weighted by sill.
+        """
+        log_ranges, structured_sill = np.zeros((3, 3)), self.sill - self.nugget
+        finite = [part for part in self.structures if part.sill and np.isfinite(min(part.ranges))]
+        for part in finite:
+            ranges = np.minimum(part.ranges, MOST_ELONGATED * min(part.ranges))
+            rows = axes(part.angles)
+            log_ranges += part.sill / structured_sill * rows.T @ np.diag(np.log(ranges)) @ rows
         # Where every structure has the same axes they are kept, even if two ranges are equal.
         rows = axes(finite[0].angles if finite else (0, 0, 0))
-        turned = rows @ logs @ rows.T
-        if not np.allclose(turned, np.diag(np.diag(turned)), atol=1e-12):
-            rows = np.linalg.eigh(logs)[1].T
-        ranges = np.exp(np.diag(rows @ logs @ rows.T))
+        rotated = rows @ log_ranges @ rows.T
+        if not np.allclose(rotated, np.diag(np.diag(rotated)), atol=1e-12):
+            rows = np.linalg.eigh(log_ranges)[1].T
+        ranges = np.exp(np.diag(rows @ log_ranges @ rows.T))
         order = np.argsort(-ranges.round(9), kind="stable")
         return ranges[order], rows[order]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"nugget": self.nugget, "structures": [asdict(one) for one in self.structures]}
+        return {"nugget": self.nugget, "structures": [asdict(part) for part in self.structures]}
 
     @classmethod
     def from_dict(cls, written: Mapping[str, Any]) -> "Variogram":
-        return cls(written["nugget"], [Structure(**one) for one in written["structures"]])
+        return cls(written["nugget"], [Structure(**part) for part in written["structures"]])
 
     def to_gstools(self, dimensions: int = 3) -> Any:
-        """The same model in GSTools. Its kriging needs `exact=True` to honour data, as ours
-        does."""
+        """The same model in GSTools, whose kriging needs `exact=True` to honour the samples."""
+        # GSTools is slow to import, and few callers need it.
         from gossan.spatial.variograms.exchange import to_gstools
 
-        return to_gstools(self, dimensions)
+        return to_gstools(self.to_dict(), dimensions)
 
     @classmethod
     def from_gstools(cls, model: Any) -> "Variogram":
+        """The same model as a spherical, exponential or Gaussian one of GSTools, or a sum."""
         from gossan.spatial.variograms.exchange import from_gstools
 
-        return from_gstools(model)
+        return cls.from_dict(from_gstools(model))
 
 
 @inlined
 def correlation(kind: int, squared: Lanes) -> Lanes:
     """One minus a unit structure's gamma, at a squared distance in units of its range."""
-    if kind == 0:
+    if kind == SPHERICAL:
         distance = simd.sqrt(simd.least(squared, 1.0))
         return (1.0 - distance) * (1.0 - distance) * (1.0 + 0.5 * distance)
-    return simd.exp(-3.0 * (simd.sqrt(squared) if kind == 1 else squared))
+    return simd.exp(-3.0 * (simd.sqrt(squared) if kind == EXPONENTIAL else squared))
 
 
 @compiled

@@ -26,26 +26,31 @@ WAVES = 400
 
 @dataclass(frozen=True)
 class Fields:
-    """`waves` is indexed by field and wave: cycles per unit along x, y and z, phase, and
-    amplitude."""
+    """Independent random fields with one variogram.
+
+    Attributes
+    ----------
+    waves
+        By field and wave: cycles per unit of length along x, y and z; phase; and amplitude.
+    noise_seeds
+        Each field's seed for its nugget.
+    """
 
     waves: Floats
     nugget: float
-    keys: np.ndarray
+    noise_seeds: np.ndarray
 
     @classmethod
     def draw(cls, model: Variogram, count: int, seed: int) -> "Fields":
         """`count` independent fields. Each is the same however many others are drawn."""
         streams = np.random.default_rng(seed).spawn(count)
+        no_waves = np.empty((0, 5))
         waves = [
-            np.vstack([np.empty((0, 5)), *(_waves(one, rng) for one in model.structures)])
+            np.vstack([no_waves, *(_waves(structure, rng) for structure in model.structures)])
             for rng in streams
         ]
-        return cls(
-            np.array(waves),
-            model.nugget,
-            np.array([rng.integers(2**63) for rng in streams], np.uint64),
-        )
+        noise_seeds = np.array([rng.integers(2**63) for rng in streams], np.uint64)
+        return cls(np.array(waves), model.nugget, noise_seeds)
 
     def averaged(self, sides: Floats) -> "Fields":
         """The fields' exact means over a box with these sides, centred on each point."""
@@ -61,12 +66,14 @@ class Fields:
         return np.ascontiguousarray(values[:, : len(points)].T)
 
     def noise(self, points: Floats) -> Floats:
-        """The nugget's part. It depends only on the place, so a sample and a target there share
-        it."""
+        """The nugget's part. It depends only on position, so a target at a sample shares it."""
         steps = pd.DataFrame(np.round(points / SAME_PLACE).astype(np.int64))
-        places = pd.util.hash_pandas_object(steps, index=False).to_numpy()
-        mixed = pd.util.hash_array((places[:, None] ^ self.keys).ravel()).reshape(len(points), -1)
-        return np.asarray(ndtri(((mixed >> 12) + 0.5) / 2**52) * np.sqrt(self.nugget))
+        place_hashes = pd.util.hash_pandas_object(steps, index=False).to_numpy()
+        hashes = pd.util.hash_array((place_hashes[:, None] ^ self.noise_seeds).ravel()).reshape(
+            len(points), -1
+        )
+        uniform = ((hashes >> 12) + 0.5) / 2**52
+        return np.asarray(ndtri(uniform) * np.sqrt(self.nugget))
 
 
 def _waves(structure: Structure, rng: np.random.Generator) -> Floats:

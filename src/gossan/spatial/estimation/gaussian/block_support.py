@@ -13,13 +13,13 @@ import numpy as np
 from scipy.optimize import brentq
 
 from gossan.arrays import Floats
-from gossan.spatial.estimation.declustering import NormalScores
+from gossan.spatial.estimation.gaussian.normal_scores import NormalScores
 from gossan.spatial.estimation.kriging import block_points
 from gossan.spatial.variograms.model import Variogram, unit_gammas
 
 HERMITE_TERMS = 30
-NODES = 8
-"""Of the quadrature, on either side of zero along each axis."""
+QUADRATURE_NODES = 8
+"""On either side of zero along each axis."""
 
 KRIGED_POINTS = 3
 """Along each side of a box, when the samples are kriged to it."""
@@ -27,8 +27,17 @@ KRIGED_POINTS = 3
 
 @dataclass(frozen=True)
 class BlockSupport:
-    """`offsets` are the centres of the parts, about the block's. `box` has the sides of each one's
-    box, and `variance_within` is that of the normal scores inside it, nugget included."""
+    """How the parts of a block are simulated.
+
+    Attributes
+    ----------
+    offsets
+        The centres of the parts, relative to the block's.
+    box, box_points
+        The sides of each part's box, and the points that stand for it in kriging.
+    variance_within
+        The variance of the normal scores inside a box, nugget included.
+    """
 
     offsets: Floats
     box: Floats
@@ -47,9 +56,9 @@ class BlockSupport:
         """`model` is that of the normal scores, with a sill of 1."""
         offsets = block_points(block, discretisation, dimensions)
         sides = np.pad(np.asarray(block, float), (0, 3 - dimensions))
-        part = sides - np.ptp(offsets, axis=0)
-        between = (offsets[:, None] - offsets).reshape(-1, 3)
-        separations, pairs = np.unique(between.round(9), axis=0, return_counts=True)
+        part_sides = sides - np.ptp(offsets, axis=0)
+        between_parts = (offsets[:, None] - offsets).reshape(-1, 3)
+        separations, pairs = np.unique(between_parts.round(9), axis=0, return_counts=True)
         grade_covariance = _grade_covariance(table)
         steps, shares = _steps_within_unit_box()
 
@@ -59,7 +68,9 @@ class BlockSupport:
         true_variance = grade_covariance(_covariance(model, steps * sides)) @ shares
 
         def excess_variance(scale: float) -> float:
-            scores = np.array([box_covariance(scale * part, one) for one in separations])
+            scores = np.array(
+                [box_covariance(scale * part_sides, separation) for separation in separations]
+            )
             return float(np.average(grade_covariance(scores), weights=pairs) - true_variance)
 
         if excess_variance(1) >= 0:
@@ -68,8 +79,10 @@ class BlockSupport:
             scale = 0.0
         else:
             scale = brentq(excess_variance, 0, 1, xtol=1e-3)
-        box = scale * part
-        box_points = scale * block_points(part[:dimensions].tolist(), KRIGED_POINTS, dimensions)
+        box = scale * part_sides
+        box_points = scale * block_points(
+            part_sides[:dimensions].tolist(), KRIGED_POINTS, dimensions
+        )
         return cls(offsets, box, box_points, max(1 - box_covariance(box, 0.0), 0.0))
 
 
@@ -86,7 +99,7 @@ def _grade_covariance(table: NormalScores) -> Callable[[Floats], Floats]:
     density = np.exp(-(scores**2) / 2)
     polynomials = np.polynomial.hermite_e.hermevander(scores, HERMITE_TERMS)
     polynomials /= np.sqrt(np.cumprod(np.arange(HERMITE_TERMS + 1.0).clip(1)))
-    coefficients = (table.back(scores) * density / density.sum()) @ polynomials
+    coefficients = (table.back_transform(scores) * density / density.sum()) @ polynomials
     coefficients[0] = 0
     return np.polynomial.Polynomial(coefficients**2)
 
@@ -97,7 +110,7 @@ def _steps_within_unit_box() -> tuple[Floats, Floats]:
     Along each axis they have a triangular distribution. The nodes are cubed, which crowds them
     towards zero, where a short range has all its covariance.
     """
-    nodes, weights = np.polynomial.legendre.leggauss(NODES)
+    nodes, weights = np.polynomial.legendre.leggauss(QUADRATURE_NODES)
     roots = (nodes + 1) / 2
     along = np.concatenate([-(roots**3), roots**3])
     share = np.tile(weights * roots**2 * (1 - roots**3), 2)
