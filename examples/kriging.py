@@ -1,4 +1,6 @@
-"""Fit a variogram to composites, and check kriging against inverse distance on unseen holes."""
+"""Fit a variogram, check kriging against inverse distance on unseen holes, and tune the search."""
+
+from sklearn.model_selection import GridSearchCV, GroupKFold
 
 import gossan
 
@@ -13,3 +15,13 @@ for estimator in (gossan.Kriging(model, search), gossan.InverseDistance(search))
     estimates = estimator.fit(xyz, grades, holes).leave_one_hole_out()["estimate"]
     error = ((estimates - grades) ** 2).mean() ** 0.5
     print(f"{type(estimator).__name__}: root-mean-square error {error:.2f}% Mg")
+
+assayed = grades.notna()
+tuned = GridSearchCV(
+    gossan.Kriging(model),
+    {"search__max_samples": [8, 24, 48]},
+    scoring="neg_root_mean_squared_error",
+    cv=GroupKFold(5),
+)
+tuned.fit(xyz[assayed], grades[assayed], groups=holes[assayed])
+print(f"{tuned.best_params_}: root-mean-square error {-tuned.best_score_:.2f}% Mg")
