@@ -14,21 +14,25 @@ def aliased(holes: Holes, variables: Sequence[str], aliases: Mapping[str, str]) 
     A column keeps the unit and the chemical form that its own header states.
     """
     headers = holes.variables
-    names: dict[str, str] = {}
-    rivals: list[str] = []
+    new_names: dict[str, str] = {}
+    competing: list[str] = []
     for variable, header in aliases.items():
         variable, header = find_variable(variable, variables), find_variable(header, headers)
-        ours, theirs, unit = analyte(variable), analyte(header), concentration_unit(header)
-        if not (ours and theirs and ours.element == theirs.element):
-            name = f"{ours.species} ({unit})" if ours and unit else variable
-            names |= {header: name, header + CENSORED: name + CENSORED}
-        others = [other for other in headers if other != header]
-        rivals += [other for other in others if matching_headers(variable, [other])]
-    rivals += [rival + CENSORED for rival in rivals]
-    tables = {
-        name: table.drop(columns=[r for r in rivals if r not in names], errors="ignore").rename(
-            columns=names
+        model_analyte, data_analyte, unit = (
+            analyte(variable),
+            analyte(header),
+            concentration_unit(header),
         )
+        if not (model_analyte and data_analyte and model_analyte.element == data_analyte.element):
+            name = f"{model_analyte.species} ({unit})" if model_analyte and unit else variable
+            new_names |= {header: name, header + CENSORED: name + CENSORED}
+        others = [other for other in headers if other != header]
+        competing += [other for other in others if matching_headers(variable, [other])]
+    competing += [column + CENSORED for column in competing]
+    tables = {
+        name: table.drop(
+            columns=[column for column in competing if column not in new_names], errors="ignore"
+        ).rename(columns=new_names)
         for name, table in holes.tables.items()
     }
     return replace(holes, tables=tables)

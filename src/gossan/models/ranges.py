@@ -56,20 +56,20 @@ class Ranges:
         """
         for header, (low, median, high) in self.limits.items():
             source, values = sources[header], columns[header].values
-            stated = concentration_unit(header) and concentration_unit(source)
-            if stated or not is_concentration(header) or not (values > 0).any() or median <= 0:
+            positive = values[values > 0]
+            units_are_stated = concentration_unit(header) and concentration_unit(source)
+            if units_are_stated or not is_concentration(header) or not len(positive) or median <= 0:
                 continue
-            theirs = float(np.median(values[values > 0]))
-            if theirs > max(OTHER_UNIT * median, high) or (
-                theirs < median / OTHER_UNIT
-                and values[values > 0].max() < (low or median / OTHER_UNIT)
-            ):
+            new_median, floor = float(np.median(positive)), median / OTHER_UNIT
+            far_above = new_median > max(OTHER_UNIT * median, high)
+            far_below = new_median < floor and positive.max() < (low or floor)
+            if far_above or far_below:
                 remedy = (
                     f"State its unit in its header, as in {source}_ppm."
                     if concentration_unit(header)
                     else "Convert it to the unit that the model was fitted in."
                 )
                 raise InputError(
-                    f"{source} seems to be in another unit: its median is {theirs:.3g}, and that "
-                    f"of the model's {header} was {median:.3g}. {remedy}"
+                    f"{source} seems to be in another unit: its median is {new_median:.3g}, and "
+                    f"that of the model's {header} was {median:.3g}. {remedy}"
                 )

@@ -14,8 +14,8 @@ from gossan.columns.chemistry import analyte, conversion
 from gossan.columns.labels import hole_codes
 from gossan.columns.roles import find_roles, length_unit
 from gossan.errors import InputError
+from gossan.models.chooser import candidate_columns
 from gossan.models.ranges import Ranges
-from gossan.models.variables import candidate_columns
 from gossan.spatial.holes.intervals import along_holes
 from gossan.spatial.mosaic.sampled_runs import SampledRuns
 
@@ -36,7 +36,7 @@ class OrderedSamples:
         """Only the rows that have at least `least` of `columns`."""
         values = np.column_stack([column.values for column in columns.values()])
         blank = np.count_nonzero(~np.isnan(values), axis=1) < least
-        if len(columns) > 1 and any((a := analyte(h)) and a.element in MAJORS for h in columns):
+        if len(columns) > 1 and any(map(_is_major_element, columns)):
             # No rock is free of all its major elements: such zeros stand for "not sampled".
             blank |= ~np.nan_to_num(values).any(axis=1)
         order = self.order[~blank[self.order]]
@@ -51,6 +51,11 @@ class OrderedSamples:
     def stretches(self) -> SampledRuns:
         top, bottom = (self.rows[end].to_numpy()[self.order] for end in ("from", "to"))
         return SampledRuns.of(self.names, self.hole[self.order], top, bottom)
+
+
+def _is_major_element(header: str) -> bool:
+    assayed = analyte(header)
+    return assayed is not None and assayed.element in MAJORS
 
 
 def in_hole_order(samples: pd.DataFrame) -> OrderedSamples:
@@ -93,8 +98,17 @@ def matched_columns(samples: pd.DataFrame, ranges: Ranges) -> dict[str, Numbers]
 
 
 def _conversion(header: str, wanted: str) -> float:
-    factor, ours, theirs = conversion(header, wanted), analyte(wanted), analyte(header)
-    if factor is None and ours and theirs and ours.species != theirs.species:
+    factor, model_analyte, data_analyte = (
+        conversion(header, wanted),
+        analyte(wanted),
+        analyte(header),
+    )
+    if (
+        factor is None
+        and model_analyte
+        and data_analyte
+        and model_analyte.species != data_analyte.species
+    ):
         raise InputError(
             f"The model needs {wanted}. {header} is another form of that element, and cannot be "
             "converted because one of the two headers states no unit."

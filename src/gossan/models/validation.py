@@ -28,31 +28,31 @@ def folds_by_group(
     With `balancing`, a number for each row, every fold gets its share of low and high groups.
     """
     group, names = hole_codes(groups)
-    lot = np.random.default_rng(seed).permutation(len(names))
+    order = np.random.default_rng(seed).permutation(len(names))
     if balancing is not None:
-        level = np.bincount(group, balancing) / np.bincount(group)
-        hand = np.lexsort((lot, level)).argsort() // folds
-        lot = np.lexsort((lot, hand)).argsort()
-    return lot[group] % folds + 1
+        group_mean = np.bincount(group, balancing) / np.bincount(group)
+        stratum = np.lexsort((order, group_mean)).argsort() // folds
+        order = np.lexsort((order, stratum)).argsort()
+    return order[group] % folds + 1
 
 
 def twin_groups(points: Floats, holes: pd.Series, within: float) -> pd.Series:
-    """For each sample, the first of the holes that must be held out together with its own.
+    """For each sample, the first hole of the group that its hole is held out with.
 
     A hole is another's twin if most of its samples lie `within` that distance of the other's: a
     copy under another name, a redrill or a wedge. Either would give away the other's results.
     """
     hole, names = hole_codes(holes)
-    # Samples at one place would be merged, so each hole is moved by a trifle of its own.
+    # Samples at one place would be merged, so each hole is moved by a different tiny offset.
     nudged = points + np.random.default_rng(0).uniform(0, within / 100, (len(names), 3))[hole]
     nearest = NearestNeighbour(Search(within)).fit(nudged, hole, hole).leave_one_hole_out()
-    pairs = pd.DataFrame({"own": hole, "other": nearest["estimate"]}).dropna().astype(int)
-    beside_another = np.bincount(pairs["own"], minlength=len(names))
+    pairs = pd.DataFrame({"hole": hole, "other": nearest["estimate"]}).dropna().astype(int)
+    beside_another = np.bincount(pairs["hole"], minlength=len(names))
     is_twin = beside_another > np.bincount(hole) / 2
     # A hole that only crosses several others is the twin of none.
-    counts = pairs[is_twin[pairs["own"]]].value_counts().reset_index()
-    links = counts[counts["count"] > np.bincount(hole)[counts["own"]] / 4]
-    graph = sparse.coo_array((links["count"], (links["own"], links["other"])), (len(names),) * 2)
+    counts = pairs[is_twin[pairs["hole"]]].value_counts().reset_index()
+    links = counts[counts["count"] > np.bincount(hole)[counts["hole"]] / 4]
+    graph = sparse.coo_array((links["count"], (links["hole"], links["other"])), (len(names),) * 2)
     group = sparse.csgraph.connected_components(graph, directed=False)[1]
     first = np.unique(group, return_index=True)[1]
     return pd.Series(names[first[group[hole]]], holes.index)
@@ -90,37 +90,37 @@ def class_scores(table: pd.DataFrame, column: str = "prediction") -> pd.DataFram
     """Each true label's weight, precision, recall, F1 and specificity."""
     weight = table["weight"]
     actual = weight.groupby(table["truth"]).sum().sort_values(ascending=False, kind="stable")
-    called = weight.groupby(table[column]).sum().reindex(actual.index, fill_value=0)
-    right = (weight * (table[column] == table["truth"])).groupby(table["truth"]).sum()
-    scores = {"precision": right / called, "recall": right / actual}
-    scores["f1"] = 2 * right / (called + actual)
-    scores["specificity"] = 1 - (called - right) / (actual.sum() - actual)
+    predicted = weight.groupby(table[column]).sum().reindex(actual.index, fill_value=0)
+    correct = (weight * (table[column] == table["truth"])).groupby(table["truth"]).sum()
+    scores = {"precision": correct / predicted, "recall": correct / actual}
+    scores["f1"] = 2 * correct / (predicted + actual)
+    scores["specificity"] = 1 - (predicted - correct) / (actual.sum() - actual)
     return pd.DataFrame({"weight": actual} | scores, index=actual.index)
 
 
 def classification_scores(table: pd.DataFrame, column: str = "prediction") -> dict[str, float]:
     """Means over classes are over those that are in the `truth`."""
-    scores, right = class_scores(table, column), accuracy(table, column)
-    called = table["weight"].groupby(table[column]).sum().reindex(scores.index, fill_value=0)
-    chance = float(called @ scores["weight"] / scores["weight"].sum() ** 2)
+    scores, observed = class_scores(table, column), accuracy(table, column)
+    predicted = table["weight"].groupby(table[column]).sum().reindex(scores.index, fill_value=0)
+    chance = float(predicted @ scores["weight"] / scores["weight"].sum() ** 2)
     return {
         "weighted_f1": float(np.average(scores["f1"], weights=scores["weight"])),
         "macro_f1": float(scores["f1"].mean()),
-        "accuracy": right,
+        "accuracy": observed,
         "balanced_accuracy": float(scores["recall"].mean()),
-        "kappa": (right - chance) / (1 - chance) if chance < 1 else 0.0,
+        "kappa": (observed - chance) / (1 - chance) if chance < 1 else 0.0,
     }
 
 
 def mutual_information(table: pd.DataFrame, first: str, second: str) -> float:
-    """How much two labellings say of each other, from 0 to 1, whatever their labels are called."""
+    """Normalised mutual information, from 0 to 1. It ignores what the labels are called."""
 
     def entropy(columns: list[str]) -> float:
         shares = table.groupby(columns)["weight"].sum() / table["weight"].sum()
         return float(-(shares * np.log(shares)).sum())
 
-    apart, together = entropy([first]) + entropy([second]), entropy([first, second])
-    return float(np.clip(2 - 2 * together / apart, 0, 1)) if apart > 1e-12 else 1.0
+    separate, joint = entropy([first]) + entropy([second]), entropy([first, second])
+    return float(np.clip(2 - 2 * joint / separate, 0, 1)) if separate > 1e-12 else 1.0
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,9 @@ def paired_bootstrap(gain: Floats, weight: Floats, groups: pd.Series, seed: int 
     count = len(names)
     draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
     # Percentiles are too narrow for a few holes; Student's t on the resamples' spread is not.
-    spread = np.std(draws @ gained / (draws @ total)) * np.sqrt(count / (count - 1))
-    value, reach = float(gained.sum() / total.sum()), float(stdtrit(count - 1, 0.975) * spread)
-    return Difference(value, value - reach, value + reach, count)
+    standard_error = np.std(draws @ gained / (draws @ total)) * np.sqrt(count / (count - 1))
+    value, margin = (
+        float(gained.sum() / total.sum()),
+        float(stdtrit(count - 1, 0.975) * standard_error),
+    )
+    return Difference(value, value - margin, value + margin, count)

@@ -1,7 +1,7 @@
 """Synthetic boreholes in three stages: layers, a property at every step, and the probe's
 response."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Self
 
 import numpy as np
@@ -47,7 +47,7 @@ class Probe(Part):
     unit: str = ""
 
     @model_validator(mode="after")
-    def _weighs_something(self) -> Self:
+    def _check_weights(self) -> Self:
         if not sum(self.weights):
             raise ValueError("a probe's weights cannot all be zero")
         return self
@@ -59,14 +59,41 @@ class Probe(Part):
 
 
 class Recipe(Part):
-    """What `synthetic_wells` draws from. Lengths are in metres."""
+    """The rocks and probes that `synthetic_wells` draws from.
+
+    Parameters
+    ----------
+    step : float
+        The distance between readings, in metres.
+    probes : dict
+        For each curve: `weights`, the probe's sensitivity at points a step apart; and optionally
+        `noise`, a standard deviation in the curve's unit, `unit`, and `log`, which makes the
+        properties and the noise those of the curve's natural logarithm.
+    rocks : dict
+        For each rock: its `share` of the layers; their least and greatest `thickness`, in metres;
+        and `properties`, a mean and a standard deviation for each curve.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> recipe = gossan.Recipe(
+    ...     probes={"GR": {"weights": [1], "unit": "API"}},
+    ...     rocks={
+    ...         "Clay": {"share": 0.3, "thickness": [0.5, 2], "properties": {"GR": [120, 0]}},
+    ...         "Sand": {"share": 0.7, "thickness": [1, 4], "properties": {"GR": [40, 0]}},
+    ...     },
+    ... )
+    >>> logs = gossan.synthetic_wells(wells=2, length=50, recipe=recipe)
+    >>> logs.groupby("lithology")["GR [API]"].mean().to_dict()
+    {'Clay': 120.0, 'Sand': 40.0}
+    """
 
     step: Annotated[float, Field(ge=0.001, le=10)] = 0.1
     probes: Annotated[dict[str, Probe], Field(min_length=1)]
     rocks: Annotated[dict[str, Rock], Field(min_length=1)]
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _check_rocks(self) -> Self:
         for name, rock in self.rocks.items():
             if rock.properties.keys() != self.probes.keys():
                 raise ValueError(f"{name} needs properties for just {', '.join(self.probes)}")
@@ -78,24 +105,34 @@ class Recipe(Part):
         """Stage one: the rock at each step, by its place in `rocks`."""
         shares = np.array([rock.share for rock in self.rocks.values()])
         rock = random.choice(len(shares), steps, p=shares / shares.sum())
-        low, high = np.sort([one.thickness for one in self.rocks.values()])[rock].T
+        low, high = np.sort([kind.thickness for kind in self.rocks.values()])[rock].T
         counts = np.rint(random.uniform(low, high) / self.step).clip(1, steps).astype(np.intp)
         return np.asarray(rock[np.searchsorted(counts.cumsum(), np.arange(steps), "right")])
 
     def headed(self, curves: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         """The curves under headers that give their units."""
         units = {name: self.probes[name].unit for name in curves}
-        return {f"{n} [{units[n]}]" if units[n] else n: values for n, values in curves.items()}
+        return {
+            f"{name} [{units[name]}]" if units[name] else name: values
+            for name, values in curves.items()
+        }
 
     def logged(self, rock: Indices, random: np.random.Generator) -> dict[str, Floats]:
         """Stages two and three, down one unbroken run of rocks."""
         curves = {}
         for name, probe in self.probes.items():
-            mean, spread = np.array([one.properties[name] for one in self.rocks.values()])[rock].T
+            mean, spread = np.array([kind.properties[name] for kind in self.rocks.values()])[rock].T
             drawn = mean + spread * random.normal(size=len(rock))
             measured = probe.response(drawn) + probe.noise * random.normal(size=len(rock))
             curves[name] = np.exp(measured) if probe.log else measured
         return curves
+
+    def logged_wells(
+        self, rocks: Iterable[Indices], random: np.random.Generator
+    ) -> dict[str, Floats]:
+        """Each curve with a row per well, for wells of one length."""
+        logs = [self.logged(rock, random) for rock in rocks]
+        return {name: np.array([log[name] for log in logs]) for name in self.probes}
 
 
 def tapered(length: float, step: float) -> list[float]:
@@ -156,12 +193,39 @@ def log_table(
 def synthetic_wells(
     wells: int = 36, length: float = 150.0, recipe: Recipe = SANDS_AND_CLAYS, seed: int = 0
 ) -> pd.DataFrame:
-    """hole, depth, x, y, z (the collar's), the curves and `lithology`. No two wells share a bed."""
+    """Make up well logs: draw layers, then a property at every step, then the probe's response.
+
+    Each well's layers are drawn separately, so no bed can be followed between wells.
+
+    Parameters
+    ----------
+    wells : int
+        The number of wells. They are about 100 m apart, in EPSG:32642.
+    length : float
+        The length logged in each, in metres, from a depth of 300 m.
+    recipe : Recipe
+        The rocks and probes. By default, seven sands and clays with AR, SP and GR curves.
+    seed : int
+        The same seed gives the same wells.
+
+    Returns
+    -------
+    DataFrame
+        hole, depth, the collar's x, y and z, the curves and `lithology`, ready for `read_wells`.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> logs = gossan.synthetic_wells(wells=4, length=20)
+    >>> len(logs)
+    800
+    >>> list(logs)
+    ['hole', 'depth', 'x', 'y', 'z', 'AR [ohm.m]', 'SP [mV]', 'GR [uR/h]', 'lithology']
+    """
     random = np.random.default_rng(seed)
     sites = well_sites(wells, f"S{seed}-" if seed else "S", random)
     depth = logged_depths(wells, length, recipe.step)
     rock = [recipe.layers(len(depth), random) for _ in range(wells)]
-    logs = [recipe.logged(one, random) for one in rock]
-    curves = {name: np.array([one[name] for one in logs]) for name in recipe.probes}
+    curves = recipe.logged_wells(rock, random)
     lithology = np.array(list(recipe.rocks))[rock]
     return log_table(sites, depth, recipe.headed(curves) | {"lithology": lithology})

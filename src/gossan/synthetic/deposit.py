@@ -9,6 +9,7 @@ import pandas as pd
 from gossan.arrays import XYZ, Floats
 from gossan.spatial.holes.intervals import Overlay, join_touching, runs_of
 from gossan.spatial.holes.traces import Traces
+from gossan.spatial.runs import run_ends, run_starts
 
 CRS = "EPSG:32750"
 ORIGIN = np.array([512_000.0, 7_004_000.0, 420.0])
@@ -69,27 +70,53 @@ class Deposit:
 
 
 def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
-    """Drill `holes` inclined, wandering holes through a mafic-ultramafic intrusion with a reef."""
-    rng = np.random.default_rng(seed)
-    collar, survey = _drill(holes, f"GD{seed}-" if seed else "GD", rng)
+    """Make up a drilled mafic-ultramafic intrusion with a nickel-copper reef.
+
+    The holes are inclined and wander. Assays have errors and detection limits, and the geologist's
+    log has a few mistakes. Lengths are in metres, and coordinates are in EPSG:32750.
+
+    Parameters
+    ----------
+    holes : int
+        The number of holes, in fences of six.
+    seed : int
+        The same seed gives the same deposit.
+
+    Returns
+    -------
+    Deposit
+        `collar`, `survey`, `assay` and `lithology` are frames as a database would export them, and
+        `tables` has all four for `read_holes`. `true_rock` and `true_assays` are free of error.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> deposit = gossan.layered_intrusion(holes=2)
+    >>> list(deposit.tables)
+    ['collar', 'survey', 'assay', 'lithology']
+    >>> deposit.true_rock["rock"].head(2).tolist()
+    ['Saprolite', 'Gabbronorite']
+    """
+    random = np.random.default_rng(seed)
+    collar, survey = _drill(holes, f"GD{seed}-" if seed else "GD", random)
     traces = Traces.from_surveys(collar, survey)
 
     core = _divide(collar, RESOLUTION)
     middle = np.asarray((core["from"] + core["to"]) / 2)
-    rock, reef = _geology(core, traces, middle, rng)
+    rock, reef = _geology(core, traces, middle, random)
     true_rock = join_touching(core.assign(rock=rock), "rock")
 
-    samples = _sample(collar, rng)
+    samples = _sample(collar, random)
     position = traces.locate(samples["hole"], np.asarray((samples["from"] + samples["to"]) / 2))
     pieces = Overlay.of(samples, true_rock)
     shares = np.column_stack(
-        [pieces.mean((true_rock["rock"] == r).to_numpy(float))[0] for r in ROCKS]
+        [pieces.mean((true_rock["rock"] == name).to_numpy(float))[0] for name in ROCKS]
     )
     grades = pd.DataFrame(shares @ np.array(list(ROCKS.values())), columns=list(DETECTION_LIMITS))
     for element in grades:
-        grades[element] *= np.exp(_field(position, 0.08, (120, 120, 25), rng))
+        grades[element] *= np.exp(_random_field(position, 0.08, (120, 120, 25), random))
     sulphur = Overlay.of(samples, core).mean(reef)[0] * np.exp(
-        _field(position, 0.5, (90, 90, 20), rng)
+        _random_field(position, 0.5, (90, 90, 20), random)
     )
     for element, tenor in SULPHIDE.items():
         grades[element] += tenor * sulphur
@@ -98,35 +125,37 @@ def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
     return Deposit(
         collar.rename(columns={"end": "max_depth"}),
         survey,
-        pd.concat([samples, _assay(grades, rng)], axis=1),
-        _log(true_rock, rng),
+        pd.concat([samples, _assay(grades, random)], axis=1),
+        _geologists_log(true_rock, random),
         true_rock,
         pd.concat([truth, grades], axis=1),
     )
 
 
-def _field(
-    points: Floats, deviation: float, ranges: tuple[int, ...], rng: np.random.Generator
+def _random_field(
+    points: Floats, deviation: float, ranges: tuple[int, ...], random: np.random.Generator
 ) -> Floats:
     """A Gaussian random field at `points`, in as many dimensions as there are `ranges`."""
     model = gstools.Gaussian(dim=len(ranges), var=deviation**2, len_scale=list(ranges))
-    field = gstools.SRF(model, seed=int(rng.integers(2**31)), mode_no=60, sampling="inversion")
+    field = gstools.SRF(model, seed=int(random.integers(2**31)), mode_no=60, sampling="inversion")
     return np.asarray(field((points - ORIGIN)[:, : len(ranges)].T))
 
 
-def _drill(count: int, prefix: str, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _drill(
+    count: int, prefix: str, random: np.random.Generator
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """East-west fences of holes, aimed west across the layers, that lift and drift with depth."""
     fence, place = np.divmod(np.arange(count), 6)
     site = ORIGIN + np.column_stack([place * 70.0, fence * 80.0, np.zeros(count)])
-    site[:, :2] += rng.normal(0, 6, (count, 2))
-    site[:, 2] += _field(site, 7, (250, 250), rng)
+    site[:, :2] += random.normal(0, 6, (count, 2))
+    site[:, 2] += _random_field(site, 7, (250, 250), random)
     collar = pd.DataFrame(site.round(2), columns=XYZ)
     collar.insert(0, "hole", [f"{prefix}{number:03}" for number in range(1, count + 1)])
-    collar["end"] = (205 + 40 * place + rng.uniform(0, 45, count)).round(1)
+    collar["end"] = (205 + 40 * place + random.uniform(0, 45, count)).round(1)
 
     hole, station = runs_of((collar["end"].to_numpy() // 30 + 1).astype(np.intp))
-    wander = pd.DataFrame(rng.normal((0.9, 0.7), 0.5, (len(hole), 2))).groupby(hole).cumsum()
-    aim = rng.normal((268, -64), (5, 4), (count, 2))[hole] + wander.to_numpy()
+    wander = pd.DataFrame(random.normal((0.9, 0.7), 0.5, (len(hole), 2))).groupby(hole).cumsum()
+    aim = random.normal((268, -64), (5, 4), (count, 2))[hole] + wander.to_numpy()
     survey = pd.DataFrame({"hole": collar["hole"].array.take(hole), "depth": 30.0 * station})
     return collar, survey.assign(azimuth=aim[:, 0].round(1), dip=aim[:, 1].round(1))
 
@@ -138,17 +167,17 @@ def _divide(collar: pd.DataFrame, length: float) -> pd.DataFrame:
 
 
 def _geology(
-    core: pd.DataFrame, traces: Traces, depth: Floats, rng: np.random.Generator
+    core: pd.DataFrame, traces: Traces, depth: Floats, random: np.random.Generator
 ) -> tuple[pd.Series, Floats]:
     """The rock at each point of core, and the sulphur that the reef gives it."""
     position = traces.locate(core["hole"], depth)
     east, north, up = (position - ORIGIN).T
+    begins_hole = (core["from"] == 0).to_numpy()
 
     def smooth(deviation: float, extent: int) -> Floats:
         # The fields hardly change in five metres, so they are drawn at that spacing.
-        drawn = (np.arange(len(core)) % 50 == 0) | (core["from"] == 0).to_numpy()
-        drawn |= np.roll(core["from"] == 0, -1)
-        values = _field(position[drawn], deviation, (extent, extent), rng)
+        drawn = (np.arange(len(core)) % 50 == 0) | begins_hole | run_ends(begins_hole)
+        values = _random_field(position[drawn], deviation, (extent, extent), random)
         return np.interp(np.arange(len(core)), np.flatnonzero(drawn), values)
 
     dip = np.radians(LAYER_DIP)
@@ -166,28 +195,33 @@ def _geology(
     return pd.Series(pd.array(names, "str").take(rock)), reef
 
 
-def _sample(collar: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def _sample(collar: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
     """Uneven samples that ignore contacts, with lost core and a few unsampled stretches."""
     holes = []
     for hole, end in zip(collar["hole"], collar["end"], strict=True):
-        usual = rng.choice([1.0, 1.5, 2.0])
-        lengths = usual * rng.choice([1, 0.6, 1.4], int(end * 2), p=[0.8, 0.1, 0.1])
+        usual = random.choice([1.0, 1.5, 2.0])
+        lengths = usual * random.choice([1, 0.6, 1.4], int(end * 2), p=[0.8, 0.1, 0.1])
         edges = lengths.cumsum().round(1)
         edges = np.concatenate([[0], edges[edges < end - 0.3], [end]])
-        kept = rng.random(len(edges) - 1) > 0.004
-        if rng.random() < 0.15:
-            kept &= np.abs(edges[:-1] - rng.uniform(35, 70)) > 12
+        kept = random.random(len(edges) - 1) > 0.004
+        if random.random() < 0.15:
+            kept &= np.abs(edges[:-1] - random.uniform(35, 70)) > 12
         holes.append(pd.DataFrame({"hole": hole, "from": edges[:-1], "to": edges[1:]})[kept])
     return pd.concat(holes, ignore_index=True)
 
 
-def _assay(grades: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def _assay(grades: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
     """The laboratory's results as text: less precise near the limit, and gold only on sulphides."""
     results = {}
     for element, limit in DETECTION_LIMITS.items():
         true = grades[element].to_numpy()
-        measured = true * rng.lognormal(0, 0.05, len(true)) + rng.normal(0, limit / 3, len(true))
-        figures = [np.format_float_positional(v, 3, False, False, "-") for v in measured]
+        measured = true * random.lognormal(0, 0.05, len(true)) + random.normal(
+            0, limit / 3, len(true)
+        )
+        figures = [
+            np.format_float_positional(value, precision=3, unique=False, fractional=False, trim="-")
+            for value in measured
+        ]
         results[element] = pd.Series(figures).mask(measured < limit, f"<{limit:g}")
         if element == "Cr_ppm":
             results[element] = results[element].mask(
@@ -197,14 +231,15 @@ def _assay(grades: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(results)
 
 
-def _log(true_rock: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def _geologists_log(true_rock: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
     """A geologist's log: contacts a little off, and some harzburgite taken for dunite."""
     log = true_rock.rename(columns={"rock": "lithology"})
-    inner = (log["hole"] == log["hole"].shift()).to_numpy()
+    begins_hole = run_starts(log["hole"])
     thickness = (log["to"] - log["from"]).to_numpy()
     room = np.floor(np.minimum(thickness, np.roll(thickness, 1)) * 4) / 10
-    log["from"] = (log["from"] + inner * rng.normal(0, 0.2, len(log)).clip(-room, room)).round(1)
-    log["to"] = log["to"].mask(np.roll(inner, -1), log["from"].shift(-1))
-    mistaken = (log["lithology"] == "Harzburgite") & (rng.random(len(log)) < 0.08)
+    error = random.normal(0, 0.2, len(log)).clip(-room, room)
+    log["from"] = (log["from"] + np.where(begins_hole, 0, error)).round(1)
+    log["to"] = log["to"].where(run_ends(begins_hole), log["from"].shift(-1))
+    mistaken = (log["lithology"] == "Harzburgite") & (random.random(len(log)) < 0.08)
     log.loc[mistaken, "lithology"] = "Dunite"
     return join_touching(log, "lithology")

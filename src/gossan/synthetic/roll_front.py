@@ -47,50 +47,73 @@ def roll_front(
     tie_error: float = 0.0,
     seed: int = 0,
 ) -> RollFront:
-    """`contrast` scales the small effect of oxidation on AR and SP. `core_loss` is the share of
-    rows with no label, and `tie_error` the standard deviation, in metres, of the labels' depths."""
+    """Make up a well field across uranium roll fronts, with its true radiology.
+
+    Parameters
+    ----------
+    wells : int
+        The number of wells. They are about 100 m apart, in EPSG:32642.
+    length : float
+        The length logged in each, in metres, at a step of 0.1 m.
+    contrast : float
+        Scales the effect of oxidation on the curves. At 1, it raises AR by a tenth and lowers SP by
+        2 mV.
+    core_loss : float
+        The share of rows that have no label, from 0 to below 1.
+    tie_error : float
+        The standard deviation of the error in the labels' depths, in metres.
+    seed : int
+        The same seed gives the same field.
+
+    Returns
+    -------
+    RollFront
+        `logs`, ready for `read_wells`, has the curves and the labels `lithology` and `roz`:
+        1 permeable, 2 impermeable, 8 oxidised. `truth` has the same rows, with the true labels,
+        uranium and radium in per cent, Kpp and the radiological zone.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> field = gossan.roll_front(wells=16, length=40)
+    >>> len(field.logs), sorted(field.logs["roz"].unique())
+    (6400, ['1', '2', '8'])
+    >>> list(field.truth)
+    ['hole', 'depth', 'lithology', 'roz', 'U_pct', 'Ra_pct', 'Kpp', 'zone']
+    """
     random = np.random.default_rng(seed)
     sites = well_sites(wells, f"R{seed}-" if seed else "R", random)
     xy = sites[["x", "y"]].to_numpy() - ORIGIN[:2]
     depth = logged_depths(wells, length, STEP)
-    ground = _Ground(xy, sites["z"].to_numpy() - ORIGIN[2], len(depth), random)
+    strata = _Strata(xy, sites["z"].to_numpy() - ORIGIN[2], len(depth), random)
 
-    aquifer, height, sealed = ground.aquifers()
-    grain = 0.85 * ground.field(350, 1.6) + 0.5 * ground.field(80, 0.7) + 0.6 * (0.5 - height)
+    aquifer, height, sealed = strata.aquifers()
+    grain = 0.85 * strata.field(350, 1.6) + 0.5 * strata.field(80, 0.7) + 0.6 * (0.5 - height)
     rock = np.digitize(grain, GRAIN_SIZES)
-    rock[PERMEABLE[rock] & (ground.field(60, 0.35) > 2.2)] = len(ROCKS) - 1
+    rock[PERMEABLE[rock] & (strata.field(60, 0.35) > 2.2)] = len(ROCKS) - 1
     rock[sealed] = 0
     permeable = PERMEABLE[rock]
 
     # Metres downstream of the redox boundary. A tongue leads at mid-height and in coarse sand.
-    behind_nose = ground.fronts(aquifer) - xy[:, :1]
-    ahead = 1500 * (height - 0.5) ** 2 - behind_nose - 35 * grain + 70 * ground.field(150, 3)
+    behind_nose = strata.fronts(aquifer) - xy[:, :1]
+    ahead = 1500 * (height - 0.5) ** 2 - behind_nose - 35 * grain + 70 * strata.field(150, 3)
     oxidised = permeable & (ahead < 0)
-    uranium, radium, zone = _radiology(ground, ahead, behind_nose, permeable)
+    uranium, radium, zone = _radiology(strata, ahead, behind_nose, permeable)
 
-    logs = [SANDS_AND_CLAYS.logged(one, random) for one in rock]
-    curves = {name: np.array([one[name] for one in logs]) for name in SANDS_AND_CLAYS.probes}
-    seen = {
-        name: probe.response((radium if name == "GR" else oxidised * contrast).T).T
-        for name, probe in SANDS_AND_CLAYS.probes.items()
+    curves = _curves(strata, rock, oxidised * contrast, radium, random)
+
+    true_labels = {
+        "lithology": ROCKS[rock],
+        "roz": np.select([oxidised, permeable], ["8", "1"], "2"),
     }
-    # Mud, hole size and water differ between wells and beds by more than oxidation changes a log.
-    each_well = random.normal(size=(4, wells, 1))
-    curves["AR"] *= np.exp(0.1 * seen["AR"] + 0.12 * each_well[0] + 0.08 * ground.field(150, 4))
-    curves["SP"] = curves["SP"] * np.exp(0.2 * each_well[1]) + 25 * each_well[2] - 2 * seen["SP"]
-    curves["SP"] += 2.5 * ground.field(10, 25)
-    gamma = curves["GR"] * np.exp(0.08 * each_well[3]) + seen["GR"] / GAMMA_FACTOR
-    curves["GR"] = np.abs(random.normal(gamma, 0.2 * np.sqrt(np.abs(gamma))))
-
-    true = {"lithology": ROCKS[rock], "roz": np.select([oxidised, permeable], ["8", "1"], "2")}
-    labels = _as_cored(true, core_loss, tie_error, random)
+    labels = _as_cored(true_labels, core_loss, tie_error, random)
     table = log_table(sites, depth, SANDS_AND_CLAYS.headed(curves) | labels)
     kpp = np.divide(radium, uranium, out=np.full(radium.shape, np.nan), where=uranium > 1e-4)
-    known = true | {"U_pct": uranium, "Ra_pct": radium, "Kpp": kpp, "zone": zone}
-    return RollFront(table, log_table(sites[["hole"]], depth, known))
+    truth = true_labels | {"U_pct": uranium, "Ra_pct": radium, "Kpp": kpp, "zone": zone}
+    return RollFront(table, log_table(sites[["hole"]], depth, truth))
 
 
-class _Ground:
+class _Strata:
     """Gently dipping strata, as arrays with a row per well and a column per step."""
 
     def __init__(self, xy: Floats, collar: Floats, steps: int, random: np.random.Generator) -> None:
@@ -127,10 +150,10 @@ class _Ground:
 
 
 def _radiology(
-    ground: _Ground, ahead: Floats, behind_nose: Floats, permeable: np.ndarray
+    strata: _Strata, ahead: Floats, behind_nose: Floats, permeable: np.ndarray
 ) -> tuple[Floats, Floats, np.ndarray]:
     """Uranium, radium and the zone: ore short of radium, and two kinds of halo with too much."""
-    tenor = 0.05 * np.exp(0.6 * ground.field(120, 1.2) - behind_nose.clip(0) / 700) * permeable
+    tenor = 0.05 * np.exp(0.6 * strata.field(120, 1.2) - behind_nose.clip(0) / 700) * permeable
     ore = tenor * np.exp(-((ahead / 90) ** 2)) * (ahead >= 0)
     # Near the boundary ore is old enough to be in equilibrium. Further on it is younger.
     kpp = 0.6 + 0.4 * np.exp(-ahead.clip(0) / 50)
@@ -144,17 +167,42 @@ def _radiology(
     return ore + leftover, radium, zone
 
 
+def _curves(
+    strata: _Strata,
+    rock: np.ndarray,
+    oxidation: Floats,
+    radium: Floats,
+    random: np.random.Generator,
+) -> dict[str, Floats]:
+    """AR, SP and GR: the rocks' response, changed by oxidation, radium and each well's drift."""
+    curves = SANDS_AND_CLAYS.logged_wells(rock, random)
+    effect = {
+        name: probe.response((radium if name == "GR" else oxidation).T).T
+        for name, probe in SANDS_AND_CLAYS.probes.items()
+    }
+    # Mud, hole size and water differ between wells and beds by more than oxidation changes a log.
+    ar_gain, sp_gain, sp_shift, gr_gain = random.normal(size=(4, len(rock), 1))
+    curves["AR"] *= np.exp(0.1 * effect["AR"] + 0.12 * ar_gain + 0.08 * strata.field(150, 4))
+    curves["SP"] = curves["SP"] * np.exp(0.2 * sp_gain) + 25 * sp_shift - 2 * effect["SP"]
+    curves["SP"] += 2.5 * strata.field(10, 25)
+    gamma = curves["GR"] * np.exp(0.08 * gr_gain) + effect["GR"] / GAMMA_FACTOR
+    curves["GR"] = np.abs(random.normal(gamma, 0.2 * np.sqrt(np.abs(gamma))))
+    return curves
+
+
 def _as_cored(
-    true: dict[str, np.ndarray], loss: float, tie_error: float, random: np.random.Generator
+    true_labels: dict[str, np.ndarray], loss: float, tie_error: float, random: np.random.Generator
 ) -> dict[str, np.ndarray]:
-    """Labels from core runs of 3 m: each loses some of its foot, and every five share a tie."""
-    wells, steps = next(iter(true.values())).shape
+    """Labels from core runs of 3 m: each loses its lowest part, and five share a depth error."""
+    wells, steps = next(iter(true_labels.values())).shape
     run, place = np.divmod(np.arange(steps), round(3 / STEP))
-    share = random.beta(2 * loss, 2 * (1 - loss), (wells, run[-1] + 1)) if loss else None
-    lost = False if share is None else (place + 0.5) * STEP / 3 > 1 - share[:, run]
+    lost = np.zeros((wells, steps), bool)
+    if loss:
+        share_lost = random.beta(2 * loss, 2 * (1 - loss), (wells, run[-1] + 1))
+        lost = (place + 0.5) * STEP / 3 > 1 - share_lost[:, run]
     slip = np.rint(random.normal(0, tie_error / STEP, (wells, run[-1] // 5 + 1))).astype(int)
     source = (np.arange(steps) + slip[:, run // 5]).clip(0, steps - 1)
     return {
         name: np.where(lost, None, np.take_along_axis(labels, source, axis=1))  # type: ignore[call-overload]
-        for name, labels in true.items()
+        for name, labels in true_labels.items()
     }

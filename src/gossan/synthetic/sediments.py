@@ -45,55 +45,91 @@ class Sediments:
 def stream_sediments(
     samples: int = 1033, *, halo: float = 1.0, fault_control: float = 0.8, seed: int = 0
 ) -> Sediments:
-    """`halo` scales the deposits' anomalies, and `fault_control` is the share that lie on
-    faults."""
+    """Make up a stream-sediment survey of 15 elements over gold-copper deposits.
+
+    Parameters
+    ----------
+    samples : int
+        The number of samples. They are about 1,500 m apart, in EPSG:32640.
+    halo : float
+        Scales the deposits' anomalies. At 0, only the faults show where deposits are.
+    fault_control : float
+        The share of the deposits that lie on faults, from 0 to 1.
+    seed : int
+        The same seed gives the same survey.
+
+    Returns
+    -------
+    Sediments
+        `samples` as a laboratory reports them, `faults` as shapely lines, and all the `deposits`.
+        About seven in ten of those are known, and are the `occurrences`.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> sediments = gossan.stream_sediments(samples=220)
+    >>> list(sediments.samples)[:5]
+    ['sample', 'x', 'y', 'Au_ppb', 'Cu_ppm']
+    >>> len(sediments.deposits)
+    10
+    """
     random = np.random.default_rng(seed)
     across = int(np.ceil(np.sqrt(samples / 1.2)))
-    xy = SPACING * (
-        np.column_stack(np.divmod(np.arange(samples), across))[:, ::-1]
-        + random.uniform(0.15, 0.85, (samples, 2))
-    )
+    row, column = np.divmod(np.arange(samples), across)
+    xy = SPACING * (np.column_stack([column, row]) + random.uniform(0.15, 0.85, (samples, 2)))
     size = xy.max(axis=0)
     faults = np.array([_fault(size, random) for _ in range(max(round(np.sqrt(samples) / 4), 2))])
     faults = faults[shapely.length(faults) > 0]
-
     count = max(samples // SAMPLES_PER_DEPOSIT, 1)
-    lengths = shapely.length(faults)
-    on = shapely.line_interpolate_point(
-        random.choice(faults, count, p=lengths / lengths.sum()),
-        random.random(count),
-        normalized=True,
-    )
-    beside = shapely.get_coordinates(on) + random.laplace(0, 400, (count, 2))
-    deposits = np.where(
-        random.random((count, 1)) < fault_control, beside, random.random((count, 2)) * size
-    ).clip(0, size)
+    deposits = _place_deposits(count, faults, size, fault_control, random)
+    table = _assay(xy, _dispersion(xy, deposits, random), halo, random)
 
-    ore = np.zeros(samples)
-    for deposit, strength in zip(deposits, random.lognormal(0, 0.4, count), strict=True):
-        along, aside = (xy - deposit) @ DOWNSTREAM, (xy - deposit) @ [DOWNSTREAM[1], -DOWNSTREAM[0]]
-        ore = np.maximum(
-            ore,
-            strength
-            * np.exp(-((aside / 1200) ** 2) - np.abs(along) / np.where(along > 0, 2500, 900)),
-        )
-    mafic = 1.3 * np.tanh(2 * _field(xy, 18_000, random))
-    table = pd.DataFrame({"sample": [f"SS{n + 1:05}" for n in range(samples)]})
-    table[["x", "y"]] = (xy + ORIGIN).round()
-    for name, (background, rock, tenor, limit) in ELEMENTS.items():
-        noise = 0.2 * _field(xy, 6000, random) + random.normal(0, 0.15 + 0.15 * tenor, samples)
-        values = background * np.exp(rock * mafic + halo * tenor * ore + noise)
-        table[name] = [
-            f"<{limit:g}" if value < limit else f"{float(f'{value:.3g}'):g}" for value in values
-        ]
     truth = pd.DataFrame((deposits + ORIGIN).round(), columns=["x", "y"])
     truth.insert(0, "name", [f"Deposit {n + 1}" for n in range(count)])
     placed = shapely.transform(faults, lambda points: points + ORIGIN)
     return Sediments(table, placed, truth.assign(known=random.random(count) < KNOWN_SHARE))
 
 
+def _place_deposits(
+    count: int, faults: np.ndarray, size: Floats, fault_control: float, random: np.random.Generator
+) -> Floats:
+    lengths = shapely.length(faults)
+    hosts = random.choice(faults, count, p=lengths / lengths.sum())
+    on_fault = shapely.line_interpolate_point(hosts, random.random(count), normalized=True)
+    near_fault = shapely.get_coordinates(on_fault) + random.laplace(0, 400, (count, 2))
+    is_controlled = random.random((count, 1)) < fault_control
+    anywhere = random.random((count, 2)) * size
+    return np.asarray(np.where(is_controlled, near_fault, anywhere).clip(0, size))
+
+
+def _dispersion(xy: Floats, deposits: Floats, random: np.random.Generator) -> Floats:
+    """At each sample, the strength of the strongest train of metal shed by a deposit."""
+    ore = np.zeros(len(xy))
+    for deposit, strength in zip(deposits, random.lognormal(0, 0.4, len(deposits)), strict=True):
+        downstream = (xy - deposit) @ DOWNSTREAM
+        sideways = (xy - deposit) @ [DOWNSTREAM[1], -DOWNSTREAM[0]]
+        decay_length = np.where(downstream > 0, 2500, 900)
+        train = np.exp(-((sideways / 1200) ** 2) - np.abs(downstream) / decay_length)
+        ore = np.maximum(ore, strength * train)
+    return ore
+
+
+def _assay(xy: Floats, ore: Floats, halo: float, random: np.random.Generator) -> pd.DataFrame:
+    """The laboratory's table, as text to three figures and with detection limits."""
+    mafic = 1.3 * np.tanh(2 * _field(xy, 18_000, random))
+    table = pd.DataFrame({"sample": [f"SS{n + 1:05}" for n in range(len(xy))]})
+    table[["x", "y"]] = (xy + ORIGIN).round()
+    for name, (background, rock, tenor, limit) in ELEMENTS.items():
+        noise = 0.2 * _field(xy, 6000, random) + random.normal(0, 0.15 + 0.15 * tenor, len(xy))
+        values = background * np.exp(rock * mafic + halo * tenor * ore + noise)
+        table[name] = [
+            f"<{limit:g}" if value < limit else f"{float(f'{value:.3g}'):g}" for value in values
+        ]
+    return table
+
+
 def _fault(size: Floats, random: np.random.Generator) -> object:
-    """One of two sets, wandering as it goes."""
+    """A wandering fault that strikes in one of two directions."""
     heading = random.choice([0.3, 2.0]) + np.cumsum(random.normal(0, 0.07, random.integers(12, 36)))
     path = np.cumsum(1000 * np.column_stack([np.cos(heading), np.sin(heading)]), axis=0)
     return shapely.clip_by_rect(

@@ -28,13 +28,13 @@ def fit_recipe(logs: Sequence[Log], layout: Layout, classes: Sequence[str]) -> R
     """Each rock keeps its share of the length, and each curve its mean and spread in each rock."""
     labelled = np.concatenate([log.rock >= 0 for log in logs])
     rows = np.flatnonzero(labelled)[:: labelled.sum() // MOST_ROWS + 1]
-    rock = np.concatenate([_unbroken(log) for log in logs])
+    rock = np.concatenate([_filled_rock(log) for log in logs])
     curves = np.vstack([log.curves for log in logs])[rows]
     is_rock = np.eye(len(classes), dtype=np.float32)[rock]
     probes = [Probe(weights=tapered(length, layout.step)) for length in PROBE_LENGTHS]
-    seen = [probe.response(is_rock)[rows].astype(float) for probe in probes]
+    probe_shares = [probe.response(is_rock)[rows].astype(float) for probe in probes]
     fits = {
-        curve.name: _fit_curve(curve, values, rock[rows], probes, seen)
+        curve.name: _fit_curve(curve, values, rock[rows], probes, probe_shares)
         for curve, values in zip(layout.curves, curves.T, strict=True)
     }
     bed, steps = logged_beds(logs)
@@ -42,26 +42,32 @@ def fit_recipe(logs: Sequence[Log], layout: Layout, classes: Sequence[str]) -> R
     # A rock that is drawn twice running makes one bed, so layers are thinner than beds.
     thickness = steps * layout.step * (1 - shares @ shares or 1)
     rocks = {}
-    for at, name in enumerate(classes):
-        own = thickness[bed == at] if shares[at] else thickness
-        thinnest = min(np.quantile(own, 0.1), own.mean())
+    for index, name in enumerate(classes):
+        of_rock = thickness[bed == index] if shares[index] else thickness
+        thinnest = min(np.quantile(of_rock, 0.1), of_rock.mean())
         rocks[name] = Rock(
-            share=round(shares[at], 6),
-            thickness=(round(thinnest, 4) or 1e-4, round(2 * own.mean() - thinnest, 4) or 1e-4),
-            properties={curve: tuple(properties[at]) for curve, (_, properties) in fits.items()},
+            share=round(shares[index], 6),
+            thickness=(round(thinnest, 4) or 1e-4, round(2 * of_rock.mean() - thinnest, 4) or 1e-4),
+            properties={curve: tuple(properties[index]) for curve, (_, properties) in fits.items()},
         )
-    return Recipe(step=layout.step, probes={n: fit[0] for n, fit in fits.items()}, rocks=rocks)
+    return Recipe(
+        step=layout.step, probes={name: fit[0] for name, fit in fits.items()}, rocks=rocks
+    )
 
 
 def _fit_curve(
-    curve: Curve, values: np.ndarray, rock: Indices, probes: Sequence[Probe], seen: Sequence[Floats]
+    curve: Curve,
+    values: np.ndarray,
+    rock: Indices,
+    probes: Sequence[Probe],
+    probe_shares: Sequence[Floats],
 ) -> tuple[Probe, Floats]:
     """By least squares, since a reading is the rocks' means weighted by what the probe sees."""
-    known = ~np.isnan(values)
-    values, rock, classes = values[known].astype(float), rock[known], seen[0].shape[1]
+    measured = ~np.isnan(values)
+    values, rock, classes = values[measured].astype(float), rock[measured], probe_shares[0].shape[1]
     trials = []
-    for shares in (one[known] for one in seen):
-        # The slight ridge gives a rock that this curve never met the curve's own middle.
+    for shares in (shares[measured] for shares in probe_shares):
+        # The slight ridge gives the curve's median to a rock in which it was not measured.
         means = np.linalg.solve(shares.T @ shares + 0.01 * np.eye(classes), shares.T @ values)
         trials.append((means, (values - shares @ means) ** 2))
     best = int(np.argmin([errors.sum() for _, errors in trials]))
@@ -69,12 +75,11 @@ def _fit_curve(
     variance = np.bincount(rock, errors, classes) / np.bincount(rock, minlength=classes).clip(1)
     spreads = np.sqrt(variance / probe.response(np.ones(1), power=2))
     properties = np.column_stack([means * curve.spread + curve.centre, spreads * curve.spread])
-    return probe.model_copy(
-        update={"log": bool(curve.floor), "unit": curve.unit or ""}
-    ), properties.round(6)
+    probe = probe.model_copy(update={"log": bool(curve.floor), "unit": curve.unit or ""})
+    return probe, properties.round(6)
 
 
-def _unbroken(log: Log) -> Indices:
+def _filled_rock(log: Log) -> Indices:
     """Unlabelled nodes take the rock above them, for the probe to see."""
     rock = pd.Series(log.rock).where(log.rock >= 0)
     return np.asarray(rock.ffill().bfill().fillna(0), np.intp)
@@ -82,16 +87,43 @@ def _unbroken(log: Log) -> Indices:
 
 def _twin_curves(log: Log, recipe: Recipe, random: np.random.Generator) -> pd.DataFrame:
     """Synthetic curves for the layers of `log`, blank wherever its own are."""
-    return pd.DataFrame(recipe.logged(_unbroken(log), random)).mask(np.isnan(log.curves))
+    return pd.DataFrame(recipe.logged(_filled_rock(log), random)).mask(np.isnan(log.curves))
 
 
 def twins_of(logs: Sequence[Log], layout: Layout, task: Task) -> list[Log]:
-    """A twin of each log, in its group, from the recipe that these logs give."""
+    """Make a twin of each training well: its logged layers, with synthetic curves.
+
+    Pass this function to `LogClassifier.fit`, which calls it inside each fold. The curves come from
+    a `Recipe` that is fitted to that fold's training wells alone.
+
+    Parameters
+    ----------
+    logs : sequence of Log
+        The training wells, on the model's step.
+    layout : Layout
+        The model's curves, and its step in metres.
+    task : Task
+        The classes and the seed.
+
+    Returns
+    -------
+    list of Log
+        A twin of each log, which is held out together with it.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> wells = gossan.read_wells(gossan.synthetic_wells(wells=4, length=15))
+    >>> model = gossan.LogClassifier(["AR", "SP"], learner="lightgbm", folds=2)
+    >>> model = model.fit(wells, "lithology", twins=gossan.twins_of)
+    >>> model.held_out_["hole"].unique().tolist()
+    ['S001', 'S002', 'S003', 'S004']
+    """
     recipe, random = fit_recipe(logs, layout, task.classes), np.random.default_rng(task.seed)
     twins = []
     for log in logs:
-        made = _twin_curves(log, recipe, random)
-        curves = [curve.standardised(made[curve.name].to_numpy()) for curve in layout.curves]
+        synthetic = _twin_curves(log, recipe, random)
+        curves = [curve.standardised(synthetic[curve.name].to_numpy()) for curve in layout.curves]
         twins.append(replace(log, curves=np.column_stack(curves).astype(np.float32), twin=True))
     return twins
 
@@ -122,12 +154,12 @@ class Likeness:
         """hole, depth, x, y, z, the curves and lithology of a twin of each well, in metres."""
         random, classes, tables = np.random.default_rng(seed), np.array(list(self.recipe.rocks)), []
         for log in self.logs:
-            made = _twin_curves(log, self.recipe, random)
+            synthetic = _twin_curves(log, self.recipe, random)
             place = pd.DataFrame(
                 np.column_stack([log.nodes.depth, log.xyz]), columns=["depth", *"xyz"]
             )
             table = place.round(6).assign(
-                **self.recipe.headed(dict(made.items())), lithology=classes[log.rock]
+                **self.recipe.headed(dict(synthetic.items())), lithology=classes[log.rock]
             )
             table.insert(0, "hole", f"{log.name} twin")
             tables.append(table[log.rock >= 0])

@@ -13,7 +13,7 @@ import gossan
 from gossan.models.maps import ganomaly, weights_of_evidence
 from gossan.models.maps.faults import FaultLaw
 from gossan.models.maps.scoring import success_of
-from gossan.models.maps.success import Success, standing
+from gossan.models.maps.success import Success, rank_range
 from gossan.spatial.maps.gridding import SurveyMask
 
 ELEMENTS = "Au,Cu,Sb,Pb,Zn"
@@ -43,13 +43,13 @@ def model():
 def test_success_is_the_area_under_the_roc_curve_with_ties_shared():
     values = np.random.default_rng(0).integers(0, 9, 500).astype(float)
     found = np.flatnonzero(values > 5)[:30]
-    success = Success(standing(values[found], values), found % 5)
+    success = Success(rank_range(values[found], values), found % 5)
     both = np.append(values[found], values)
     assert success.scores["auc"] == pytest.approx(roc_auc_score(np.arange(530) < 30, both))
     assert np.trapezoid(success.curve(shares := np.linspace(0, 1, 2001)), shares) == pytest.approx(
         success.scores["auc"], abs=1e-4
     )
-    assert Success(standing(np.ones(3), np.ones(9)), np.arange(3)).scores[
+    assert Success(rank_range(np.ones(3), np.ones(9)), np.arange(3)).scores[
         "top_30"
     ] == pytest.approx(0.3)
 
@@ -123,9 +123,9 @@ def test_where_only_faults_carry_the_signal_they_are_followed():
 def test_held_out_blocks_and_their_buffers_are_never_learnt_from(model):
     blocks, found = model.blocks_, model.validation_.found
     centres, times = blocks.ground.lattice.centres(blocks.ground.cells), 0
-    for own, usable in blocks.splits(found, 10, 0):
-        assert KDTree(centres[own]).query(centres[usable])[0].min() > blocks.buffer
-        times += own
+    for held_out, usable in blocks.splits(found, 10, 0):
+        assert KDTree(centres[held_out]).query(centres[usable])[0].min() > blocks.buffer
+        times += held_out
     assert (times == 1).all()
 
 

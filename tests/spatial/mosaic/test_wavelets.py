@@ -49,7 +49,7 @@ def test_an_even_ramp_has_one_boundary_in_its_middle():
 
 def test_coincident_boundaries_combine_in_quadrature_at_the_strongest():
     paths = pd.DataFrame(
-        {"signal": [0, 1, 1], "stretch": 0, "depth": [10.0, 10.8, 30.0], "polarity": [1, -1, 1]}
+        {"signal": [0, 1, 1], "run": 0, "depth": [10.0, 10.8, 30.0], "polarity": [1, -1, 1]}
     )
     combined = wavelets.combine(regular(50), paths, np.array([0.3, 0.4, 0.2]), 2)
     assert combined.depth.tolist() == [10.8, 30]

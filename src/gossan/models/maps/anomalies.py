@@ -11,7 +11,7 @@ from scipy import ndimage
 from gossan import parallel
 from gossan.models.maps.evidence_layers import EvidenceLayers, standardised
 from gossan.models.maps.ganomaly import Ganomaly
-from gossan.spatial.maps.spectra import extended
+from gossan.spatial.maps.spectra import fill_from_nearest
 
 PIXELS_PER_SPACING = 3
 """A patch's pixels are blocks of cells, so that it spans a few samples whatever the cell size."""
@@ -41,14 +41,14 @@ class Anomalies:
         pixels = _Pixels(terrain)
         level = pixels.of(terrain.ground.raster(terrain.pathfinder_mean)).ravel()
         background = np.flatnonzero(level <= np.nanquantile(level, BACKGROUND))
-        wanted = None if favour is None else pixels.of(terrain.ground.raster(favour))
-        done = parallel.map_cluster(
+        fault_term = None if favour is None else pixels.of(terrain.ground.raster(favour))
+        fits = parallel.map_cluster(
             "Training GANomaly",
-            lambda seed: network.fit(pixels.stack, background, seed, wanted),
+            lambda seed: network.fit(pixels.stack, background, seed, fault_term),
             seeds,
         )
-        losses = pd.concat(pd.DataFrame(curves) for _, curves in done).groupby(level=0).mean()
-        return cls(network, [weights for weights, _ in done], losses)
+        losses = pd.concat(pd.DataFrame(curves) for _, curves in fits).groupby(level=0).mean()
+        return cls(network, [weights for weights, _ in fits], losses)
 
     def scores(self, terrain: EvidenceLayers) -> np.ndarray:
         """A row for each seed: the logarithm of each cell's latent difference, as a z-score."""
@@ -57,22 +57,26 @@ class Anomalies:
         # A patch is centred on its pixel's south-east corner.
         places = (np.array(np.nonzero(terrain.ground.mask)) + 0.5) / pixels.size - 1
 
-        def one(weights: dict[str, Any]) -> np.ndarray:
+        def score_cells(weights: dict[str, Any]) -> np.ndarray:
             raster = np.full(mapped.shape, np.nan, np.float32)
             raster[mapped] = self.network.scores(weights, pixels.stack, np.flatnonzero(mapped))
-            logs = extended(np.log(raster + 1e-9))
+            logs = fill_from_nearest(np.log(raster + 1e-9))
             return standardised(ndimage.map_coordinates(logs, places, order=1, mode="nearest"))
 
-        return np.array(parallel.map_threads("Scoring anomalies", one, self.weights))
+        return np.array(parallel.map_threads("Scoring anomalies", score_cells, self.weights))
 
 
 class _Pixels:
+    """The pathfinders as GANomaly sees them: `stack`, whose pixels are `size` cells wide."""
+
     def __init__(self, terrain: EvidenceLayers) -> None:
         ground = terrain.ground
         self.size = max(round(ground.spacing / ground.lattice.cell / PIXELS_PER_SPACING), 1)
         layers = [self.of(terrain.scores[name]) for name in terrain.pathfinders]
         mapped = ~np.all(np.isnan(layers), axis=0)
-        filled = [extended(np.where(mapped & np.isnan(one), 0, one)) for one in layers]
+        filled = [
+            fill_from_nearest(np.where(mapped & np.isnan(layer), 0, layer)) for layer in layers
+        ]
         self.stack = (np.stack(filled, axis=2) - FLOOR).clip(0).astype(np.float32)
 
     def of(self, raster: np.ndarray) -> np.ndarray:

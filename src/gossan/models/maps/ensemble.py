@@ -1,6 +1,6 @@
-"""The maps that occurrences teach, and how they are weighed against those that need none.
+"""The maps that are learnt from occurrences, and their weights beside the maps that need none.
 
-All that sees an occurrence is fitted here, so what is kept out of `found` is kept out of it all.
+Everything that sees an occurrence is fitted here, so one that is left out of `found` cannot leak.
 """
 
 from collections.abc import Iterable, Mapping
@@ -24,10 +24,16 @@ MapMethod = Literal[
     "ensemble", "ganomaly", "pathfinders", "trees", "regression", "faults", "weights-of-evidence"
 ]
 
-SAY = {"trees": 2.0, "regression": 1.5, "ganomaly": 1.2, "pathfinders": 0.2, "faults": 2.5}
-"""Each member's weight, were it the best at finding the known occurrences."""
+PRIOR_WEIGHTS = {
+    "trees": 2.0,
+    "regression": 1.5,
+    "ganomaly": 1.2,
+    "pathfinders": 0.2,
+    "faults": 2.5,
+}
+"""Each member's weight before it is multiplied by its skill on the known occurrences."""
 
-UNTESTED = {"ganomaly": 1.0, "pathfinders": 0.5, "faults": 0.5}
+WEIGHTS_WITHOUT_OCCURRENCES = {"ganomaly": 1.0, "pathfinders": 0.5, "faults": 0.5}
 """The weights with too few occurrences to test the members on."""
 
 TAUGHT = ("trees", "regression", "weights-of-evidence")
@@ -40,8 +46,11 @@ REFERENCE_CELLS = 3000
 
 @dataclass(frozen=True)
 class MapEvidence:
-    """What is the same in every fold. `anomaly` is GANomaly's map, and `rows` describe the cells
-    to the learners; either is empty if the method has no use for it."""
+    """The inputs that are the same in every fold.
+
+    `anomaly` is GANomaly's map, and `rows` are the learners' features for each cell. Either is
+    empty if the method does not use it.
+    """
 
     terrain: EvidenceLayers
     anomaly: np.ndarray
@@ -49,19 +58,22 @@ class MapEvidence:
 
     @cached_property
     def anomaly_upstream(self) -> np.ndarray:
-        """Half from the catchment around each cell, since a sample lies downstream of its
-        source."""
+        """Each cell's anomaly averaged with its catchment's, as samples lie below their source."""
         around = self.terrain.smoothed(self.terrain.ground.raster(self.anomaly), CATCHMENT)
         return np.asarray((self.anomaly + around) / 2)
 
     @cached_property
     def layers(self) -> dict[str, np.ndarray]:
-        return weights_of_evidence.evidence_layers(self.terrain)
+        return weights_of_evidence.cell_values(self.terrain)
 
 
 @dataclass(frozen=True)
 class Members:
-    """`say` has the weight of each member that there is."""
+    """The fitted members of the ensemble.
+
+    The first field has each member's weight. The others hold what was fitted: the fault law, each
+    learner's arrays, and the table of weights of evidence.
+    """
 
     say: dict[str, float]
     law: FaultLaw | None = None
@@ -81,19 +93,19 @@ class Members:
         terrain, maps = evidence.terrain, {}
         for name in self.say:
             if name in self.learnt:
-                maps[name] = supervised.likeness(self.learnt[name], evidence.rows[cells])
+                maps[name] = supervised.predict(self.learnt[name], evidence.rows[cells])
             elif name == "faults" and self.law and terrain.fault_distance is not None:
                 maps[name] = self.law.nearness(terrain.fault_distance[cells])
             elif name == "weights-of-evidence":
                 maps[name] = weights_of_evidence.log_odds(self.weights, evidence.layers)[cells]
-            elif name in ("ganomaly", "pathfinders"):
-                maps[name] = (
-                    evidence.anomaly_upstream if name == "ganomaly" else terrain.pathfinder_mean
-                )[cells]
+            elif name == "ganomaly":
+                maps[name] = evidence.anomaly_upstream[cells]
+            elif name == "pathfinders":
+                maps[name] = terrain.pathfinder_mean[cells]
         return maps
 
     def combined(self, maps: Mapping[str, np.ndarray], among: slice = slice(None)) -> np.ndarray:
-        """A lone member's own values, or else the weighted mean of their percentiles."""
+        """The weighted mean of the members' percentiles. A single member keeps its values."""
         if len(self.say) == 1:
             return next(iter(maps.values()))
         ranks = [percentile(values, values[among]) for values in maps.values()]
@@ -102,8 +114,12 @@ class Members:
 
 @dataclass(frozen=True)
 class EnsembleFitter:
-    """`ring` is the width of a ring around faults, and `alpha` a stated one. `taught` says whether
-    the whole survey has enough occurrences to learn from, so that every fold follows one recipe."""
+    """Fits `Members` to any subset of the occurrences.
+
+    `ring` is the width of a ring around faults, and `alpha` the fault law's exponent if the user
+    gave one. The last field says whether the whole survey has enough occurrences to learn from, so
+    that every fold is fitted in the same way.
+    """
 
     method: MapMethod
     evidence: MapEvidence
@@ -115,38 +131,43 @@ class EnsembleFitter:
     taught: bool
 
     def fit(self, found: Indices, area: np.ndarray) -> Members:
-        """From those of the cells `found` that are in `area`, which is true for some of the
-        cells."""
-        found, method = found[area[found]], self.method
-        members, cells = Members({method: 1.0}, self.law(found, area)), np.flatnonzero(area)
-        if method == "weights-of-evidence":
-            return replace(
-                members, weights=weights_of_evidence.weigh(self.evidence.layers, found, cells)
-            )
-        enough = method == "ensemble" and self.taught and len(found) > 0
-        names = [name for name in supervised.LEARNERS if enough or name == method]
-        members = replace(members, learnt=self._learnt(names, found, cells, quick=False))
-        if method != "ensemble":
-            return members
-        faults = members.law is not None and members.law.holds
-        say = {n: w for n, w in (SAY if enough else UNTESTED).items() if faults or n != "faults"}
-        members = replace(members, say=say)
-        return replace(members, say=self._earned(members, found, area)) if enough else members
+        """Fit to the occurrence cells `found`, using only the cells where `area` is true."""
+        found, cells = found[area[found]], np.flatnonzero(area)
+        fault_law = self.law(found, area)
+        if self.method == "weights-of-evidence":
+            table = weights_of_evidence.weigh(self.evidence.layers, found, cells)
+            return Members({self.method: 1.0}, fault_law, weights=table)
+        if self.method != "ensemble":
+            names = [self.method] if self.method in supervised.LEARNERS else []
+            learners = self._fit_learners(names, found, cells, quick=False)
+            return Members({self.method: 1.0}, fault_law, learners)
+
+        can_learn = self.taught and len(found) > 0
+        weights = dict(PRIOR_WEIGHTS if can_learn else WEIGHTS_WITHOUT_OCCURRENCES)
+        if fault_law is None or not fault_law.holds:
+            del weights["faults"]
+        if not can_learn:
+            return Members(weights, fault_law)
+        learners = self._fit_learners(supervised.LEARNERS, found, cells, quick=False)
+        members = Members(weights, fault_law, learners)
+        return Members(self._weights_by_skill(members, found, area), fault_law, learners)
 
     def law(self, found: Indices, area: np.ndarray) -> FaultLaw | None:
         terrain = self.evidence.terrain
         if terrain.fault_distance is None:
             return None
-        if self.alpha is not None or not (self.taught and len(found)):
-            return FaultLaw(
-                self.ring, self.rings, USUAL_ALPHA if self.alpha is None else self.alpha
-            )
+        if self.alpha is not None:
+            return FaultLaw(self.ring, self.rings, self.alpha)
+        if not self.taught or not len(found):
+            return FaultLaw(self.ring, self.rings, USUAL_ALPHA)
         places = terrain.ground.lattice.centres(terrain.ground.cells[found])
-        near = KDTree(places).query_ball_point(places, self.ring * ROUND_OFF, return_length=True)
-        weights = 1 / near
+        cluster_size = KDTree(places).query_ball_point(
+            places, self.ring * ROUND_OFF, return_length=True
+        )
+        weights = 1 / cluster_size
         return FaultLaw.fit(self.ring, self.rings, terrain.fault_distance, found, weights, area)
 
-    def _learnt(
+    def _fit_learners(
         self, names: Iterable[str], found: Indices, area: Indices, quick: bool
     ) -> dict[str, dict[str, np.ndarray]]:
         rows = self.evidence.rows
@@ -154,22 +175,25 @@ class EnsembleFitter:
             name: supervised.LEARNERS[name](rows, found, area, self.seed, quick) for name in names
         }
 
-    def _earned(self, members: Members, found: Indices, area: np.ndarray) -> dict[str, float]:
+    def _weights_by_skill(
+        self, members: Members, found: Indices, area: np.ndarray
+    ) -> dict[str, float]:
         """Weight each member by (AUC - 0.5) cubed. The learners' AUC is from inner blocks."""
         reference = np.random.default_rng(self.seed).choice(np.flatnonzero(area), REFERENCE_CELLS)
         cells, count = np.append(found, reference), len(found)
         maps = replace(members, learnt={}).maps(self.evidence, cells)
         maps |= {name: np.full(len(cells), 0.5) for name in members.learnt}
-        for held, usable in self.blocks.splits(found, INNER_FOLDS, self.seed + 1):
+        for held_out, usable in self.blocks.splits(found, INNER_FOLDS, self.seed + 1):
             names = members.learnt if usable[found].any() else ()
-            for name, arrays in self._learnt(
+            learners = self._fit_learners(
                 names, found[usable[found]], np.flatnonzero(usable & area), quick=True
-            ).items():
-                values = supervised.likeness(arrays, self.evidence.rows[cells])
-                maps[name][held[cells]] = percentile(values[held[cells]], values[count:])
+            )
+            for name, arrays in learners.items():
+                values = supervised.predict(arrays, self.evidence.rows[cells])
+                maps[name][held_out[cells]] = percentile(values[held_out[cells]], values[count:])
         skill = {
-            name: max(percentile(m[:count], m[count:]).mean() - 0.5, 0.02)
-            for name, m in maps.items()
+            name: max(percentile(values[:count], values[count:]).mean() - 0.5, 0.02)
+            for name, values in maps.items()
         }
-        say = {name: weight * skill[name] ** 3 for name, weight in members.say.items()}
-        return {name: float(weight / sum(say.values())) for name, weight in say.items()}
+        weights = {name: weight * skill[name] ** 3 for name, weight in members.say.items()}
+        return {name: float(weight / sum(weights.values())) for name, weight in weights.items()}

@@ -1,4 +1,4 @@
-"""All that can be worked out for a survey's cells without its occurrences."""
+"""A survey's rasters, and everything else about its cells that needs no occurrences."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -55,8 +55,8 @@ class EvidenceLayers:
         ground = replace(ground, mask=~np.all([np.isnan(grids[n]) for n in pathfinders], axis=0))
         extras = {name: read(ground.lattice) for name, read in survey.layers.items()}
         grids, extras = (
-            {name: np.where(ground.mask, raster, np.nan) for name, raster in some.items()}
-            for some in (grids, extras)
+            {name: np.where(ground.mask, raster, np.nan) for name, raster in layers.items()}
+            for layers in (grids, extras)
         )
         distance = fault_distance(survey.faults, ground) if len(survey.faults) else None
         return cls(survey, ground, pathfinders, headers, grids, extras, distance)
@@ -72,17 +72,17 @@ class EvidenceLayers:
 
     @cached_property
     def pathfinder_mean(self) -> np.ndarray:
-        """For each cell. A mean of fewer varies more, so it is shrunk to match."""
+        """Each cell's mean z-score. A mean of fewer pathfinders varies more, so it is shrunk."""
         values = np.array([self.scores[name][self.ground.mask] for name in self.pathfinders])
         return np.asarray(np.nanmean(values, axis=0) * np.sqrt((~np.isnan(values)).mean(axis=0)))
 
     def smoothed(self, raster: np.ndarray, spacings: float) -> np.ndarray:
-        """For each cell, a mean of the ground around with a spread of so many sample spacings."""
+        """Each cell's local mean, by a kernel whose standard deviation is `spacings` spacings."""
         width = (
             2 * round(spacings * self.ground.spacing / self.ground.lattice.cell * 6**0.5 / 2) + 1
         )
-        known = ~np.isnan(raster)
-        both = np.array([np.where(known, raster, 0), known], np.float32)
+        has_value = ~np.isnan(raster)
+        both = np.array([np.where(has_value, raster, 0), has_value], np.float32)
         for _ in range(2):
             both = ndimage.uniform_filter(both, width, mode="constant", axes=(1, 2))
         total, weight = both[:, self.ground.mask]
@@ -98,7 +98,7 @@ def standardised(raster: np.ndarray) -> np.ndarray:
 
 
 def fault_distance(faults: np.ndarray, ground: SurveyMask) -> np.ndarray:
-    """For each cell, to within an eighth of one. Faults beyond the map's edge count too."""
+    """Each cell's distance to a fault, within an eighth of a cell. Faults off the map count too."""
     lattice = ground.lattice
     around = shapely.box(*lattice.bounds).buffer(max(lattice.shape) * lattice.cell / 2)
     lines = shapely.segmentize(shapely.clip_by_rect(faults, *around.bounds), lattice.cell / 4)

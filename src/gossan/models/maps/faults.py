@@ -11,9 +11,9 @@ from gossan.arrays import Floats, Indices
 USUAL_ALPHA = 2.5
 """With no occurrences to fit it to: density falls with the square root of distance."""
 
-_TRIED = np.linspace(-1, 5, 601)
+_ALPHAS = np.linspace(-1, 5, 601)
 
-CLEARLY = 3.84 / 2
+LIKELIHOOD_DROP_95 = 3.84 / 2
 """The fall in log likelihood that bounds a 95% interval."""
 
 
@@ -39,23 +39,25 @@ class FaultLaw:
         weights: Floats,
         area: np.ndarray,
     ) -> "FaultLaw":
-        """By Poisson likelihood, so that a ring with no occurrence counts too. `found` are the
-        cells with one, and `weights` make a tight cluster count as one. Only cells in `area` are
-        used."""
+        """Fit α by Poisson likelihood, so that a ring with no occurrence counts too.
+
+        `found` are the cells with an occurrence, and `weights` make a tight cluster count as one.
+        Only cells in `area` are used.
+        """
         ring = np.minimum(distance // width, rings).astype(np.intp)
-        cells, count = (
-            np.bincount(r, w, rings + 1) for r, w in ((ring, area), (ring[found], weights))
+        cells = np.bincount(ring, area, rings + 1)
+        count = np.bincount(ring[found], weights, rings + 1)
+        mean_distance = np.bincount(ring, distance * area, rings + 1) / cells.clip(1)
+        table = pd.DataFrame(
+            {"distance": mean_distance.clip(width / 4), "cells": cells, "weight": count}
         )
-        middle = np.bincount(ring, distance * area, rings + 1) / cells.clip(1)
-        table = pd.DataFrame({"distance": middle.clip(width / 4), "cells": cells, "weight": count})
         table = table.assign(occurrences=np.bincount(ring[found], minlength=rings + 1))[cells > 0]
-        logs = np.outer(_TRIED - 3, np.log(table["distance"])) + np.log(table["cells"].to_numpy())
+        logs = np.outer(_ALPHAS - 3, np.log(table["distance"])) + np.log(table["cells"].to_numpy())
         likelihood = (logs - logsumexp(logs, axis=1, keepdims=True)) @ table["weight"].to_numpy()
-        likelihood -= 1e-6 * (_TRIED - 3) ** 2
-        low, *_, high = np.tile(
-            _TRIED[likelihood >= likelihood.max() - CLEARLY].round(2), 2
-        ).tolist()
-        return cls(width, rings, float(_TRIED[likelihood.argmax()].round(2)), low, high, table)
+        likelihood -= 1e-6 * (_ALPHAS - 3) ** 2
+        alpha = float(_ALPHAS[likelihood.argmax()].round(2))
+        plausible = _ALPHAS[likelihood >= likelihood.max() - LIKELIHOOD_DROP_95].round(2)
+        return cls(width, rings, alpha, float(plausible[0]), float(plausible[-1]), table)
 
     @property
     def holds(self) -> bool:
@@ -68,5 +70,5 @@ class FaultLaw:
         return np.where(ring < self.rings, (2 * ring + 1) ** (self.alpha - 3), 0.0)
 
     def nearness(self, distance: Floats) -> Floats:
-        """Finer than the rings, for ranking. Beyond them all ground is alike, mapped or not."""
+        """A continuous score for ranking: 1 on a fault, falling to 0 at the last ring's edge."""
         return np.asarray(1 - np.minimum(distance / (self.width * self.rings), 1))

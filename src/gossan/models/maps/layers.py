@@ -32,8 +32,9 @@ def pathfinders(survey: Survey, names: Sequence[str] | str) -> list[str]:
 
 
 def usable_elements(survey: Survey) -> list[str]:
-    """Those that were widely measured, and are not nearly always the same, as at a detection
-    limit."""
+    """The elements that were widely measured, and are not nearly constant (as at a detection
+    limit).
+    """
     assays = survey.samples[[name for name in survey.elements if analyte(name)]]
     return [
         name
@@ -43,9 +44,15 @@ def usable_elements(survey: Survey) -> list[str]:
 
 
 def symbol(header: str, among: Sequence[str]) -> str:
-    """`Cu` for `Cu_ppm`, unless that would fit another header too."""
-    species = [(found.species if (found := analyte(one)) else one) for one in (header, *among)]
-    return species[0] if species.count(species[0]) <= 2 else header
+    """`Cu` for `Cu_ppm`, unless that would fit another of the headers `among` too."""
+    species = _species(header)
+    is_ambiguous = sum(_species(other) == species for other in among) > 1
+    return header if is_ambiguous else species
+
+
+def _species(header: str) -> str:
+    assayed = analyte(header)
+    return assayed.species if assayed else header
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,8 @@ class Sites:
         parts = usable_elements(survey) if transform == "clr" else []
         values = survey.samples[list(dict.fromkeys([*headers, *parts]))]
         if transform != "none":
-            if len(bad := values.columns[(values <= 0).any()]):
+            bad = values.columns[(values <= 0).any()]
+            if len(bad):
                 raise InputError(f"{bad[0]} has values of zero or less, and so no logarithm.")
             values = np.log(values)
         if transform == "clr":
@@ -70,7 +78,7 @@ class Sites:
                     f"clr needs {FEWEST_FOR_CLR} widely measured elements, and there are "
                     f"{len(parts)}. Over the pathfinders alone it would cancel their signal."
                 )
-            # A blank part stands at its median, so that every sample has the same parts.
+            # A blank part takes its median, so that every sample has the same parts.
             values = values.sub(values[parts].fillna(values[parts].median()).mean(axis=1), axis=0)
         sites = values[list(headers)].groupby([survey.samples["x"], survey.samples["y"]]).mean()
         return cls(sites.index.to_frame().to_numpy(), sites.reset_index(drop=True))

@@ -12,7 +12,7 @@ from gossan.arrays import Floats, Indices
 from gossan.columns.chemistry import analyte
 from gossan.models.maps.ensemble import TAUGHT, EnsembleFitter, MapEvidence, Members
 from gossan.models.maps.evidence_layers import EvidenceLayers
-from gossan.models.maps.success import Success, percentile, standing
+from gossan.models.maps.success import Success, percentile, rank_range
 from gossan.models.maps.validation_blocks import ValidationBlocks
 
 FOLDS = 10
@@ -35,53 +35,55 @@ class Validation:
     def metrics(self) -> dict[str, float]:
         others = (self.maps | self.baselines).items()
         return self.maps[MAP].scores | {
-            f"{name.replace(' ', '_').replace('-', '_')}_{score}": one.scores[score]
-            for name, one in others
+            f"{name.replace(' ', '_').replace('-', '_')}_{score}": success.scores[score]
+            for name, success in others
             for score in ("auc", "top_30")
             if name != MAP
         }
 
 
 def occurrence_cells(terrain: EvidenceLayers) -> Indices:
-    """For each occurrence, its place among the ground's cells; -1 if it is far from the samples."""
+    """For each occurrence, its index among the mapped cells; -1 if it is far from the samples."""
     ground = terrain.ground
     cell = ground.lattice.cells_at(terrain.survey.occurrences[["x", "y"]].to_numpy(float))
     return np.where(ground.sampled.ravel()[cell], pd.Index(ground.cells).get_indexer(cell), -1)
 
 
 def held_out(
-    teacher: EnsembleFitter, found: Indices, evidence_for: Callable[[Members], MapEvidence]
+    fitter: EnsembleFitter, found: Indices, evidence_for: Callable[[Members], MapEvidence]
 ) -> dict[str, Success]:
-    """The success of a map stitched from blocks, each mapped without the occurrences in and near
-    it.
+    """The success of a map stitched from blocks, each mapped without its nearby occurrences.
 
-    Occurrences are ranked only against ground that was held out too. Trees mark down the barren
-    ground that they were trained on, and against that any unseen cell would look good.
+    Occurrences are ranked only against cells that were held out too. Trees give low scores to the
+    barren cells that they were trained on, and against those any unseen cell would look good.
     `evidence_for` retrains whatever depends on a fold's fault law.
     """
-    blocks, count = teacher.blocks, len(found)
+    blocks, count = fitter.blocks, len(found)
     reference = np.random.default_rng(0).permutation(blocks.ground.counted)[:REFERENCE_CELLS]
     cells, among = np.append(found, reference), slice(count, None)
 
-    def fold(split: tuple[np.ndarray, np.ndarray]) -> dict[str, Floats]:
-        held, usable = split
-        if teacher.method in TAUGHT and not usable[found].any():
-            return {MAP: np.full(held[cells].sum(), 0.5)}
-        members = teacher.fit(found, usable)
+    def map_fold(split: tuple[np.ndarray, np.ndarray]) -> dict[str, Floats]:
+        is_held_out, usable = split
+        if fitter.method in TAUGHT and not usable[found].any():
+            return {MAP: np.full(is_held_out[cells].sum(), 0.5)}
+        members = fitter.fit(found, usable)
         maps = members.maps(evidence_for(members), cells)
         maps = {MAP: members.combined(maps, among)} | (maps if len(maps) > 1 else {})
         return {
-            name: percentile(values[held[cells]], values[among]) for name, values in maps.items()
+            name: percentile(values[is_held_out[cells]], values[among])
+            for name, values in maps.items()
         }
 
-    splits = list(blocks.splits(found, FOLDS, teacher.seed))
-    done = parallel.map_cluster("Scoring on unseen blocks", fold, splits)
-    order = np.argsort(np.concatenate([np.flatnonzero(held[cells]) for held, _ in splits]))
+    splits = list(blocks.splits(found, FOLDS, fitter.seed))
+    results = parallel.map_cluster("Scoring on unseen blocks", map_fold, splits)
+    order = np.argsort(
+        np.concatenate([np.flatnonzero(is_held_out[cells]) for is_held_out, _ in splits])
+    )
     # A member that some folds lack has no fair score.
-    names = [name for name in done[0] if all(name in one for one in done)]
-    stitched = {name: np.concatenate([one[name] for one in done])[order] for name in names}
+    names = [name for name in results[0] if all(name in result for result in results)]
+    stitched = {name: np.concatenate([result[name] for result in results])[order] for name in names}
     return {
-        name: Success(standing(values[:count], values[among]), blocks.block[found])
+        name: Success(rank_range(values[:count], values[among]), blocks.block[found])
         for name, values in stitched.items()
     }
 
@@ -89,20 +91,22 @@ def held_out(
 def success_of(values: np.ndarray, found: Indices, blocks: ValidationBlocks) -> Success:
     """For a map that saw none of these occurrences. A blank is lowest."""
     values = np.nan_to_num(values, nan=-np.inf)
-    return Success(standing(values[found], values[blocks.ground.counted]), blocks.block[found])
+    return Success(rank_range(values[found], values[blocks.ground.counted]), blocks.block[found])
 
 
 def baselines(
     terrain: EvidenceLayers, found: Indices, blocks: ValidationBlocks
 ) -> dict[str, Success]:
     ground, sites = terrain.ground, terrain.survey.samples[["x", "y"]].to_numpy()
-    tenth = KDTree(sites).query(
+    to_tenth_sample = KDTree(sites).query(
         ground.lattice.centres(ground.cells), [min(10, len(sites))], workers=parallel.workers()
     )[0]
-    maps = {"pathfinder mean": terrain.pathfinder_mean, "sample density": -tenth[:, 0]}
+    maps = {"pathfinder mean": terrain.pathfinder_mean, "sample density": -to_tenth_sample[:, 0]}
     if terrain.fault_distance is not None:
         maps["fault distance"] = -terrain.fault_distance
-    irons = [name for name in terrain.grids if (one := analyte(name)) and one.element == "Fe"]
-    if irons:
-        maps["iron"] = terrain.grids[irons[0]][ground.mask]
+    iron_names = [
+        name for name in terrain.grids if (assayed := analyte(name)) and assayed.element == "Fe"
+    ]
+    if iron_names:
+        maps["iron"] = terrain.grids[iron_names[0]][ground.mask]
     return {name: success_of(values, found, blocks) for name, values in maps.items()}

@@ -13,28 +13,27 @@ SHARES = (0.1, 0.2, 0.3)
 FEWEST_CLUSTERS = 3
 
 
-def standing(values: np.ndarray, among: np.ndarray) -> Floats:
+def rank_range(values: np.ndarray, among: np.ndarray) -> Floats:
     """Two rows: the share of `among` that is below each value, and that is not above it."""
     ordered = np.sort(among)
-    return np.array([np.searchsorted(ordered, values, side) for side in ("left", "right")]) / len(
-        among
-    )
+    counts = [np.searchsorted(ordered, values, side) for side in ("left", "right")]
+    return np.array(counts) / len(among)
 
 
 def percentile(values: np.ndarray, among: np.ndarray | None = None) -> Floats:
     """From 0 to 1. Ties share the middle of their ranks."""
-    return np.asarray(standing(values, values if among is None else among).mean(axis=0))
+    return np.asarray(rank_range(values, values if among is None else among).mean(axis=0))
 
 
 @dataclass(frozen=True)
 class Success:
-    """`ranks` is the `standing` of each occurrence's cell in a map, and `cluster` is its block."""
+    """`ranks` is the `rank_range` of each occurrence in a map, and `cluster` is its block."""
 
     ranks: Floats
     cluster: np.ndarray
 
     def captured(self, share: float) -> Floats:
-        """Whether each lies in that top share of the area. A tie across the edge counts in part."""
+        """Whether each occurrence is in the top `share` of the area. A tie counts in part."""
         low, high = self.ranks
         return np.asarray(((high - (1 - share)) / np.maximum(high - low, 1e-9)).clip(0, 1))
 
@@ -45,15 +44,15 @@ class Success:
     def scores(self) -> dict[str, float]:
         """The area under the curve is the occurrences' mean percentile. Each has a 95% interval."""
         measures = {"auc": self.ranks.mean(axis=0)} | {
-            f"top_{s * 100:.0f}": self.captured(s) for s in SHARES
+            f"top_{share * 100:.0f}": self.captured(share) for share in SHARES
         }
         scores, clusters = {}, pd.Series(self.cluster, dtype="str")
-        for name, each in measures.items():
-            scores[name] = float(each.mean())
+        for name, values in measures.items():
+            scores[name] = float(values.mean())
             if clusters.nunique() >= FEWEST_CLUSTERS:
-                found = paired_bootstrap(each, np.ones(len(each)), clusters)
-                # A few blocks that all agree have no spread, yet prove little.
-                unlucky = 0.025 ** (1 / found.groups) if name != "auc" else 1.0
-                scores[f"{name}_low"] = float(np.clip(found.low, 0, unlucky))
-                scores[f"{name}_high"] = float(np.clip(found.high, 1 - unlucky, 1))
+                interval = paired_bootstrap(values, np.ones(len(values)), clusters)
+                # Blocks that all agree have no spread, so the exact binomial bound applies too.
+                exact_bound = 0.025 ** (1 / interval.groups) if name != "auc" else 1.0
+                scores[f"{name}_low"] = float(np.clip(interval.low, 0, exact_bound))
+                scores[f"{name}_high"] = float(np.clip(interval.high, 1 - exact_bound, 1))
         return scores

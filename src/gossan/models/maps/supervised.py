@@ -1,6 +1,6 @@
 """Bagged trees and a regression, which tell occurrences from ground drawn at random.
 
-That ground is unlabelled, and not barren: some of it will hide more.
+That ground is unlabelled, and not known to be barren: some of it holds undiscovered deposits.
 """
 
 from collections.abc import Sequence
@@ -17,14 +17,14 @@ from gossan.models.learners.trained import prepared, scales_of
 from gossan.models.maps.evidence_layers import CATCHMENT, DISTRICT, EvidenceLayers
 
 TREES, QUICK_TREES = 200, 25
-UNLABELLED = 1500
+UNLABELLED_CELLS = 1500
 """The cells that each tree draws."""
 
-FREEDOM = 5
-"""The inverse of the regression's penalty."""
+INVERSE_PENALTY = 5
+"""Of the regression: scikit-learn's C."""
 
-FURTHEST = 3
-"""In standard deviations."""
+CLIP_AT = 3
+"""The regression's features are clipped to this many standard deviations."""
 
 CELLS_AT_ONCE = 20_000
 
@@ -43,13 +43,14 @@ def describe(
     ground, blank = terrain.ground, np.full(terrain.ground.mask.shape, np.nan, np.float32)
     rasters = [terrain.scores.get(name, blank) for name in elements]
     rasters += [terrain.extras.get(name, blank) for name in layers]
-    # Twice over, so that the few columns that sum up the pathfinders are not lost among the rest.
+    # These two summarise the pathfinders. They are repeated so that the trees try them more often.
     rasters += [ground.raster(terrain.pathfinder_mean), ground.raster(anomaly)] * 2
-    rows = np.empty((int(ground.mask.sum()), 3 * len(rasters) + 3 * faults), np.float32)
+    fault_columns = 3 if faults else 0
+    rows = np.empty((int(ground.mask.sum()), 3 * len(rasters) + fault_columns), np.float32)
 
-    def fill(at: int) -> None:
-        around = [terrain.smoothed(rasters[at], scale) for scale in (CATCHMENT, DISTRICT)]
-        rows[:, 3 * at : 3 * at + 3] = np.column_stack([rasters[at][ground.mask], *around])
+    def fill(index: int) -> None:
+        around = [terrain.smoothed(rasters[index], scale) for scale in (CATCHMENT, DISTRICT)]
+        rows[:, 3 * index : 3 * index + 3] = np.column_stack([rasters[index][ground.mask], *around])
 
     parallel.map_threads("Describing the ground", fill, range(len(rasters)))
     if faults:
@@ -67,20 +68,20 @@ def grow_trees(rows: np.ndarray, found: Indices, area: Indices, seed: int, quick
         tree = ExtraTreeClassifier(
             min_samples_leaf=5, max_features=0.15, random_state=random.integers(2**31)
         )
-        grown.append(tree.fit(*_drawn(rows, found, random.choice(area, UNLABELLED))))
+        grown.append(tree.fit(*_training_set(rows, found, random.choice(area, UNLABELLED_CELLS))))
     return forest.as_arrays(grown)
 
 
 def fit_regression(
     rows: np.ndarray, found: Indices, area: Indices, seed: int, quick: bool
 ) -> Arrays:
-    """Logistic, and so firmly shrunk that it adds up many weak signs, which trees cannot."""
-    drawn = np.random.default_rng(seed).choice(area, UNLABELLED * (1 if quick else 4))
-    values, label, weight = _drawn(rows, found, drawn)
+    """A strongly penalised logistic regression. It adds up many weak signs, as trees cannot."""
+    drawn = np.random.default_rng(seed).choice(area, UNLABELLED_CELLS * (1 if quick else 4))
+    values, label, weight = _training_set(rows, found, drawn)
     arrays = scales_of(rows[drawn])
     # Lighter samples are a stronger penalty, which scikit-learn's versions name differently.
     fitted = LogisticRegression().fit(
-        prepared(values, arrays, FURTHEST), label, FREEDOM * weight / len(drawn)
+        prepared(values, arrays, CLIP_AT), label, INVERSE_PENALTY * weight / len(drawn)
     )
     return arrays | {"slopes": fitted.coef_[0]}
 
@@ -88,7 +89,7 @@ def fit_regression(
 LEARNERS = {"trees": grow_trees, "regression": fit_regression}
 
 
-def _drawn(
+def _training_set(
     rows: np.ndarray, found: Indices, drawn: Indices
 ) -> tuple[np.ndarray, np.ndarray, Floats]:
     """Rows, labels, and weights that make the two kinds count alike."""
@@ -96,13 +97,13 @@ def _drawn(
     return rows[np.append(found, drawn)], label, np.where(label, len(drawn) / len(found), 1)
 
 
-def likeness(arrays: Arrays, rows: np.ndarray) -> Floats:
-    """How like the occurrences either learner finds each row."""
+def predict(arrays: Arrays, rows: np.ndarray) -> Floats:
+    """Either learner's score for each row. The higher, the more like the occurrences."""
     if "slopes" in arrays:
         return np.concatenate(
             [
-                prepared(rows[p], arrays, FURTHEST) @ arrays["slopes"]
-                for p in parallel.slices(len(rows), CELLS_AT_ONCE)
+                prepared(rows[piece], arrays, CLIP_AT) @ arrays["slopes"]
+                for piece in parallel.slices(len(rows), CELLS_AT_ONCE)
             ]
         )
     vote, pieces = forest.read(arrays), parallel.slices(len(rows), CELLS_AT_ONCE)

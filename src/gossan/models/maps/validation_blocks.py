@@ -21,7 +21,7 @@ FEWEST_BLOCKS = 25
 
 @dataclass(frozen=True)
 class ValidationBlocks:
-    """`block` is that of each of the ground's cells."""
+    """`block` is the number of each mapped cell's block. `size` and `buffer` are lengths."""
 
     ground: SurveyMask
     size: float
@@ -32,8 +32,8 @@ class ValidationBlocks:
     def of(
         cls, ground: SurveyMask, metre: float, size: float | None, buffer: float | None
     ) -> "ValidationBlocks":
-        fitting = np.sqrt(ground.mask.sum() / FEWEST_BLOCKS) * ground.lattice.cell
-        size = size or two_figures(min(BLOCK * metre, fitting), metre)
+        size_for_fewest = np.sqrt(ground.mask.sum() / FEWEST_BLOCKS) * ground.lattice.cell
+        size = size or two_figures(min(BLOCK * metre, size_for_fewest), metre)
         column, row = np.floor(ground.lattice.centres(ground.cells) / size).T
         block = pd.factorize(column + 1j * row)[0]
         return cls(ground, size, BUFFER * size if buffer is None else buffer, block)
@@ -43,14 +43,13 @@ class ValidationBlocks:
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each fold, which cells are held out, and which may be learnt from.
 
-        The blocks with the occurrences `found` are dealt evenly.
+        The blocks that have the occurrences `found` are spread evenly over the folds.
         """
         names = pd.Series(np.arange(self.block.max() + 1), dtype="str")
-        has_ore = np.bincount(self.block[found], minlength=len(names)).astype(float)
-        fold = folds_by_group(names, folds, seed, has_ore)[self.block]
+        occurrences = np.bincount(self.block[found], minlength=len(names)).astype(float)
+        fold = folds_by_group(names, folds, seed, occurrences)[self.block]
         for number in np.unique(fold):
-            apart = ndimage.distance_transform_edt(self.ground.raster(fold == number) != 1)
-            yield (
-                fold == number,
-                apart[self.ground.mask] * self.ground.lattice.cell > self.buffer * ROUND_OFF,
-            )
+            held_out = fold == number
+            cells_away = ndimage.distance_transform_edt(self.ground.raster(held_out) != 1)
+            distance = cells_away[self.ground.mask] * self.ground.lattice.cell
+            yield held_out, distance > self.buffer * ROUND_OFF

@@ -21,18 +21,20 @@ def held_out_rocks(
 ) -> pd.DataFrame:
     """The held-out table (see `validation`) of logs against logged rock, with each piece's `class`.
 
-    The classes saw no label, so all holes share them. What is held out is the reading of a class
-    as a rock: the one that it mostly is in the other folds' holes. For new holes logged in the same
-    codes, it is the one that it mostly is in `fitted`, the held-out table of the fit.
+    The classes saw no label, so all holes share them. What is held out is the translation of a
+    class to a rock: its commonest rock in the other folds. New holes that are logged in the same
+    codes take the translation from `fitted`, the held-out table of the fit.
     """
     pieces = side_by_side(logs[[*INTERVAL, "rock_1"]], logged)
     pieces = pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
     pieces["group"], pieces["fold"] = pieces["hole"], folds_by_group(pieces["hole"])
-    known = pieces
+    reference = pieces
     if fitted is not None and pieces["truth"].isin(fitted["truth"].unique()).mean() >= 0.5:
-        known = pd.concat([pieces.assign(fold=1), fitted.assign(fold=0)], ignore_index=True)
-    pieces["prediction"] = commonest_elsewhere(known, known["class"])[: len(pieces)]
-    pieces["baseline"] = commonest_elsewhere(known, pd.Series(0, known.index))[: len(pieces)]
+        reference = pd.concat([pieces.assign(fold=1), fitted.assign(fold=0)], ignore_index=True)
+    pieces["prediction"] = commonest_elsewhere(reference, reference["class"])[: len(pieces)]
+    pieces["baseline"] = commonest_elsewhere(reference, pd.Series(0, reference.index))[
+        : len(pieces)
+    ]
     return pieces
 
 
@@ -46,8 +48,11 @@ def class_agreement(held_out: pd.DataFrame) -> dict[str, float]:
 
 
 def logged_contacts(stretches: SampledRuns, logged: pd.DataFrame) -> pd.DataFrame:
-    """A row per sample (hole, from, to) of the holes fit to score, and whether its top is a
-    contact: those holes have 25 samples or more, and fewer contacts than a third of them."""
+    """hole, from, to and `contact`: whether the logged rock changes at each sample's top.
+
+    Only holes that can be scored are kept: those with 25 samples or more, and with contacts at
+    fewer than a third of them.
+    """
     samples = pd.DataFrame(
         {"hole": stretches.names[stretches.hole], "from": stretches.top, "to": stretches.bottom}
     )
@@ -62,8 +67,8 @@ def logged_contacts(stretches: SampledRuns, logged: pd.DataFrame) -> pd.DataFram
 def contact_hits(boundaries: pd.DataFrame, samples: pd.DataFrame) -> dict[str, float]:
     """The share of logged contacts that are hit, and the share that random edges would hit.
 
-    Each hole offers as many of its strongest boundaries as it has contacts, and each of those goes
-    to its nearest sample edge. `samples` comes from `logged_contacts`.
+    A hole with n contacts is scored on its n strongest boundaries, each moved to the nearest sample
+    edge. `samples` comes from `logged_contacts`.
     """
     if samples.empty:
         return {}
@@ -71,10 +76,10 @@ def contact_hits(boundaries: pd.DataFrame, samples: pd.DataFrame) -> dict[str, f
     holes = samples.groupby("hole")["contact"]
     contacts = holes.sum()
     rank = boundaries.groupby("hole")["strength"].rank(method="first", ascending=False)
-    offered = boundaries[rank <= boundaries["hole"].map(contacts).astype(float)]
+    strongest = boundaries[rank <= boundaries["hole"].map(contacts).astype(float)]
     middles = along_holes(hole, (samples["from"] + samples["to"]) / 2)
     edge = np.searchsorted(
-        middles, along_holes(names.get_indexer(offered["hole"]), offered["depth"])
+        middles, along_holes(names.get_indexer(strongest["hole"]), strongest["depth"])
     )
     hits = np.append(samples["contact"], False)[np.unique(edge)].sum()
     return {

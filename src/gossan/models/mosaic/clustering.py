@@ -1,4 +1,4 @@
-"""Sorting leaves into classes."""
+"""Sorting a mosaic's finest units into classes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,12 +22,12 @@ MOST_CLASSES_FOUND = 12
 CLEAR_ELBOW = 3.0
 """A count of classes is natural when the last class helps this many times more than any next."""
 
-FITTED_LEAVES = 4000
+MOST_UNITS_FITTED = 4000
 
 
 @dataclass(frozen=True)
 class Centres:
-    """k-means classes. A leaf joins the nearest centre, judged by the signals that it has.
+    """k-means classes. A unit joins the nearest centre, judged by the signals that it has.
 
     `variance` is that of one signal about its class's centre.
     """
@@ -39,18 +39,20 @@ class Centres:
     def fit(
         cls, features: Floats, thickness: Floats, classes: int | None, usual: int, seed: int
     ) -> "Centres":
-        points, weights = _representatives(features, thickness, FITTED_LEAVES, seed)
+        points, weights = _coreset(features, thickness, MOST_UNITS_FITTED, seed)
         if classes is None:
-            classes = _natural_count(*_representatives(features, thickness, 600, seed)) or usual
-        means = KMeans(min(classes, len(points)), n_init=4, random_state=seed)
-        means.fit(points, sample_weight=weights)
-        return cls(means.cluster_centers_, means.inertia_ / weights.sum() / points.shape[1] + 1e-9)
+            classes = _natural_count(*_coreset(features, thickness, 600, seed)) or usual
+        k_means = KMeans(min(classes, len(points)), n_init=4, random_state=seed)
+        k_means.fit(points, sample_weight=weights)
+        return cls(
+            k_means.cluster_centers_, k_means.inertia_ / weights.sum() / points.shape[1] + 1e-9
+        )
 
     def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
         return np.asarray(self._distances(features, assayed).argmin(axis=1))
 
     def membership(self, features: Floats, assayed: NDArray[np.bool_]) -> Floats:
-        """Each class's probability, were the classes equally common round Gaussian clouds."""
+        """Each class's probability, taking the classes as equally common, spherical Gaussians."""
         return np.asarray(
             softmax(self._distances(features, assayed) / (-2 * self.variance), axis=1)
         )
@@ -75,28 +77,26 @@ class Estimated:
                 raise SettingsError("A classifier learns from labels: call fit(samples, labels).")
             codes, labels = pd.factorize(logged, sort=True)
             return cls(estimator.fit(features[codes >= 0], codes[codes >= 0]), labels)
-        found = estimator.fit_predict(features)
+        clusters = estimator.fit_predict(features)
         if not hasattr(estimator, "predict"):
-            estimator = KNeighborsClassifier(1).fit(features, found)
-        return cls(estimator, pd.Index(np.unique(found)))
+            estimator = KNeighborsClassifier(1).fit(features, clusters)
+        return cls(estimator, pd.Index(np.unique(clusters)))
 
     def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
         return np.asarray(self.estimator.predict(features))
 
 
-def _representatives(
-    features: Floats, thickness: Floats, most: int, seed: int
-) -> tuple[Floats, Floats]:
-    """Distinct points and weights that stand for the leaves, by length, in at most `most` rows.
+def _coreset(features: Floats, thickness: Floats, most: int, seed: int) -> tuple[Floats, Floats]:
+    """Distinct points and weights that stand for the units, by length, in at most `most` rows.
 
-    Half of the draws favour unusual leaves and count for less, so that a rare rock is not lost
+    Half of the draws favour unusual units and count for less, so that a rare rock is not lost
     (the lightweight coreset of Bachem, Lucic and Krause, 2018).
     """
     if len(features) > most:
-        oddness = thickness * ((features - features.mean(axis=0)) ** 2).sum(axis=1) + 1e-300
-        chance = (thickness / thickness.sum() + oddness / oddness.sum()) / 2
-        drawn = np.random.default_rng(seed).choice(len(features), most, p=chance)
-        features, thickness = features[drawn], (thickness / chance)[drawn]
+        dispersion = thickness * ((features - features.mean(axis=0)) ** 2).sum(axis=1) + 1e-300
+        probability = (thickness / thickness.sum() + dispersion / dispersion.sum()) / 2
+        drawn = np.random.default_rng(seed).choice(len(features), most, p=probability)
+        features, thickness = features[drawn], (thickness / probability)[drawn]
     points, which = np.unique(features.round(8), axis=0, return_inverse=True)
     return points, np.bincount(which, thickness).astype(float)
 
@@ -107,8 +107,9 @@ def _natural_count(points: Floats, weights: Floats) -> int | None:
         return len(points)
     copies = np.maximum(np.round(weights / weights.sum() * 600), 1).astype(int)
     gain = linkage(np.repeat(points, copies, axis=0), "ward")[::-1, 2] ** 2
-    left = gain[::-1].cumsum()[::-1] / gain.sum()
+    unexplained = gain[::-1].cumsum()[::-1] / gain.sum()
     for count in range(min(MOST_CLASSES_FOUND, len(points)), 1, -1):
-        if gain[count - 2] > CLEAR_ELBOW * gain[count - 1] and left[count - 1] < 0.15:
+        is_elbow = gain[count - 2] > CLEAR_ELBOW * gain[count - 1]
+        if is_elbow and unexplained[count - 1] < 0.15:
             return count
     return None

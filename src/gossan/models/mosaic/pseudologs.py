@@ -17,15 +17,17 @@ from gossan.spatial.holes.intervals import Overlay
 from gossan.spatial.mosaic.hierarchy import Mosaic
 from gossan.spatial.mosaic.sampled_runs import SampledRuns
 
-FAITHFUL = 0.9
+LEAST_MAIN_SHARE = 0.9
+"""The share of the length that must be in the main class of its domain, at the default scale."""
 
 
 @dataclass(frozen=True)
 class PseudoLogs:
-    """`samples` are the assayed ones, in the order of `stretches` and `signals`.
+    """`samples` are the assayed ones, in the order of the sampled runs and of `signals`.
 
-    `fitted` is the evidence from the model's own holes, where these are others. `taught` says
-    that the classes were learnt from logged rock, so that matching it here would prove nothing.
+    When the model is applied to new holes, `fitted` is the evidence from its training holes.
+    `taught` is true if the classes were learnt from logged rock, so that matching it here would
+    prove nothing.
     """
 
     model: DataMosaic
@@ -67,8 +69,14 @@ class PseudoLogs:
     def predictions(self) -> pd.DataFrame:
         """A row for each row of the assay table, blank where the ground has no class."""
         mosaic = self.mosaic
-        given = mosaic.labelled, mosaic.membership, mosaic.classes, self.samples, self.model.ranges_
-        return prediction_table(self.holes.listed, *given)
+        arguments = (
+            mosaic.labelled,
+            mosaic.membership,
+            mosaic.classes,
+            self.samples,
+            self.model.ranges_,
+        )
+        return prediction_table(self.holes.listed, *arguments)
 
     def evidence(self) -> Evidence:
         scores = self.class_scores.get(0, {})
@@ -83,13 +91,13 @@ class PseudoLogs:
 
     @property
     def scale(self) -> float:
-        """The scale to show first: the coarsest whose main classes still tell most of the story."""
-        faithful = [
+        """The scale to show first: the coarsest whose domains are still mostly of one class."""
+        pure_enough = [
             scale
             for scale, logs in self.by_scale.items()
-            if np.average(logs["share_1"], weights=logs["to"] - logs["from"]) >= FAITHFUL
+            if np.average(logs["share_1"], weights=logs["to"] - logs["from"]) >= LEAST_MAIN_SHARE
         ]
-        return max(faithful, default=min(self.by_scale))
+        return max(pure_enough, default=min(self.by_scale))
 
     @property
     def unlogged(self) -> pd.Series:
@@ -106,13 +114,15 @@ class PseudoLogs:
 
     @cached_property
     def sample_classes(self) -> pd.Series:
-        leaves = self.mosaic.leaves
-        return pd.Series(Overlay.of(self.samples[INTERVAL], leaves).dominant(leaves["rock"]))
+        finest_units = self.mosaic.leaves
+        return pd.Series(
+            Overlay.of(self.samples[INTERVAL], finest_units).dominant(finest_units["rock"])
+        )
 
     @cached_property
     def class_lengths(self) -> pd.Series:
-        leaves = self.mosaic.leaves
-        lengths = (leaves["to"] - leaves["from"]).groupby(leaves["rock"]).sum()
+        finest_units = self.mosaic.leaves
+        lengths = (finest_units["to"] - finest_units["from"]).groupby(finest_units["rock"]).sum()
         return lengths.reindex(self.mosaic.classes, fill_value=0.0)
 
     @cached_property
@@ -121,17 +131,17 @@ class PseudoLogs:
         if self.logged is None or self.taught:
             return {}
         by_scale = {0.0: self.mosaic.pseudologs(0)} | self.by_scale
-        shared = {
+        tables = {
             s: agreement.held_out_rocks(
                 logs, self.logged, self.fitted.held_out if self.fitted else None
             )
             for s, logs in by_scale.items()
         }
-        return {scale: lengths for scale, lengths in shared.items() if len(lengths)}
+        return {scale: table for scale, table in tables.items() if len(table)}
 
     @cached_property
     def class_scores(self) -> dict[float, dict[str, float]]:
-        return {s: agreement.class_agreement(shared) for s, shared in self.held_out.items()}
+        return {scale: agreement.class_agreement(table) for scale, table in self.held_out.items()}
 
     @cached_property
     def contact_scores(self) -> dict[str, float]:

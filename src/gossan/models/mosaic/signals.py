@@ -36,7 +36,8 @@ class Signals:
 
 @dataclass(frozen=True)
 class SignalRecipe:
-    """All that was learnt about turning `parts` (logged) and `others` (as they are) into signals.
+    """The fitted transform from variables to signals. `parts` are taken as logarithms or log-
+    ratios, and `others` as they are.
 
     With alr, the denominator is the last part. `smallest` is each part's least positive value,
     which is the limit that a zero is taken to lie below.
@@ -89,19 +90,19 @@ class SignalRecipe:
 
     def _unscaled(self, columns: Mapping[str, Numbers]) -> Signals:
         logs, below = _logs(columns, self.parts, self.smallest)
-        known = ~np.isnan(logs)
+        assayed = ~np.isnan(logs)
         filled = self.model.impute(logs, below) if self.parts else logs
-        logs = np.where(known, filled, np.nan)
+        logs = np.where(assayed, filled, np.nan)
         basis = contrasts(self.transform, len(self.parts))
         features = filled @ basis
-        curves = features if known.all() else self._curves(logs, basis)
-        plain = _stack([columns[header].values for header in self.others], len(logs))
-        curves = np.hstack([curves, plain])
+        curves = features if assayed.all() else self._curves(logs, basis)
+        untransformed = _stack([columns[header].values for header in self.others], len(logs))
+        curves = np.hstack([curves, untransformed])
         return Signals(
-            np.hstack([features, plain]),
+            np.hstack([features, untransformed]),
             ~np.isnan(curves),
             curves,
-            np.hstack([np.exp(logs), plain]),
+            np.hstack([np.exp(logs), untransformed]),
         )
 
     def _standardised(self, raw: Signals) -> Signals:
@@ -157,7 +158,8 @@ def plan(
                 f"{header} is not above zero, so it has no logarithm. Use --transform none."
             )
     if setting == "auto":
-        return tuple(parts), "clr" if len(parts) >= FEWEST_FOR_RATIOS and not grades else "log"
+        use_ratios = len(parts) >= FEWEST_FOR_RATIOS and not grades
+        return tuple(parts), "clr" if use_ratios else "log"
     if setting != "log" and len(parts) < 2:
         raise SettingsError("Log-ratios need at least two variables.")
     return tuple(parts), setting

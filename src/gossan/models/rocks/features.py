@@ -27,11 +27,13 @@ SHORT, MIDDLE, LONG = 5, 9, 21
 
 
 def table_of(columns: Mapping[tuple[str, str, str], object]) -> Features:
-    return pd.DataFrame({key: np.asarray(one, np.float32) for key, one in columns.items()})
+    return pd.DataFrame({key: np.asarray(values, np.float32) for key, values in columns.items()})
 
 
 def log_floors(values: pd.DataFrame) -> dict[str, float]:
-    """What a zero counts as, for each variable that is taken as a log: the most abundant first."""
+    """The value that replaces zero in each variable whose logarithm is taken, the most abundant
+    first.
+    """
     parts = [name for name in values if is_concentration(name) and values[name].max() > 0]
     positive = values[parts].where(values[parts] > 0)
     order = (positive.median() * positive.count()).sort_values(ascending=False, kind="stable").index
@@ -59,8 +61,10 @@ def down_hole(
         "anomaly": logs - long,
     }
     columns = {(MEASURED, name, name): samples[name] for name in variables}
-    for top, bottom in combinations(list(floors)[:RATIO_PARTS], 2):
-        columns[RATIOS, top, f"{top}/{bottom}"] = logs[top] - logs[bottom]
+    for numerator, denominator in combinations(list(floors)[:RATIO_PARTS], 2):
+        columns[RATIOS, numerator, f"{numerator}/{denominator}"] = (
+            logs[numerator] - logs[denominator]
+        )
     for title, table in context.items():
         columns |= {(CONTEXT, name, f"{name}, {title}"): table[name] for name in variables}
     columns[POSITION, "", "depth"] = samples["depth"]

@@ -1,5 +1,4 @@
-"""Scores on unseen holes, beside a plain forest's; what the classifier relies on; where the log is
-in doubt."""
+"""Validating a rock classifier: scores on unseen holes, importances, and intervals to relog."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,11 +25,14 @@ BINS = 10
 
 OVERALL = "(all rocks)"
 
+INTACT = ("", "intact")
+"""The group that has no features, so that shuffling it gives the reference accuracy."""
+
 
 @dataclass(frozen=True)
 class Validation:
     """`held_out` is the table that `validation` describes, with a row per labelled sample, its
-    `confidence`, and what the other classifiers said as `down-hole` and `blocks`.
+    `confidence`, and the other classifiers' predictions as `down-hole` and `blocks`.
     The importances have a row per group of features, and a column per rock."""
 
     held_out: pd.DataFrame
@@ -74,42 +76,45 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
     groups = holes_and_twins(known.samples.iloc[labelled])
     table["fold"] = fold = folds_by_group(groups, folds, trainer.seed)
     probabilities = {role: np.full((len(known.samples), len(classes)), np.nan) for role in roles}
-    plain, measured = np.empty(len(labelled), object), known.down_hole[MEASURED].to_numpy()
+    baseline_prediction, measured = (
+        np.empty(len(labelled), object),
+        known.down_hole[MEASURED].to_numpy(),
+    )
 
-    def work(task: tuple[Role | None, int]) -> tuple[np.ndarray, pd.DataFrame | None]:
+    def predict_fold(task: tuple[Role | None, int]) -> tuple[np.ndarray, pd.DataFrame | None]:
         role, number = task
         seen, unseen = labelled[fold != number], labelled[fold == number]
         if role is None:
-            baseline = forest.grown(measured[seen], trainer.rock.iloc[seen], trainer.seed)
-            return baseline.predict(measured[unseen]), None
+            plain_forest = forest.grown(measured[seen], trainer.rock.iloc[seen], trainer.seed)
+            return plain_forest.predict(measured[unseen]), None
         if not len(rows := trainer.serves(role, unseen)):
             return np.empty((0, len(classes))), None
         fitted = trainer.fit(role, logged[~holes.iloc[logged].isin(holes.iloc[unseen].unique())])
         features = known.features(role, rows, fitted.nearby)
-        said = fitted.trees.probabilities(features.to_numpy(), classes)
+        predicted = fitted.trees.probabilities(features.to_numpy(), classes)
         if role != roles[0]:
-            return said, None
-        return said, _shuffled(fitted.trees, features, trainer.rock.iloc[rows], trainer.seed)
+            return predicted, None
+        return predicted, _correct_when_shuffled(
+            fitted.trees, features, trainer.rock.iloc[rows], trainer.seed
+        )
 
     tasks = [(role, number) for role in (*roles, None) for number in range(1, folds + 1)]
-    answers, shuffled = zip(
-        *parallel.map_cluster("Scoring on unseen holes", work, tasks), strict=True
+    predictions, shuffled = zip(
+        *parallel.map_cluster("Scoring on unseen holes", predict_fold, tasks), strict=True
     )
-    for (role, number), said in zip(tasks, answers, strict=True):
+    for (role, number), predicted in zip(tasks, predictions, strict=True):
         if role is None:
-            plain[fold == number] = said
+            baseline_prediction[fold == number] = predicted
         else:
-            probabilities[role][trainer.serves(role, labelled[fold == number])] = said
+            probabilities[role][trainer.serves(role, labelled[fold == number])] = predicted
     best = np.where(
         np.isnan(probabilities[roles[0]]), probabilities["down-hole"], probabilities[roles[0]]
     )[labelled]
     table["prediction"], table["confidence"] = likeliest(best, classes), best.max(axis=1)
-    table["baseline"] = pd.array(plain, "str")
+    table["baseline"] = pd.array(baseline_prediction, "str")
     for role in roles[1:]:
         table[role] = likeliest(probabilities[role][labelled], classes)
-    right = pd.concat(shuffled)
-    lost = right.drop(columns=[("", "intact")]).rsub(right["", "intact"], axis=0)
-    permutation = pd.concat([lost.mean().rename(OVERALL), lost.groupby(level=0).mean().T], axis=1)
+    permutation = _permutation_importance(pd.concat(shuffled))
     return Validation(
         table.reset_index(drop=True),
         pd.DataFrame(best, columns=classes),
@@ -118,31 +123,41 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
     )
 
 
+def _permutation_importance(correct: pd.DataFrame) -> pd.DataFrame:
+    """The accuracy lost by shuffling each group of features, over all rocks and for each."""
+    lost = correct.drop(columns=[INTACT]).rsub(correct[INTACT], axis=0)
+    return pd.concat([lost.mean().rename(OVERALL), lost.groupby(level=0).mean().T], axis=1)
+
+
 def likeliest(probabilities: Floats, classes: Sequence[str]) -> pd.api.extensions.ExtensionArray:
     best = np.where(np.isnan(probabilities[:, 0]), -1, np.nan_to_num(probabilities).argmax(axis=1))
     return pd.array([*classes, None], "str").take(best)
 
 
-def _groups(columns: pd.MultiIndex) -> dict[tuple[str, str], np.ndarray]:
+def _feature_groups(columns: pd.MultiIndex) -> dict[tuple[str, str], np.ndarray]:
     """The features of each family, and those of each variable. A ratio belongs to both its
     parts."""
     family, variable, name = (columns.get_level_values(level) for level in range(3))
-    groups = {("family", one): np.asarray(family == one) for one in family.unique()}
-    for one in filter(None, variable.unique()):
-        groups["variable", one] = np.asarray((variable == one) | name.str.endswith(f"/{one}"))
+    groups = {("family", member): np.asarray(family == member) for member in family.unique()}
+    for member in filter(None, variable.unique()):
+        groups["variable", member] = np.asarray(
+            (variable == member) | name.str.endswith(f"/{member}")
+        )
     return groups
 
 
-def _shuffled(trees: Trained, features: Features, rock: pd.Series, seed: int) -> pd.DataFrame:
-    """Whether each of some samples is called rightly, intact and with each group shuffled."""
+def _correct_when_shuffled(
+    trees: Trained, features: Features, rock: pd.Series, seed: int
+) -> pd.DataFrame:
+    """For some samples, whether each is predicted correctly when each group is shuffled."""
     random = np.random.default_rng(seed)
     rows = random.permutation(len(rock))[:ROWS_TO_PERMUTE]
     values, truth = features.to_numpy()[rows], rock.to_numpy()[rows]
-    others, right = features.to_numpy()[random.permutation(len(rock))[: len(rows)]], {}
-    for group, own in {("", "intact"): np.zeros(1, bool), **_groups(features.columns)}.items():
-        probabilities = trees.probabilities(np.where(own, others, values), trees.classes)
-        right[group] = np.array(trees.classes)[probabilities.argmax(axis=1)] == truth
-    return pd.DataFrame(right, truth, dtype=float)
+    shuffled, correct = features.to_numpy()[random.permutation(len(rock))[: len(rows)]], {}
+    for group, in_group in {INTACT: np.zeros(1, bool), **_feature_groups(features.columns)}.items():
+        probabilities = trees.probabilities(np.where(in_group, shuffled, values), trees.classes)
+        correct[group] = np.array(trees.classes)[probabilities.argmax(axis=1)] == truth
+    return pd.DataFrame(correct, truth, dtype=float)
 
 
 def gini_importance(features: Features, rock: pd.Series, seed: int) -> pd.DataFrame:
@@ -152,7 +167,10 @@ def gini_importance(features: Features, rock: pd.Series, seed: int) -> pd.DataFr
         features.to_numpy()[rows], rock.iloc[rows], seed, n_estimators=60, min_samples_leaf=3
     )
     decrease = forest.gini_decrease(grown)
-    sums = {group: decrease[own].sum(axis=0) for group, own in _groups(features.columns).items()}
+    sums = {
+        group: decrease[in_group].sum(axis=0)
+        for group, in_group in _feature_groups(features.columns).items()
+    }
     sums |= {("feature", key[2]): row for key, row in zip(features.columns, decrease, strict=True)}
     table = pd.DataFrame(sums, grown.classes_).T
     table.insert(0, OVERALL, table.sum(axis=1), allow_duplicates=True)
@@ -165,11 +183,10 @@ def relogging_candidates(held_out: pd.DataFrame) -> pd.DataFrame:
     doubted = held_out[
         (held_out["confidence"] >= CONFIDENT) & (held_out["prediction"] != held_out["truth"])
     ]
-    runs = (
-        join_touching(doubted.assign(pair=doubted["truth"] + "\n" + doubted["prediction"]), "pair")
-        if len(doubted)
-        else doubted
-    )
+    runs = doubted
+    if len(doubted):
+        pair = doubted["truth"] + "\n" + doubted["prediction"]
+        runs = join_touching(doubted.assign(pair=pair), "pair")
     overlay = Overlay.of(runs, doubted)
     runs = runs[INTERVAL].assign(
         logged=overlay.dominant(doubted["truth"]),

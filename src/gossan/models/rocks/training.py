@@ -1,5 +1,7 @@
-"""Fitting the three classifiers to some holes. All that sees a label is fitted here, so a fold that
-is kept out of `rows` is kept out of everything."""
+"""Fitting the three rock classifiers to some holes.
+
+Everything that sees a label is fitted here, so a fold that is left out of `rows` cannot leak.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +13,7 @@ import pandas as pd
 from gossan.arrays import XYZ, Indices
 from gossan.models.learners.trained import Trained
 from gossan.models.rocks.features import Features
-from gossan.models.rocks.nearby import NeighbourFeatures, indicators
+from gossan.models.rocks.neighbour_features import NeighbourFeatures, indicators
 from gossan.models.validation import folds_by_group
 
 Role = Literal["placed", "down-hole", "blocks"]
@@ -19,7 +21,7 @@ Role = Literal["placed", "down-hole", "blocks"]
 for places with no sample."""
 
 INNER_FOLDS = 3
-REDUCED_EVERY = 4
+REDUCED_STRIDE = 4
 
 MOST_OF_A_ROCK = 6000
 """A common rock is thinned to this many samples, which are weighted to stand for the rest."""
@@ -50,9 +52,9 @@ def fitted_to_rocks(
 
 @dataclass(frozen=True)
 class SampleFeatures:
-    """Samples with all that can be worked out for them without a label, each a row per sample.
+    """Samples, and the features that need no label. Each table has a row per sample.
 
-    `samples` has hole, from, to, x, y, z and depth. `logs` are the variables, most as logs.
+    `samples` has hole, from, to, x, y, z and depth. `logs` are the variables, most as logarithms.
     """
 
     samples: pd.DataFrame
@@ -73,44 +75,44 @@ class SampleFeatures:
         return SampleFeatures(*(table.iloc[rows] for table in tables))
 
     def with_bare(self, places: pd.DataFrame) -> "SampleFeatures":
-        """With more rows at the end, for ground that has no assays."""
+        """Append rows for `places`, which have no assays."""
         samples = pd.concat([self.samples, places[self.samples.columns]], ignore_index=True)
         others = self.logs, self.down_hole, self.kriged
         return SampleFeatures(samples, *(table.reindex(samples.index) for table in others))
 
-    def own_features(self, role: Role, rows: Indices) -> Features:
-        """Those that need no label. They come first."""
+    def label_free_features(self, role: Role, rows: Indices) -> Features:
+        """The features that need no label. They are the first columns of `features`."""
         tables = [self.down_hole] if role == "down-hole" else [self.down_hole, self.kriged]
         return pd.concat([table.iloc[rows] for table in tables], axis=1).reset_index(drop=True)
 
     def features(self, role: Role, rows: Indices, nearby: NeighbourFeatures | None) -> Features:
         samples = self.samples.iloc[rows]
         if nearby is None:
-            return self.own_features(role, rows)
+            return self.label_free_features(role, rows)
         if role == "blocks":
             return nearby.of_places(samples[XYZ].to_numpy(), samples["hole"])
-        return pd.concat([self.own_features(role, rows), nearby.of_samples(samples)], axis=1)
+        return pd.concat([self.label_free_features(role, rows), nearby.of_samples(samples)], axis=1)
 
 
 def with_fewer(table: pd.DataFrame, variables: list[str], seed: int) -> pd.DataFrame:
-    """The samples with a fifth to nine tenths of the variables blanked, by chance, in each hole."""
+    """Blank a random fifth to nine tenths of the variables in each hole, but never all of them."""
     hole, random = pd.factorize(table["hole"])[0], np.random.default_rng(seed)
     draws = random.random((hole.max() + 1, len(variables)))
-    blank = (draws < random.uniform(0.2, 0.9, (len(draws), 1))) & (
-        draws < draws.max(axis=1, keepdims=True)
-    )
+    share_blanked = random.uniform(0.2, 0.9, (len(draws), 1))
+    always_kept = draws == draws.max(axis=1, keepdims=True)
+    blank = (draws < share_blanked) & ~always_kept
     return table.assign(**table[variables].mask(blank[hole]))
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedRole:
     trees: Trained
     nearby: NeighbourFeatures | None
 
 
 @dataclass(frozen=True)
 class Trainer:
-    """`rock` has a label for each of the known samples, or a blank.
+    """`rock` has a label for each sample, or a blank.
 
     `reduced` is the same samples as if each hole had been assayed for fewer variables. Some are
     added in training, or a variable that was never blank there would be read as zero when it is.
@@ -125,24 +127,30 @@ class Trainer:
 
     def serves(self, role: Role, rows: Indices) -> Indices:
         """Those of `rows` that a classifier can learn from, or be tried on."""
-        rows = rows if role == "blocks" else rows[self.known.assayed[rows]]
-        return rows if role == "down-hole" else rows[self.known.placed[rows]]
+        if role != "blocks":
+            rows = rows[self.known.assayed[rows]]
+        if role != "down-hole":
+            rows = rows[self.known.placed[rows]]
+        return rows
 
-    def fit(self, role: Role, rows: Indices) -> Fitted:
+    def fit(self, role: Role, rows: Indices) -> FittedRole:
         """A classifier that is calibrated on inner folds of the holes of `rows`."""
-        holes, own = self.known.samples["hole"], self.serves(role, rows)
-        fitted, trials = self._raw(role, rows), []
-        fold = folds_by_group(holes.iloc[own], INNER_FOLDS, self.seed)
-        for number in np.unique(fold) if np.ptp(fold) else ():
-            unseen = own[fold == number]
-            inner = self._raw(role, rows[~holes.iloc[rows].isin(holes.iloc[unseen].unique())])
+        holes, usable = self.known.samples["hole"], self.serves(role, rows)
+        fitted, trials = self._fit_uncalibrated(role, rows), []
+        fold = folds_by_group(holes.iloc[usable], INNER_FOLDS, self.seed)
+        inner_folds = np.unique(fold) if np.ptp(fold) else ()
+        for number in inner_folds:
+            unseen = usable[fold == number]
+            inner = self._fit_uncalibrated(
+                role, rows[~holes.iloc[rows].isin(holes.iloc[unseen].unique())]
+            )
             features = self.known.features(role, unseen, inner.nearby).to_numpy()
             trials.append((inner.trees, features, self.rock.iloc[unseen]))
-        # Blocks' probabilities are summed to volumes, so they must give back the weight that rare
-        # rocks were given. Down holes that would mean that such rocks were seldom named.
-        return Fitted(fitted.trees.calibrated(trials, leaning=role == "blocks"), fitted.nearby)
+        # Blocks' probabilities are summed to volumes, so calibration must undo the extra weight of
+        # rare rocks. Down holes it does not, or those rocks would seldom be predicted.
+        return FittedRole(fitted.trees.calibrated(trials, leaning=role == "blocks"), fitted.nearby)
 
-    def _raw(self, role: Role, rows: Indices) -> Fitted:
+    def _fit_uncalibrated(self, role: Role, rows: Indices) -> FittedRole:
         known, nearby = self.known, None
         if role != "down-hole":
             placed = self.serves("blocks", rows)
@@ -153,10 +161,13 @@ class Trainer:
         rows = self.serves(role, rows)
         features = known.features(role, rows, nearby).to_numpy()
         if role != "blocks" and known.logs.shape[1] > 1:
-            some = np.arange(0, len(rows), REDUCED_EVERY)
-            copies, own = features[some], self.reduced.own_features(role, rows[some])
-            copies[:, : own.shape[1]] = own
-            features, rows = np.vstack([features, copies]), np.append(rows, rows[some])
-        return Fitted(
+            copied = np.arange(0, len(rows), REDUCED_STRIDE)
+            copies, reduced_features = (
+                features[copied],
+                self.reduced.label_free_features(role, rows[copied]),
+            )
+            copies[:, : reduced_features.shape[1]] = reduced_features
+            features, rows = np.vstack([features, copies]), np.append(rows, rows[copied])
+        return FittedRole(
             fitted_to_rocks(self.learner, features, self.rock.iloc[rows], self.seed), nearby
         )

@@ -22,8 +22,11 @@ BASELINE_THINNING, BASELINE_ROWS = 8, 20_000
 
 @dataclass(frozen=True)
 class Trial:
-    """A method on a study. `twins` add to every training set. Without `costed`, it names the
-    likeliest class whatever the study's costs."""
+    """One method, to be fitted and scored on a study's folds.
+
+    `twins` adds synthetic wells to every training set. Without `costed`, the likeliest class is
+    predicted, whatever the study's costs.
+    """
 
     study: "Study"
     method: LogMethod
@@ -36,19 +39,22 @@ class Trial:
         twins = self.twins(logs, self.study.layout, task) if self.twins else []
         return Interpreter.fit(self.method, task, [*logs, *twins])
 
-    def tried(self, seen: Sequence[Log], unseen: Sequence[Log]) -> tuple[Interpreter, list[Said]]:
+    def fit_and_predict(
+        self, seen: Sequence[Log], unseen: Sequence[Log]
+    ) -> tuple[Interpreter, list[Said]]:
         fitted = self.fit(seen)
-        said = [(log, *fitted.interpret(log)) for log in unseen]
+        predictions = [(log, *fitted.interpret(log)) for log in unseen]
         return fitted, [
-            (log, probabilities.astype(np.float32), rock) for log, probabilities, rock in said
+            (log, probabilities.astype(np.float32), rock)
+            for log, probabilities, rock in predictions
         ]
 
     def on_fold(self, fold: int) -> tuple[Interpreter, list[Said]]:
-        """Fold 0 is the wells with no labels, so its interpreter has seen all the others."""
+        """Predict one fold from the others. Fold 0 holds the wells with no labels."""
         pairs = list(zip(self.study.logs, self.study.fold, strict=True))
-        return self.tried(
-            [log for log, own in pairs if own not in (0, fold)],
-            [log for log, own in pairs if own == fold],
+        return self.fit_and_predict(
+            [log for log, log_fold in pairs if log_fold not in (0, fold)],
+            [log for log, log_fold in pairs if log_fold == fold],
         )
 
 
@@ -69,32 +75,35 @@ class Study:
 
     @property
     def baseline(self) -> Trial:
-        """XGBoost as it comes, on each row's own readings and position."""
+        """XGBoost with its defaults, on each row's readings and position alone."""
         rows = max(int(self.truth.count()) // BASELINE_THINNING, BASELINE_ROWS)
         method = LogMethod("xgboost", (0, 0), neighbours=False, thinnest=1, most_rows=rows)
         return Trial(self, method, costed=False)
 
     def interpretation(self, results: Sequence[tuple[Interpreter, list[Said]]]) -> Interpretation:
-        said = [one for _, some in results for one in some]
-        return Interpretation.of(self.wells, self.task.classes, self.truth, said)
+        by_log = [prediction for _, predictions in results for prediction in predictions]
+        return Interpretation.of(self.wells, self.task.classes, self.truth, by_log)
 
     def held_out(
-        self, said: Interpretation, baseline: Interpretation | None = None
+        self, predicted: Interpretation, baseline: Interpretation | None = None
     ) -> pd.DataFrame:
         """The table that `validation` describes."""
-        table, names = said.held_out(baseline), [log.name for log in self.logs]
-        own = {"group": [log.group for log in self.logs], "fold": self.fold}
-        return table.join(pd.DataFrame(own, names), on="hole")
+        table, names = predicted.held_out(baseline), [log.name for log in self.logs]
+        by_well = {"group": [log.group for log in self.logs], "fold": self.fold}
+        return table.join(pd.DataFrame(by_well, names), on="hole")
 
     def scored(self, name: str, trials: Sequence[Trial]) -> list[tuple[pd.DataFrame, float]]:
-        """Each trial's held-out table, and the least share of the rows that a fit was shown."""
+        """Each trial's held-out table, and the least share of the rows that a fit used."""
 
-        def work(task: tuple[Trial, int]) -> tuple[pd.DataFrame, float]:
-            fitted, said = task[0].on_fold(task[1])
-            return self.held_out(self.interpretation([(fitted, said)])), fitted.shown
+        def score_fold(task: tuple[Trial, int]) -> tuple[pd.DataFrame, float]:
+            trial, fold = task
+            fitted, predictions = trial.on_fold(fold)
+            return self.held_out(self.interpretation([(fitted, predictions)])), fitted.shown
 
-        done = parallel.map_cluster(
-            name, work, [(trial, fold) for trial in trials for fold in self.folds]
-        )
-        parts = (done[own] for own in parallel.slices(len(done), len(self.folds)))
-        return [(pd.concat([t for t, _ in one]), min(share for _, share in one)) for one in parts]
+        tasks = [(trial, fold) for trial in trials for fold in self.folds]
+        results = parallel.map_cluster(name, score_fold, tasks)
+        by_trial = []
+        for one_trial in parallel.slices(len(results), len(self.folds)):
+            tables, shares = zip(*results[one_trial], strict=True)
+            by_trial.append((pd.concat(tables), min(shares)))
+        return by_trial

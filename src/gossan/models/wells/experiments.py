@@ -14,7 +14,7 @@ from gossan.models.wells.interpretation import log_scores
 from gossan.models.wells.method import ENSEMBLE, TITLES, LogMethod
 
 BANDS = {"low": 0.05, "medium": 0.5, "high": 1.0}
-"""The most of a well in each band that is oxidised."""
+"""Wells are sorted into bands by the share of them that is oxidised. These are the upper limits."""
 
 ROWS_FOR_BANDS = 8000
 
@@ -22,7 +22,9 @@ ROWS_FOR_BANDS = 8000
 def scores_by(held_out: pd.DataFrame, column: str, costs: pd.DataFrame | None) -> pd.DataFrame:
     """A row of scores for each fold or well."""
     parts = held_out.groupby(column, sort=column == "fold")
-    scores = {name: {"rows": int(p["weight"].sum())} | log_scores(p, costs) for name, p in parts}
+    scores = {
+        name: {"rows": int(rows["weight"].sum())} | log_scores(rows, costs) for name, rows in parts
+    }
     return pd.DataFrame.from_dict(scores, "index").reset_index(names=column)
 
 
@@ -36,16 +38,19 @@ def comparison(
     """A row for each learner, floating window and fold, and for all its folds together."""
     plan = list(product(windows, learners))
     methods = [
-        replace(like, learner=name, window=w, thinnest=1, flag_twins=False) for w, name in plan
+        replace(like, learner=name, window=window, thinnest=1, flag_twins=False)
+        for window, name in plan
     ]
-    done = study.scored("Comparing learners", [Trial(study, one, costed=False) for one in methods])
+    results = study.scored(
+        "Comparing learners", [Trial(study, method, costed=False) for method in methods]
+    )
     return pd.concat(
         by_fold(
             table,
             costs,
             {"learner": TITLES[name], "above": above, "below": below, "share_of_rows": shown},
         )
-        for ((above, below), name), (table, shown) in zip(plan, done, strict=True)
+        for ((above, below), name), (table, shown) in zip(plan, results, strict=True)
     )
 
 
@@ -54,10 +59,14 @@ def ceiling(
 ) -> pd.DataFrame:
     """The scores when every well is replaced by its twin, whose labels are beyond doubt."""
     kept = study.fold > 0
-    made = twins(
-        [log for log, k in zip(study.logs, kept, strict=True) if k], study.layout, study.task
+    twin_logs = twins(
+        [log for log, is_labelled in zip(study.logs, kept, strict=True) if is_labelled],
+        study.layout,
+        study.task,
     )
-    ideal = replace(study, logs=[replace(log, twin=False) for log in made], fold=study.fold[kept])
+    ideal = replace(
+        study, logs=[replace(log, twin=False) for log in twin_logs], fold=study.fold[kept]
+    )
     [(table, _)] = ideal.scored(
         "Scoring on twins", [Trial(ideal, replace(method, flag_twins=False))]
     )
@@ -97,17 +106,23 @@ def band_matrix(study: Study, method: LogMethod, oxidised: int) -> pd.DataFrame:
     ]
     bands = {log.name: band for log, _, band in wells}
 
-    def work(task: tuple[str, int]) -> pd.DataFrame | None:
-        seen = [log for log, half, band in wells if half != task[1] and task[0] in (band, "mixed")]
+    def score_half(task: tuple[str, int]) -> pd.DataFrame | None:
+        trained_on, scored_half = task
+        seen = [
+            log
+            for log, half, band in wells
+            if half != scored_half and trained_on in (band, "mixed")
+        ]
         if not seen:
             return None
-        result = Trial(study, method).tried(
-            seen, [log for log, half, _ in wells if half == task[1]]
-        )
-        return study.interpretation([result]).held_out().assign(trained=task[0])
+        unseen = [log for log, half, _ in wells if half == scored_half]
+        result = Trial(study, method).fit_and_predict(seen, unseen)
+        return study.interpretation([result]).held_out().assign(trained=trained_on)
 
     tables = pd.concat(
-        parallel.map_cluster("Crossing the bands", work, list(product([*names, "mixed"], (0, 1))))
+        parallel.map_cluster(
+            "Crossing the bands", score_half, list(product([*names, "mixed"], (0, 1)))
+        )
     )
     parts = dict(iter(tables.groupby(["trained", tables["hole"].map(bands)])))
     return pd.DataFrame(

@@ -1,8 +1,11 @@
-"""A method fitted to some wells. All that sees a label is fitted here, so a fold that is kept out
-of `logs` is kept out of everything."""
+"""A log method fitted to some wells.
+
+Everything that sees a label is fitted here, so a fold that is left out of `logs` cannot leak.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,7 +20,7 @@ from gossan.models.validation import folds_by_group
 from gossan.models.wells import beds
 from gossan.models.wells.features.builder import FeatureBuilder
 from gossan.models.wells.features.log import Log
-from gossan.models.wells.features.windows import Features, chance_gaps
+from gossan.models.wells.features.windows import Features, random_blanks
 from gossan.models.wells.method import ENSEMBLE, LSTM, LogMethod, Task
 
 BOOSTING = {
@@ -26,9 +29,9 @@ BOOSTING = {
 }  # fmt: skip
 
 THINNING, TREE_ROWS = 8, (30_000, 120_000)
-"""Adjacent rows say much the same, so the ensemble's trees take one in eight, within limits."""
+"""Adjacent rows are much alike, so the ensemble's trees take one in eight, within limits."""
 
-GAPS = 0.2
+BLANKED_SHARE = 0.2
 """The share of examples that are shown with something missing. Otherwise a curve that was never
 blank in training would be read as an ordinary value when it is."""
 
@@ -36,7 +39,7 @@ INNER_FOLDS = 4
 """One of the ensemble's two bags leaves out an inner fold, on which the blend is fitted."""
 
 BAG_WEIGHTS = (2, 1)
-"""Of their trees. The first have seen every well, and so every rare rock."""
+"""The weights of the two bags' trees. The first bag has seen every well, and so every rare rock."""
 
 NODES_AT_ONCE = 20_000
 
@@ -61,8 +64,12 @@ class Example:
 
 @dataclass(frozen=True)
 class Interpreter:
-    """`say` is the networks' weight against the trees'. The blend is raised to the power
-    `sharpness`. `shown` is the share of the labelled rows that a learner was given."""
+    """Fitted trees and networks, and how their probabilities are blended.
+
+    `say` is the networks' weight, from 0 to 1, and the trees have the rest. The blend is raised to
+    the power `sharpness`. `shown` is the share of the labelled rows that a learner was given, and
+    `thinnest` is the thinnest bed to predict, in steps.
+    """
 
     task: Task
     describer: FeatureBuilder
@@ -76,25 +83,26 @@ class Interpreter:
     def fit(cls, method: LogMethod, task: Task, logs: Sequence[Log]) -> "Interpreter":
         logs = [log for log in logs if len(log.labelled)]
         thinnest = beds.thinnest_logged(logs) if method.thinnest is None else method.thinnest
-        self = cls(task, FeatureBuilder.of(method, task, logs), thinnest)
-        self = replace(self, shown=self._share_to_show(logs))
-        examples = [self._example(log) for log in logs]
+        unfitted = cls(task, FeatureBuilder.of(method, task, logs), thinnest)
+        unfitted = replace(unfitted, shown=unfitted._share_of_rows_to_use(logs))
+        examples = [unfitted._example(log) for log in logs]
         groups = pd.Series([log.group for log in logs])
         if method.learner != ENSEMBLE or method.trees_alone or groups.nunique() < INNER_FOLDS:
-            return replace(self, bags=[self._bag(examples, 0)])
+            return replace(unfitted, bags=[unfitted._fit_bag(examples, 0)])
 
-        aside = folds_by_group(groups, INNER_FOLDS, task.seed) == 1
-        learnt = [examples, [examples[at] for at in np.flatnonzero(~aside)]]
+        held_out = folds_by_group(groups, INNER_FOLDS, task.seed) == 1
+        training_sets = [examples, list(compress(examples, ~held_out))]
         bags = parallel.map_threads(
-            "Training", lambda number: self._bag(learnt[number], number), (0, 1)
+            "Training", lambda number: unfitted._fit_bag(training_sets[number], number), (0, 1)
         )
         trials = [
-            (one.log.rock[one.nodes], *self._tried(bags[1], one))
-            for one in (examples[at] for at in np.flatnonzero(aside))
-            if not one.log.twin
+            (example.log.rock[example.nodes], *unfitted._predict_unseen(bags[1], example))
+            for example in compress(examples, held_out)
+            if not example.log.twin
         ]
-        say, sharpness = _best_blend(*map(np.concatenate, zip(*trials, strict=True)))
-        return replace(self, bags=bags, say=say, sharpness=sharpness)
+        truth, by_trees, by_network = map(np.concatenate, zip(*trials, strict=True))
+        network_weight, sharpness = _best_blend(truth, by_trees, by_network)
+        return replace(unfitted, bags=bags, say=network_weight, sharpness=sharpness)
 
     def interpret(self, log: Log) -> tuple[Floats, Indices]:
         """Each node's probabilities, and its class in the cheapest sequence of beds."""
@@ -102,23 +110,28 @@ class Interpreter:
         return probabilities, beds.decode(log, probabilities, self.task.costs, self.thinnest)
 
     def probabilities(self, log: Log) -> Floats:
-        describer, network = self.describer, self.describer.method.network
-        if not describer.neighbours.reaches(log):
+        if not self.describer.neighbours.reaches(log):
             log = replace(log, xyz=log.xyz * np.nan)
-        context, every, said = describer.context(log), np.arange(len(log)), []
-        if learners := [bag.trained for bag in self.bags if bag.trained]:
-            pieces = []
-            for piece in parallel.slices(len(log), NODES_AT_ONCE):
-                rows = describer.rows(log, every[piece], context).values
-                pieces.append([one.probabilities(rows, self.task.classes) for one in learners])
-            said.append(np.average(np.concatenate(pieces, axis=1), 0, BAG_WEIGHTS[: len(learners)]))
-        if network:
-            channels = describer.channels(log, context)
-            each = [network.probabilities(bag.weights or {}, log, channels) for bag in self.bags]
-            said.append(np.mean(each, axis=0))
-        return _blend(said[0], said[-1], self.say, self.sharpness) if len(said) > 1 else said[0]
+        context, network = self.describer.context(log), self.describer.method.network
+        if not network:
+            return self._by_learners(log, context)
+        channels = self.describer.channels(log, context)
+        by_bag = [network.probabilities(bag.weights or {}, log, channels) for bag in self.bags]
+        by_network: Floats = np.mean(by_bag, axis=0)
+        if not any(bag.trained for bag in self.bags):
+            return by_network
+        return _blend(self._by_learners(log, context), by_network, self.say, self.sharpness)
 
-    def _share_to_show(self, logs: Sequence[Log]) -> float:
+    def _by_learners(self, log: Log, context: Features) -> Floats:
+        learners = [bag.trained for bag in self.bags if bag.trained]
+        nodes, pieces = np.arange(len(log)), []
+        for piece in parallel.slices(len(log), NODES_AT_ONCE):
+            rows = self.describer.rows(log, nodes[piece], context).values
+            pieces.append([learner.probabilities(rows, self.task.classes) for learner in learners])
+        by_bag = np.concatenate(pieces, axis=1)
+        return np.asarray(np.average(by_bag, axis=0, weights=BAG_WEIGHTS[: len(learners)]))
+
+    def _share_of_rows_to_use(self, logs: Sequence[Log]) -> float:
         method, count = self.describer.method, sum(len(log.labelled) for log in logs)
         if method.learner == LSTM:
             return 1.0
@@ -129,28 +142,27 @@ class Interpreter:
         return min(most, method.most_rows or count, count) / count
 
     def _example(self, log: Log) -> Example:
-        """Its rows are spread evenly down the well, which is the most that so many can tell."""
+        """A well's training data. The rows are spread evenly down it, to repeat the least."""
         describer, count = self.describer, len(log.labelled)
         method, context = describer.method, describer.context(log)
         nodes = log.labelled[np.linspace(0, count - 1, max(int(count * self.shown), 1)).astype(int)]
-        nodes = nodes[: 0 if method.learner == LSTM else None]
+        if method.learner == LSTM:
+            nodes = nodes[:0]
         channels = (
             describer.channels(log, context) if method.network else Features.of(log.curves[:0])
         )
         return Example(log, nodes, describer.rows(log, nodes, context), channels)
 
-    def _bag(self, examples: Sequence[Example], number: int) -> Bag:
-        method, task, logs = self.describer.method, self.task, [one.log for one in examples]
-        seed, gaps = task.seed + number, 0.0 if method.window else GAPS
+    def _fit_bag(self, examples: Sequence[Example], number: int) -> Bag:
+        method, task, logs = self.describer.method, self.task, [example.log for example in examples]
+        seed, gaps = task.seed + number, 0.0 if method.window else BLANKED_SHARE
         trained = weights = None
         if method.learner != LSTM:
-            rows, random = (
-                np.vstack([one.rows.values for one in examples]),
-                np.random.default_rng(seed),
-            )
+            rows = np.vstack([example.rows.values for example in examples])
+            random = np.random.default_rng(seed)
             sources, curves = examples[0].rows.sources, logs[0].curves.shape[1]
-            rows[chance_gaps(len(rows), sources, curves, gaps, random)] = np.nan
-            codes = np.concatenate([one.log.rock[one.nodes] for one in examples])
+            rows[random_blanks(len(rows), sources, curves, gaps, random)] = np.nan
+            codes = np.concatenate([example.log.rock[example.nodes] for example in examples])
             rock = pd.Series(np.array(task.classes)[codes])
             if method.learner == ENSEMBLE:
                 # Splits at random thresholds err differently from the best ones.
@@ -159,12 +171,12 @@ class Interpreter:
             else:
                 trained = Trained.fit(method.learner, rows, rock, seed)
         if network := method.network:
-            channels = [one.channels for one in examples]
+            channels = [example.channels for example in examples]
             weights = network.fit(logs, channels, len(task.classes), gaps, seed)
         return Bag(trained, weights)
 
-    def _tried(self, bag: Bag, example: Example) -> tuple[Floats, Floats]:
-        """What a bag's trees and network make of a well that they never saw."""
+    def _predict_unseen(self, bag: Bag, example: Example) -> tuple[Floats, Floats]:
+        """The probabilities from a bag's trees, and from its network, for a well it never saw."""
         network = self.describer.method.network
         assert network and bag.trained and bag.weights
         return (
@@ -173,17 +185,17 @@ class Interpreter:
         )
 
 
-def _blend(trees: Floats, network: Floats, say: float, sharpness: float) -> Floats:
-    mixed = ((1 - say) * trees + say * network + LEAST_CHANCE) ** sharpness
+def _blend(trees: Floats, network: Floats, network_weight: float, sharpness: float) -> Floats:
+    mixed = ((1 - network_weight) * trees + network_weight * network + LEAST_CHANCE) ** sharpness
     return np.asarray(mixed / mixed.sum(axis=1, keepdims=True))
 
 
 def _best_blend(truth: Indices, trees: Floats, network: Floats) -> tuple[float, float]:
-    """By the Brier score, which one well unlike all the others cannot dominate."""
-    right = np.eye(trees.shape[1])[truth]
+    """The network weight and sharpness of least Brier score, which no odd well can dominate."""
+    one_hot = np.eye(trees.shape[1])[truth]
 
     def loss(guess: Floats) -> float:
-        return float(((_blend(trees, network, *guess) - right) ** 2).sum(axis=1).mean())
+        return float(((_blend(trees, network, *guess) - one_hot) ** 2).sum(axis=1).mean())
 
     best = scipy.optimize.minimize(loss, [0.5, 1], bounds=[(0.1, 0.9), (0.7, 1.4)]).x.round(3)
     return float(best[0]), float(best[1])

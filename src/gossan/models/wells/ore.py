@@ -10,7 +10,7 @@ from gossan.spatial.holes.intercepts import find_intercepts
 from gossan.spatial.holes.intervals import Overlay
 
 _CHECKS = ["written_off", "missed"]
-_NEEDS = {
+_FIGURES_THAT_NEED = {
     "grade": ["gamma_alone", "predicted", "overestimate_avoided", "logged", *_CHECKS],
     "prediction": ["predicted", "overestimate_avoided", *_CHECKS],
     "truth": ["logged", *_CHECKS],
@@ -37,37 +37,52 @@ class Ore:
         cls, readings: pd.DataFrame, oxidised: str, cutoff: float, min_width: float, dilution: float
     ) -> "Ore":
         """`readings` has hole, from, to, grade, prediction and truth."""
-        grade, said = readings["grade"], readings["prediction"] == oxidised
-        cases = {"gamma_alone": grade, "predicted": grade.mask(said, 0)}
-        if readings["truth"].count():
-            known = (readings["truth"] == oxidised).where(readings["truth"].notna(), said)
-            cases["logged"] = grade.mask(known, 0)
+        grade, is_labelled = readings["grade"], readings["truth"].notna()
+        predicted_oxidised = readings["prediction"] == oxidised
+        logged_oxidised = (readings["truth"] == oxidised).where(is_labelled, predicted_oxidised)
+        cases = {"gamma_alone": grade, "predicted": grade.mask(predicted_oxidised, 0)}
+        if is_labelled.any():
+            cases["logged"] = grade.mask(logged_oxidised, 0)
+
         tables, wells = [], pd.DataFrame(index=pd.Index(readings["hole"].unique(), name="hole"))
         for case, grades in cases.items():
-            samples = readings[INTERVAL].assign(grade=grades)
-            found = find_intercepts(samples, "grade", cutoff, min_width, dilution)
-            mean, length = Overlay.of(found, samples).mean(grades.to_numpy())
-            found["thickness"] = (found["to"] - found["from"]).round(6)
-            found["grade"] = mean * length / found["thickness"]
-            tables.append(found.assign(grade_thickness=mean * length, case=case))
-            wells[case] = tables[-1].groupby("hole")["grade_thickness"].sum()
+            intercepts = _intercepts(
+                readings[INTERVAL].assign(grade=grades), cutoff, min_width, dilution
+            )
+            tables.append(intercepts.assign(case=case))
+            wells[case] = intercepts.groupby("hole")["grade_thickness"].sum()
         wells = wells.fillna(0.0)
         wells.insert(2, "overestimate_avoided", wells["gamma_alone"] - wells["predicted"])
         if "logged" in cases:
-            metal = np.where(grade >= cutoff, grade * (readings["to"] - readings["from"]), 0)
-            for name, wrong in {"written_off": said & ~known, "missed": known & ~said}.items():
-                wells[name] = (metal * wrong).groupby(readings["hole"]).sum()
-        has = readings.groupby("hole")[["grade", "prediction", "truth"]].count() > 0
-        for needed, figures in _NEEDS.items():
-            wells.loc[~has[needed], wells.columns.intersection(figures)] = np.nan
+            metal = (grade * (readings["to"] - readings["from"])).where(grade >= cutoff, 0)
+            mistakes = {
+                "written_off": predicted_oxidised & ~logged_oxidised,
+                "missed": logged_oxidised & ~predicted_oxidised,
+            }
+            for name, is_wrong in mistakes.items():
+                wells[name] = metal.where(is_wrong, 0).groupby(readings["hole"]).sum()
+
+        has_column = readings.groupby("hole")[list(_FIGURES_THAT_NEED)].count() > 0
+        for column, figures in _FIGURES_THAT_NEED.items():
+            wells.loc[~has_column[column], wells.columns.intersection(figures)] = np.nan
         intervals = pd.concat(tables, ignore_index=True)
-        stated = [
-            not np.isnan(wells.at[h, c])
-            for h, c in zip(intervals["hole"], intervals["case"], strict=True)
+        has_figure = [
+            not np.isnan(wells.at[hole, case])
+            for hole, case in zip(intervals["hole"], intervals["case"], strict=True)
         ]
-        return cls(
-            intervals[np.array(stated, bool)], wells.join(_ungauged(readings, cutoff)).reset_index()
-        )
+        wells = wells.join(_ungauged(readings, cutoff)).reset_index()
+        return cls(intervals[np.array(has_figure, bool)], wells)
+
+
+def _intercepts(
+    samples: pd.DataFrame, cutoff: float, min_width: float, dilution: float
+) -> pd.DataFrame:
+    """The intercepts, each with its thickness, grade and grade-thickness."""
+    intercepts = find_intercepts(samples, "grade", cutoff, min_width, dilution)
+    mean, length = Overlay.of(intercepts, samples).mean(samples["grade"].to_numpy())
+    intercepts["thickness"] = (intercepts["to"] - intercepts["from"]).round(6)
+    intercepts["grade"] = mean * length / intercepts["thickness"]
+    return intercepts.assign(grade_thickness=mean * length)
 
 
 def _ungauged(readings: pd.DataFrame, cutoff: float) -> pd.DataFrame:

@@ -16,8 +16,10 @@ from gossan.spatial.wells.database import Wells
 
 
 def within(wells: Wells, horizon: Mapping[str, str], depths: Any) -> Wells:
-    """`horizon` has columns and their labels, with commas between several. The findings are only
-    those made here."""
+    """Keep the rows within `horizon` and `depths`. The result has only the findings made here.
+
+    `horizon` maps a column to its wanted labels, with commas between several.
+    """
     kept, findings = np.ones(len(wells.rows), bool), Findings()
     if depths is not None:
         kept &= wells.rows["depth"].between(min(depths) - 1e-6, max(depths) + 1e-6).to_numpy()
@@ -28,11 +30,10 @@ def within(wells: Wells, horizon: Mapping[str, str], depths: Any) -> Wells:
                 "column. Add it, or give a table of well, from, to and it with --labels."
             )
         units = labels(wells.rows[wells.column(name)])
-        found, keys = (
-            units.dropna().unique(),
-            {spelling_key(w) for w in (str(wanted), *str(wanted).split(","))},
-        )
-        if not (chosen := [one for one in found if spelling_key(one) in keys]):
+        found = units.dropna().unique()
+        keys = {spelling_key(label) for label in (str(wanted), *str(wanted).split(","))}
+        chosen = [unit for unit in found if spelling_key(unit) in keys]
+        if not chosen:
             listed = ", ".join(natural_order(found)[:30])
             raise InputError(f"No row has {wanted} as its {name}. Found: {listed}.")
         kept &= units.isin(chosen).to_numpy()
@@ -41,9 +42,8 @@ def within(wells: Wells, horizon: Mapping[str, str], depths: Any) -> Wells:
     if not kept.all():
         reason = f"{(~kept).sum():,} rows lie outside the horizon or depths, and are not predicted."
         findings.add("scope", reason, "kept", "note")
-        gone = (
-            pd.Series(kept).groupby(wells.rows["hole"]).any().loc[lambda any_: ~any_].reset_index()
-        )
+        has_rows = pd.Series(kept).groupby(wells.rows["hole"]).any()
+        emptied = has_rows[~has_rows].reset_index()
         reason = "No row of it is within the horizon or depths, so it is in no result."
-        findings.add("scope", reason, "dropped", "warning", gone[["hole"]])
+        findings.add("scope", reason, "dropped", "warning", emptied[["hole"]])
     return replace(wells if kept.all() else wells.only(kept), findings=findings)

@@ -12,7 +12,7 @@ import numpy as np
 from gossan.arrays import Floats, Indices
 from gossan.models.learners.networks import Weights, dense, through, train
 from gossan.models.wells.features.log import Log
-from gossan.models.wells.features.windows import ALWAYS, Features, chance_gaps
+from gossan.models.wells.features.windows import ALWAYS, Features, random_blanks
 
 WIDTH = 32
 DILATIONS = (1, 2, 4, 8, 16, 1, 2)
@@ -33,9 +33,9 @@ WINDOWS = 64
 
 def _convolutions(weights: Weights, values: jax.Array) -> jax.Array:
     hidden, length = through(weights, "in", values), values.shape[1]
-    for layer, gap in enumerate(DILATIONS):
-        padded = jnp.pad(jax.nn.relu(hidden), ((0, 0), (gap, gap), (0, 0)))
-        taps = [padded[:, at * gap : at * gap + length] for at in range(3)]
+    for layer, dilation in enumerate(DILATIONS):
+        padded = jnp.pad(jax.nn.relu(hidden), ((0, 0), (dilation, dilation), (0, 0)))
+        taps = [padded[:, tap * dilation : tap * dilation + length] for tap in range(3)]
         hidden += through(weights, f"layer{layer}", jnp.concatenate(taps, axis=2))
     return jax.nn.relu(hidden)
 
@@ -45,9 +45,11 @@ def _lstm(weights: Weights, values: jax.Array) -> jax.Array:
         def step(state: Any, reading: jax.Array) -> tuple[Any, jax.Array]:
             memory, hidden = state
             gates = through(weights, name, jnp.concatenate([reading, hidden], axis=1))
-            enter, keep, leave, new = jnp.split(gates, 4, axis=1)
-            memory = jax.nn.sigmoid(keep + 1) * memory + jax.nn.sigmoid(enter) * jnp.tanh(new)
-            hidden = jax.nn.sigmoid(leave) * jnp.tanh(memory)
+            input_gate, forget_gate, output_gate, candidate = jnp.split(gates, 4, axis=1)
+            memory = jax.nn.sigmoid(forget_gate + 1) * memory + jax.nn.sigmoid(
+                input_gate
+            ) * jnp.tanh(candidate)
+            hidden = jax.nn.sigmoid(output_gate) * jnp.tanh(memory)
             return (memory, hidden), hidden
 
         blank = jnp.zeros((len(values), LSTM_CELLS))
@@ -78,26 +80,33 @@ class Network:
         return np.arange(-self.above, self.core + self.below)
 
     def fit(
-        self, logs: Sequence[Log], read: Sequence[Features], classes: int, gaps: float, seed: int
+        self,
+        logs: Sequence[Log],
+        channels: Sequence[Features],
+        classes: int,
+        gaps: float,
+        seed: int,
     ) -> Weights:
-        """`read` has each log's channels. A share, `gaps`, of the pieces lacks some of them."""
+        """Train on each log's `channels`. In a share `gaps` of the pieces, some are blanked."""
         random, labelled = np.random.default_rng(seed), sum(len(log.labelled) for log in logs)
         steps = int(np.clip(PASSES * labelled / (PIECE * PIECES), *STEPS))
-        weights = self._start(len(read[0].sources) + 1, classes, random)
-        return train(self, weights, self._batches(logs, read, gaps, random), steps, RATE, DECAY)[0]
+        weights = self._initial_weights(len(channels[0].sources) + 1, classes, random)
+        return train(
+            self, weights, self._batches(logs, channels, gaps, random), steps, RATE, DECAY
+        )[0]
 
     def probabilities(self, weights: Weights, log: Log, features: Features) -> Floats:
-        every, values = np.arange(len(log)), _with_direction(features.values)
-        place = (every - log.nodes.first) % self.core
-        pieces = log.nodes.around(every[place == 0], self.offsets)
+        nodes, values = np.arange(len(log)), _with_direction(features.values)
+        place = (nodes - log.nodes.first) % self.core
+        pieces = log.nodes.around(nodes[place == 0], self.offsets)
         # Always as many pieces at once, so that the network is compiled only once.
         count = 5 if self.core > 1 else 4 * WINDOWS
         pieces = np.pad(pieces, ((0, -len(pieces) % count), (0, 0)))
-        said = [
-            _probabilities(self, weights, values[pieces[at : at + count]])
-            for at in range(0, len(pieces), count)
+        batches = [
+            _probabilities(self, weights, values[pieces[start : start + count]])
+            for start in range(0, len(pieces), count)
         ]
-        by_piece = np.concatenate(jax.device_get(said))
+        by_piece = np.concatenate(jax.device_get(batches))
         return np.asarray(by_piece[np.cumsum(place == 0) - 1, place], float)
 
     def logits(self, weights: Weights, values: jax.Array) -> jax.Array:
@@ -110,7 +119,7 @@ class Network:
         loss = -(jax.nn.one_hot(rock, logs.shape[-1]) * logs).sum() / (rock >= 0).sum().clip(1)
         return loss, {"loss": loss}
 
-    def _start(self, inputs: int, classes: int, random: np.random.Generator) -> Weights:
+    def _initial_weights(self, inputs: int, classes: int, random: np.random.Generator) -> Weights:
         if self.body == "lstm":
             layers = dict.fromkeys(("down", "up"), (inputs + LSTM_CELLS, 4 * LSTM_CELLS, 1.0))
             layers["out"] = 2 * LSTM_CELLS, classes, 1.0
@@ -126,31 +135,28 @@ class Network:
     def _batches(
         self,
         logs: Sequence[Log],
-        read: Sequence[Features],
+        channels: Sequence[Features],
         gaps: float,
         random: np.random.Generator,
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         sizes = np.array([len(log.labelled) for log in logs])
-        windowed, sources = self.core == 1, np.append(read[0].sources, ALWAYS)
+        windowed, sources = self.core == 1, np.append(channels[0].sources, ALWAYS)
         offsets = self.offsets if windowed else np.arange(PIECE) - PIECE // 2
         count = WINDOWS if windowed else PIECES
         while True:
             wells, pieces, truths = random.choice(len(logs), count, p=sizes / sizes.sum()), [], []
-            for well, at in zip(wells, random.integers(sizes[wells]), strict=True):
-                log, middle = logs[well], logs[well].labelled[at]
+            for well, index in zip(wells, random.integers(sizes[wells]), strict=True):
+                log, middle = logs[well], logs[well].labelled[index]
                 nodes = log.nodes.around(np.array([middle]), offsets)[0]
-                pieces.append(read[well].values[nodes])
-                truths.append(
-                    np.where(
-                        offsets == 0 if windowed else nodes == middle + offsets, log.rock[nodes], -1
-                    )
-                )
+                pieces.append(channels[well].values[nodes])
+                # Past the end of a run its last node is repeated, and the copies are not scored.
+                scored = offsets == 0 if windowed else nodes == middle + offsets
+                truths.append(np.where(scored, log.rock[nodes], -1))
             batch, truth = _with_direction(np.array(pieces)), np.array(truths, np.int32)
-            batch.swapaxes(1, 2)[
-                chance_gaps(count, sources, logs[0].curves.shape[1], gaps, random)
-            ] = 0
+            blanked = random_blanks(count, sources, logs[0].curves.shape[1], gaps, random)
+            batch.swapaxes(1, 2)[blanked] = 0
             if not windowed:
-                # Half are upside down and marked so: what holds both ways is learnt twice as well.
+                # Half are flipped and flagged as such, which doubles the symmetric examples.
                 batch[::2], truth[::2] = batch[::2, ::-1], truth[::2, ::-1]
                 batch[::2, :, -1] = 1
             yield batch, truth

@@ -1,4 +1,4 @@
-"""The ground that a survey covers, and its values on that ground."""
+"""The cells that a survey covers, and its values interpolated onto them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -40,7 +40,7 @@ def spacings(sites: Floats) -> Floats:
 class SurveyMask:
     """The `mask` has the cells that are within `reach` of a sample, and in any study area.
 
-    Those within the usual reach are `sampled`, and only they count as area in a success rate.
+    Those within the default reach are `sampled`, and only they count as area in a success rate.
     Lengths are in the map's unit, in which a metre is `metre` long.
     """
 
@@ -61,15 +61,10 @@ class SurveyMask:
             raise InputError(
                 f"A map needs {FEWEST_SITES} sample sites, and there are {len(sites)}."
             )
-        # Each site counts for the ground that it stands for, or detailed follow-up grids would set
-        # the spacing of a regional survey. The loneliest count for no more than the rest.
-        apart = spacings(sites)
-        area = apart.clip(max=np.quantile(apart, 0.9)) ** 2
-        spacing = float(np.quantile(apart, 0.5, weights=area, method="inverted_cdf"))
-        spacing = max(spacing, _between_lines(sites) / 2)
+        spacing = _survey_spacing(sites)
         size = cell or round_down(spacing / metre / CELLS_PER_SPACING, slack=1.001) * metre
-        usual = two_figures(max(REACH * spacing, size), metre)
-        reach = reach or usual
+        default_reach = two_figures(max(REACH * spacing, size), metre)
+        reach = reach or default_reach
         low, high = sites.min(axis=0) - reach, sites.max(axis=0) + reach
         if survey.area is not None:
             bounds = np.reshape(survey.area.bounds, (2, 2))
@@ -83,7 +78,7 @@ class SurveyMask:
         for piece in parallel.slices(mask.size, CELLS_AT_ONCE):
             centres = lattice.centres(np.arange(piece.start, piece.stop))
             distance = nearest.predict(centres)["mean_distance"].to_numpy()
-            near, sampled.flat[piece] = ~np.isnan(distance), distance <= usual + 1e-6
+            near, sampled.flat[piece] = ~np.isnan(distance), distance <= default_reach + 1e-6
             if survey.area is not None:
                 near[near] = shapely.contains_xy(survey.area, *centres[near].T)
             mask.flat[piece] = near
@@ -102,25 +97,37 @@ class SurveyMask:
 
     def raster(self, values: np.ndarray) -> np.ndarray:
         """A value for each of `cells`, laid out on the lattice with NaN elsewhere."""
-        laid = np.full(self.lattice.shape, np.nan, np.float32)
-        laid[self.mask] = values
-        return laid
+        raster = np.full(self.lattice.shape, np.nan, np.float32)
+        raster[self.mask] = values
+        return raster
 
     def interpolated(self, points: Floats, values: Floats, how: Interpolation) -> np.ndarray:
         """A raster. It is blank where this variable was not measured within twice the reach."""
-        known = ~np.isnan(values)
-        searches = [Search(np.inf if known.all() else 2 * self.reach, NEIGHBOURS)]
-        estimator: Estimator = InverseDistance(searches)
-        if how == "kriging" and np.ptp(values[known]):
+        measured = ~np.isnan(values)
+        search = Search(np.inf if measured.all() else 2 * self.reach, NEIGHBOURS)
+        estimator: Estimator = InverseDistance([search])
+        if how == "kriging" and np.ptp(values[measured]):
             model = fit_variogram(points, values, smooth=False).model
-            estimator = Kriging(model, Search(searches[0].ranges, 2 * NEIGHBOURS))
+            estimator = Kriging(model, Search(search.ranges, 2 * NEIGHBOURS))
         estimator.fit(points, values)
-        laid = np.full(self.mask.size, np.nan, np.float32)
+        raster = np.full(self.mask.size, np.nan, np.float32)
         for piece in parallel.slices(self.mask.size, CELLS_AT_ONCE):
             cells = piece.start + np.flatnonzero(self.mask.ravel()[piece])
             if len(cells):
-                laid[cells] = estimator.predict(self.lattice.centres(cells))["estimate"]
-        return laid.reshape(self.mask.shape)
+                raster[cells] = estimator.predict(self.lattice.centres(cells))["estimate"]
+        return raster.reshape(self.mask.shape)
+
+
+def _survey_spacing(sites: Floats) -> float:
+    """The median distance between sites, with each weighted by the area around it.
+
+    Unweighted, detailed follow-up grids would set the spacing of a regional survey. The weights are
+    capped so that a few isolated sites do not set it either.
+    """
+    distances = spacings(sites)
+    area = distances.clip(max=np.quantile(distances, 0.9)) ** 2
+    spacing = float(np.quantile(distances, 0.5, weights=area, method="inverted_cdf"))
+    return max(spacing, _between_lines(sites) / 2)
 
 
 def _between_lines(sites: Floats) -> float:

@@ -15,7 +15,7 @@ the unit of the map must not decide such a tie."""
 
 
 def two_figures(length: float, metre: float) -> float:
-    """A length in the map's unit, rounded in metres, so that ground has one map in any unit."""
+    """Round a length to two figures in metres, so that the map is the same in any unit."""
     return float(f"{length / metre:.2g}") * metre
 
 

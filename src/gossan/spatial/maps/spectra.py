@@ -16,10 +16,31 @@ ORDER = 2
 
 @dataclass(frozen=True)
 class Butterworth:
-    """Keeps the wavelengths from `shortest` to `longest`, as lengths on the ground.
+    """A Butterworth filter for rasters, which keeps a band of wavelengths.
 
-    Give `shortest` alone for a low-pass filter, and `longest` alone for a high-pass one. At a
-    cut-off, half the power passes, which is 0.707 of the amplitude.
+    At a cut-off, half the power passes, which is 0.707 of the amplitude.
+
+    Parameters
+    ----------
+    shortest : float, optional
+        The shortest wavelength to keep, in the map's unit of length. Alone, it gives a low-pass
+        filter.
+    longest : float, optional
+        The longest wavelength to keep, in the same unit. Alone, it gives a high-pass filter.
+    order : int
+        A higher order gives a sharper cut-off.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> import numpy as np
+    >>> low_pass = gossan.Butterworth(shortest=5000)
+    >>> wavelengths = np.array([20_000, 5000, 1000])
+    >>> low_pass.gain(1 / wavelengths).round(3).tolist()
+    [0.998, 0.707, 0.04]
+    >>> stripes = np.tile([9.0, 11.0], (50, 25))
+    >>> round(float(low_pass.filtered(stripes, cell=500)[25, 25]), 1)
+    10.0
     """
 
     shortest: float | None = None
@@ -48,10 +69,12 @@ class Butterworth:
 
     @property
     def name(self) -> str:
-        return "highpass" if not self.shortest else "bandpass" if self.longest else "lowpass"
+        if self.shortest and self.longest:
+            return "bandpass"
+        return "lowpass" if self.shortest else "highpass"
 
     def gain(self, frequency: np.ndarray) -> np.ndarray:
-        """Of amplitude. `frequency` is one over the wavelength, 2π/√(Kx² + Ky²)."""
+        """The share of the amplitude that passes. `frequency` is one over the wavelength."""
         power = np.ones_like(frequency)
         with np.errstate(divide="ignore", over="ignore"):
             if self.shortest:
@@ -61,13 +84,16 @@ class Butterworth:
         return np.asarray(np.sqrt(power))
 
     def filtered(self, raster: np.ndarray, cell: float) -> np.ndarray:
-        """The cosine transform is the Fourier transform of the raster beside its mirror images, so
-        nothing wraps round. Blanks are filled for it, and blanked again."""
+        """Filter a raster whose cells are `cell` wide. Blanks (NaN) stay blank.
+
+        A cosine transform is used. It is the Fourier transform of the raster beside its mirror
+        images, so nothing wraps round the edges.
+        """
         POSITIVE.check(cell=cell)
         raster = np.asarray(raster)
         if raster.ndim != 2 or not raster.size or np.isinf(raster).any():
             raise InputError("A raster has rows and columns of finite numbers, or NaN for blanks.")
-        waves = fft.dctn(extended(raster), overwrite_x=True, workers=parallel.workers())
+        waves = fft.dctn(fill_from_nearest(raster), overwrite_x=True, workers=parallel.workers())
         down, across = (np.arange(n, dtype=np.float32) / (2 * n * cell) for n in raster.shape)
         for rows in parallel.slices(len(down), 256):
             waves[rows] *= self.gain(np.hypot(down[rows, None], across))
@@ -76,7 +102,7 @@ class Butterworth:
         return np.asarray(result)
 
 
-def extended(raster: np.ndarray) -> np.ndarray:
+def fill_from_nearest(raster: np.ndarray) -> np.ndarray:
     """Each blank takes the nearest value, so that the mask's edge is no step."""
     blank = np.isnan(raster)
     if not blank.any():
@@ -100,13 +126,9 @@ class Spectrum:
     def of(cls, raster: np.ndarray, cell: float) -> "Spectrum":
         """The raster fades out towards its edges, and is taken as its mean in any blanks."""
         inside = np.pad(~np.isnan(raster), 1).astype(np.float32)
-        fade = (
-            2
-            * ndimage.uniform_filter(inside, max(min(raster.shape) // 8, 3), mode="constant")[
-                1:-1, 1:-1
-            ]
-            - 1
-        ).clip(0.01)
+        width = max(min(raster.shape) // 8, 3)
+        share_inside = ndimage.uniform_filter(inside, width, mode="constant")[1:-1, 1:-1]
+        fade = (2 * share_inside - 1).clip(0.01)
         power = np.abs(fft.fft2(np.nan_to_num(raster - np.nanmean(raster)) * fade)) ** 2
         power *= np.nanvar(raster) / (power.sum() or 1)
         north, east = (fft.fftshift(fft.fftfreq(n, cell)) for n in raster.shape)
@@ -120,10 +142,9 @@ class Spectrum:
         )
         ring = np.digitize(frequency, edges)
         count = np.bincount(ring, minlength=bins + 2)[1:-1]
-        sums = [
-            np.bincount(ring, one, bins + 2)[1:-1][count > 0]
-            for one in (frequency, self.power.ravel())
-        ]
+        used = count > 0
+        frequency_sum = np.bincount(ring, frequency, bins + 2)[1:-1][used]
+        power_sum = np.bincount(ring, self.power.ravel(), bins + 2)[1:-1][used]
         return pd.DataFrame(
-            {"wavelength": count[count > 0] / sums[0], "power": sums[1] / count[count > 0]}
+            {"wavelength": count[used] / frequency_sum, "power": power_sum / count[used]}
         )

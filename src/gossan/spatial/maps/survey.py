@@ -1,4 +1,4 @@
-"""A geochemical survey, and what else is known of its ground, all on one grid."""
+"""A geochemical survey with its faults, occurrences and rasters, all in one CRS."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,22 +14,40 @@ from gossan.spatial.maps.lattice import Lattice
 
 @dataclass(frozen=True, repr=False)
 class Survey:
-    """What `read_survey` returns.
+    """A geochemical survey and its other map inputs, as `read_survey` returns them.
 
     Attributes
     ----------
-    samples
+    samples : DataFrame
         x, y, then the sample's name if it has one, and a column of values above zero for each
-        element. The index is the place among the rows read. A result below detection stands as half
-        its limit.
-    faults, area
-        Shapely lines, and the polygon of the study area.
-    occurrences
+        element, in its header's unit. The index is the position among the rows read. A result below
+        detection is replaced by half its limit.
+    crs : str or None
+        The coordinate system of everything here. It is None for a local grid.
+    metre : float
+        The length of a metre, in the unit of the coordinates.
+    faults : ndarray
+        Shapely lines.
+    occurrences : DataFrame
         x, y and name of each known occurrence.
-    layers
+    area : shapely polygon or None
+        The study area.
+    layers : mapping
         For each extra raster, a function that gives its values on a lattice.
-    metre
-        A metre, in the unit of the coordinates.
+    findings : Findings
+        What was corrected, dropped or doubted in reading.
+    assumptions : mapping
+        How the files were read.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> sediments = gossan.stream_sediments(200)
+    >>> survey = gossan.read_survey(sediments.samples, crs="EPSG:32640")
+    >>> survey
+    <Survey: 200 samples of 15 elements, 0 faults, 0 occurrences>
+    >>> survey.elements[:3]
+    ['Au_ppb', 'Cu_ppm', 'Sb_ppm']
     """
 
     samples: pd.DataFrame
@@ -50,7 +68,9 @@ class Survey:
 
     @property
     def rows_read(self) -> int:
-        return sum(f["samples"] for f in self.assumptions["files"] if f["kind"] == "samples")
+        return sum(
+            file["samples"] for file in self.assumptions["files"] if file["kind"] == "samples"
+        )
 
     @property
     def sites(self) -> Floats:

@@ -1,4 +1,6 @@
-"""Leaves, the finest domains, and the one composition that stands for each (section 3.7)."""
+"""The finest units, which are the leaves of a mosaic's tree, and the composition of each (section
+3.7).
+"""
 
 from dataclasses import dataclass
 
@@ -9,6 +11,7 @@ from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled
 from gossan.spatial.holes.intervals import along_holes, runs_of
 from gossan.spatial.mosaic.sampled_runs import Boundaries, SampledRuns
+from gossan.spatial.runs import run_ends
 
 NARROW_SAMPLES = 5
 VARIABLE_PERCENTILE = 85
@@ -16,10 +19,10 @@ VARIABLE_PERCENTILE = 85
 
 @dataclass(frozen=True)
 class FinestUnits:
-    """Leaf `k` holds samples `first[k]` up to `stop[k]`.
+    """Unit `k` holds samples `first[k]` up to `stop[k]`.
 
-    `strength` and `change` are those of the boundary at its top; at a stretch's top they are
-    infinite and zero.
+    `strength` and `change` are those of the boundary at its top; at the top of a sampled run
+    they are infinite and zero.
     """
 
     hole: Indices
@@ -31,57 +34,59 @@ class FinestUnits:
     change: Floats
 
     @classmethod
-    def between(cls, stretches: SampledRuns, boundaries: Boundaries) -> "FinestUnits":
-        starts = stretches.starts
-        at = np.searchsorted(boundaries.stretch, np.arange(len(starts) - 1))
-        stretch = np.insert(boundaries.stretch, at, np.arange(len(at)))
-        top = np.insert(boundaries.depth, at, stretches.top[starts[:-1]])
-        strength = np.insert(boundaries.strength, at, np.inf)
-        last = np.roll(np.isinf(strength), -1)
-        bottom = np.where(last, stretches.bottom[starts[stretch + 1] - 1], np.roll(top, -1))
+    def between(cls, sampled_runs: SampledRuns, boundaries: Boundaries) -> "FinestUnits":
+        starts = sampled_runs.starts
+        run_tops = np.searchsorted(boundaries.run, np.arange(len(starts) - 1))
+        run = np.insert(boundaries.run, run_tops, np.arange(len(run_tops)))
+        top = np.insert(boundaries.depth, run_tops, sampled_runs.top[starts[:-1]])
+        strength = np.insert(boundaries.strength, run_tops, np.inf)
+        ends_run = run_ends(np.isinf(strength))
+        bottom = np.where(ends_run, sampled_runs.bottom[starts[run + 1] - 1], np.roll(top, -1))
 
         def samples_above(depths: Floats, marks: Floats) -> Indices:
-            return np.searchsorted(
-                along_holes(stretches.stretch, marks), along_holes(stretch, depths)
-            )
+            return np.searchsorted(along_holes(sampled_runs.run, marks), along_holes(run, depths))
 
-        first = samples_above(top, stretches.middle)
+        first = samples_above(top, sampled_runs.middle)
         stop = np.append(first[1:], starts[-1])
         empty = first == stop
         if empty.any():
-            # A leaf that holds no sample's middle takes the sample that it lies in.
-            first[empty] = samples_above((top + bottom) / 2, stretches.bottom)[empty]
+            # A unit that holds no sample's middle takes the sample that it lies in.
+            first[empty] = samples_above((top + bottom) / 2, sampled_runs.bottom)[empty]
             stop[empty] = first[empty] + 1
-        change = np.insert(boundaries.change, at, 0, axis=0)
-        return cls(stretches.hole[first], top, bottom, first, stop, strength, change)
+        change = np.insert(boundaries.change, run_tops, 0, axis=0)
+        return cls(sampled_runs.hole[first], top, bottom, first, stop, strength, change)
 
     def medians(self, values: Floats) -> Floats:
-        """The median of each column over each leaf, leaving out NaN."""
+        """The median of each column over each unit, leaving out NaN."""
         return _medians(np.ascontiguousarray(values), self.first, self.stop)
 
     def variability(self, values: Floats) -> Floats:
-        """The mean distance of each leaf's samples from their mean."""
+        """The mean distance of each unit's samples from their mean."""
         counts = self.stop - self.first
-        leaf, place = runs_of(counts)
-        members, heads = values[self.first[leaf] + place], np.cumsum(counts) - counts
-        members -= (np.add.reduceat(members, heads) / counts[:, None])[leaf]
-        return np.bincount(leaf, np.sqrt(np.einsum("ij,ij->i", members, members))) / counts
+        unit, place = runs_of(counts)
+        deviations, offsets = values[self.first[unit] + place], np.cumsum(counts) - counts
+        deviations -= (np.add.reduceat(deviations, offsets) / counts[:, None])[unit]
+        return np.bincount(unit, np.sqrt(np.einsum("ij,ij->i", deviations, deviations))) / counts
 
     def with_extremes(self, medians: Floats, values: Floats, variable: NDArray[np.bool_]) -> Floats:
-        """`medians`, but with the extreme where a narrow, `variable` leaf is a peak or trough.
+        """`medians`, but with the extreme where a narrow, `variable` unit is a peak or trough.
 
-        Most of such a leaf's samples are diluted by its neighbours.
+        Most of such a unit's samples are diluted by its neighbours.
         """
-        into, out_of = self.change, np.roll(self.change, -1, axis=0)
+        change_at_top, change_at_bottom = self.change, np.roll(self.change, -1, axis=0)
         narrow = np.flatnonzero(variable & (self.stop - self.first < NARROW_SAMPLES))
         rows = np.minimum(
             self.first[narrow, None] + np.arange(NARROW_SAMPLES - 1), self.stop[narrow, None] - 1
         )
         samples = values[rows]
-        extreme = np.where(into[narrow] > 0, np.fmax.reduce(samples, 1), np.fmin.reduce(samples, 1))
+        extreme = np.where(
+            change_at_top[narrow] > 0, np.fmax.reduce(samples, 1), np.fmin.reduce(samples, 1)
+        )
         chosen = medians.copy()
-        turns = (into[narrow] * out_of[narrow] < 0) & ~np.isnan(extreme)
-        chosen[narrow] = np.where(turns, extreme, medians[narrow])
+        is_peak_or_trough = (change_at_top[narrow] * change_at_bottom[narrow] < 0) & ~np.isnan(
+            extreme
+        )
+        chosen[narrow] = np.where(is_peak_or_trough, extreme, medians[narrow])
         return chosen
 
 
@@ -89,10 +94,10 @@ class FinestUnits:
 def _medians(values: Floats, first: Indices, stop: Indices) -> Floats:
     medians = np.full((len(first), values.shape[1]), np.nan)
     ranked = np.empty(len(values))
-    for leaf in range(len(first)):
+    for unit in range(len(first)):
         for column in range(values.shape[1]):
             count = 0
-            for sample in range(first[leaf], stop[leaf]):
+            for sample in range(first[unit], stop[unit]):
                 if not np.isnan(values[sample, column]):
                     ranked[count] = values[sample, column]
                     count += 1
@@ -107,5 +112,5 @@ def _medians(values: Floats, first: Indices, stop: Indices) -> Floats:
                         slot -= gap
                     ranked[slot] = value
             if count:
-                medians[leaf, column] = (ranked[(count - 1) // 2] + ranked[count // 2]) / 2
+                medians[unit, column] = (ranked[(count - 1) // 2] + ranked[count // 2]) / 2
     return medians

@@ -15,22 +15,39 @@ ROCKS_LISTED = 3
 
 @dataclass(frozen=True, repr=False)
 class Mosaic:
-    """Classified domains at every scale.
+    """Classified domains down holes, at every scale.
+
+    `DataMosaic.apply` returns one, and a fitted `DataMosaic` has one as `mosaic_`. Depths are in
+    the unit of the samples.
 
     Attributes
     ----------
-    leaves
+    leaves : DataFrame
         hole, from, to, rock, strength: the finest domains, in order down each hole. `strength` is
-        that of the boundary at the top, and infinite where a sampled stretch begins.
-    boundaries
+        that of the boundary at the top, and infinite where a sampled run begins.
+    boundaries : DataFrame
         hole, depth, strength (0 to 1), and the signal that changes most there with its polarity:
         1 where it rises downwards, -1 where it falls.
-    classes
+    classes : tuple of str
         The class names, in order.
-    membership
+    membership : ndarray
         A row per leaf and a column per class, summing to 1: how well each class fits the leaf.
-    bridged
+    bridged : DataFrame
         hole, from, to: the short unsampled gaps that domains span.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> import pandas as pd
+    >>> samples = pd.DataFrame({"hole": "H1", "from": range(40), "to": range(1, 41)})
+    >>> samples["Cu_pct"] = [0.02] * 30 + [0.9] * 10
+    >>> mosaic = gossan.DataMosaic().fit(samples).mosaic_
+    >>> mosaic.pseudologs(scale=0.1)[["from", "to", "rock_1"]]
+       from    to       rock_1
+    0   0.0  30.0  G1 Cu 0.02%
+    1  30.0  40.0   G2 Cu 0.9%
+    >>> mosaic.renamed({"G2 Cu 0.9%": "Ore"}).classes
+    ('G1 Cu 0.02%', 'Ore')
     """
 
     leaves: pd.DataFrame
@@ -52,7 +69,7 @@ class Mosaic:
         return self._domains(first, np.append(first[1:], len(self.leaves)), scale=float(scale))
 
     def renamed(self, names: Mapping[str, str]) -> "Mosaic":
-        """With other names for some classes. Those that then share a name are merged."""
+        """Rename some classes, as `{old: new}`. Classes that then share a name are merged."""
         if unknown := [name for name in names if name not in self.classes]:
             raise SettingsError(f"There is no class '{unknown[0]}'.")
         new = [names.get(name, name) for name in self.classes]

@@ -6,6 +6,7 @@ conditional expectation. Working with the precision matrix of the centred log-ra
 answer as any choice of denominator, and needs no part that is present in every row.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.special import erfcx
 
 from gossan.arrays import Floats, Indices
 from gossan.spatial.mosaic.log_ratios import contrasts
+from gossan.spatial.runs import run_bounds, run_starts
 
 Mask = NDArray[np.bool_]
 
@@ -36,35 +38,38 @@ class LogNormal:
     @classmethod
     def fit(cls, logs: Floats, below: Mask, ratios: bool, iterations: int = 50) -> "LogNormal":
         """Fit to `logs`, which hold the log of the limit where `below`, and NaN where unassayed."""
-        stride = -(-len(logs) // FITTED_ROWS)
+        stride = math.ceil(len(logs) / FITTED_ROWS)
         start = np.nanmean(logs, axis=0)
         logs, below = logs[::stride], below[::stride]
         basis = contrasts("ilr" if ratios else "log", logs.shape[1])
         patterns = _patterns(below | np.isnan(logs))
         filled = np.where(np.isnan(logs), start, logs + FIRST_GUESS * below)
-        unseen = np.zeros((logs.shape[1],) * 2)
+        extra_covariance = np.zeros((logs.shape[1],) * 2)
         for _ in range(iterations):
             mean = filled.mean(axis=0)
             covariance = (
-                basis.T @ ((filled - mean).T @ (filled - mean) + unseen) @ basis / len(logs)
+                basis.T
+                @ ((filled - mean).T @ (filled - mean) + extra_covariance)
+                @ basis
+                / len(logs)
             )
             covariance += RIDGE * np.eye(len(covariance))
             model = cls(mean, basis @ np.linalg.solve(covariance, basis.T))
             before = filled
-            filled, unseen = model._expect(logs, below, patterns)
+            filled, extra_covariance = model._expectation_step(logs, below, patterns)
             if np.abs(filled - before).max() < 1e-3:
                 break
         return model
 
     def impute(self, logs: Floats, below: Mask) -> Floats:
         """`logs` with every censored and unassayed part filled in."""
-        return self._expect(logs, below, _patterns(below | np.isnan(logs)))[0]
+        return self._expectation_step(logs, below, _patterns(below | np.isnan(logs)))[0]
 
-    def _expect(
+    def _expectation_step(
         self, logs: Floats, below: Mask, patterns: list[tuple[Mask, Indices]]
     ) -> tuple[Floats, Floats]:
         """The filled logs, and the summed covariance that filling with expectations leaves out."""
-        filled, unseen = logs.copy(), np.zeros_like(self.precision)
+        filled, extra_covariance = logs.copy(), np.zeros_like(self.precision)
         for hidden, rows in patterns:
             cells, block = (rows[:, None], np.flatnonzero(hidden)), np.ix_(hidden, hidden)
             limit, censored = logs[cells], below[cells]
@@ -82,13 +87,13 @@ class LogNormal:
             mills = np.where(censored, np.sqrt(2 / np.pi) / erfcx(-z / np.sqrt(2)), 0)
             filled[cells] = expected - spread * mills
             shrink = np.sqrt((1 - mills * (z + mills)).clip(0, 1))
-            unseen[block] += covariance * (shrink.T @ shrink)
-        return filled, unseen
+            extra_covariance[block] += covariance * (shrink.T @ shrink)
+        return filled, extra_covariance
 
 
 def _patterns(hidden: Mask) -> list[tuple[Mask, Indices]]:
     """The rows that share each set of hidden parts."""
     rows = np.flatnonzero(hidden.any(axis=1))
     rows = rows[np.lexsort(hidden[rows].T)]
-    changes = np.flatnonzero((hidden[rows[1:]] != hidden[rows[:-1]]).any(axis=1)) + 1
-    return [(hidden[group[0]], group) for group in np.split(rows, changes) if len(group)]
+    bounds = zip(*run_bounds(run_starts(*hidden[rows].T)), strict=True)
+    return [(hidden[rows[first]], rows[first:stop]) for first, stop in bounds]

@@ -30,17 +30,72 @@ def contrasts(transform: Transform, parts: int, denominator: int = -1) -> Floats
 
 
 def alr(parts: ArrayLike, denominator: int = -1) -> Floats:
-    """Additive log-ratios: each other part over the one in column `denominator`."""
+    """Additive log-ratios: the natural logarithm of each other part over one of them.
+
+    Parameters
+    ----------
+    parts : array_like
+        Concentrations above zero, in any one unit, with a column for each part.
+    denominator : int
+        The column to divide by. By default it is the last.
+
+    Returns
+    -------
+    ndarray
+        A column for each part but the denominator, in their order.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> gossan.alr([[40, 20, 10]]).round(3).tolist()
+    [[1.386, 0.693]]
+    """
     return _coordinates(parts, "alr", denominator)
 
 
 def clr(parts: ArrayLike) -> Floats:
-    """Centred log-ratios: each part over the row's geometric mean."""
+    """Centred log-ratios: the natural logarithm of each part over its row's geometric mean.
+
+    Parameters
+    ----------
+    parts : array_like
+        Concentrations above zero, in any one unit, with a column for each part.
+
+    Returns
+    -------
+    ndarray
+        The same shape as `parts`. Each row sums to zero.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> gossan.clr([[80, 10, 10]]).round(3).tolist()
+    [[1.386, -0.693, -0.693]]
+    """
     return _coordinates(parts, "clr")
 
 
 def ilr(parts: ArrayLike) -> Floats:
-    """Isometric log-ratios: one coordinate fewer than `clr`, with the same distances."""
+    """Isometric log-ratios, which keep the distances of `clr` with one coordinate fewer.
+
+    These are pivot coordinates: each part against the geometric mean of those after it.
+
+    Parameters
+    ----------
+    parts : array_like
+        Concentrations above zero, in any one unit, with a column for each part.
+
+    Returns
+    -------
+    ndarray
+        A column for each part but the last.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> gossan.ilr([[40, 20, 10]]).round(3).tolist()
+    [[0.849, 0.49]]
+    """
     return _coordinates(parts, "ilr")
 
 

@@ -25,53 +25,53 @@ NOISE_MULTIPLE = 2.0
 ROUND_OFF = 1e-12
 
 
-def sample_noise(stretches: SampledRuns, signals: Floats) -> float:
+def sample_noise(sampled_runs: SampledRuns, signals: Floats) -> float:
     """The squared error of a typical sample about its unit, from the median step between two."""
-    sizes = _steps(stretches, signals)[1]
-    sizes = np.delete(sizes, stretches.starts[:-1])
+    sizes = _steps(sampled_runs, signals)[1]
+    sizes = np.delete(sizes, sampled_runs.starts[:-1])
     return float(np.median(sizes**2) / 2) if len(sizes) >= 20 else 0.0
 
 
 def merged_boundaries(
-    stretches: SampledRuns, signals: Floats, noise: float, min_thickness: float | None
+    sampled_runs: SampledRuns, signals: Floats, noise: float, min_thickness: float | None
 ) -> Boundaries:
     """The boundaries that stand above `noise`, none closer together than `min_thickness`."""
-    steps, sizes = _steps(stretches, signals)
-    onward = np.append(False, np.einsum("ij,ij->i", steps[1:], steps[:-1]) > 0)
-    contact, mixed = _contacts(sizes, onward, np.argsort(-sizes, kind="stable"))
+    steps, sizes = _steps(sampled_runs, signals)
+    same_direction = np.append(False, np.einsum("ij,ij->i", steps[1:], steps[:-1]) > 0)
+    contact, mixed = _contacts(sizes, same_direction, np.argsort(-sizes, kind="stable"))
 
-    thickness = stretches.bottom - stretches.top
-    known = ~np.isnan(signals)
-    stretch = stretches.stretch
+    thickness = sampled_runs.bottom - sampled_runs.top
+    assayed = ~np.isnan(signals)
+    run = sampled_runs.run
     # A short sample is as good an assay as a usual one, and was often cut short at a contact.
-    weights = known * (np.maximum(thickness, stretches.step[stretch]) * ~mixed)[:, None]
-    reach = np.zeros((2, *signals.shape), np.int32)
+    weights = assayed * (np.maximum(thickness, sampled_runs.step[run]) * ~mixed)[:, None]
+    spans = np.zeros((2, *signals.shape), np.int32)
     for index, signal in enumerate(signals.T):
-        first, stop = stretches.runs(signal)
-        reach[:, known[:, index], index] = np.repeat([first, stop], stop - first, axis=1)
+        first, stop = sampled_runs.assayed_spans(signal)
+        spans[:, assayed[:, index], index] = np.repeat([first, stop], stop - first, axis=1)
     cost = _merge(
-        stretches.starts,
+        sampled_runs.starts,
         contact,
-        _running(thickness),
-        _running(weights),
-        _running(np.where(known, signals, 0) * weights),
-        reach,
+        _cumulative(thickness),
+        _cumulative(weights),
+        _cumulative(np.where(assayed, signals, 0) * weights),
+        spans,
         min_thickness or 0.0,
     )
-    floor = (NOISE_MULTIPLE * noise + ROUND_OFF) * stretches.step[stretch]
+    floor = (NOISE_MULTIPLE * noise + ROUND_OFF) * sampled_runs.step[run]
     edge = np.flatnonzero(cost > floor)
-    return Boundaries(stretch[edge], stretches.top[edge], np.sqrt(cost[edge]), steps[edge], mixed)
+    return Boundaries(run[edge], sampled_runs.top[edge], np.sqrt(cost[edge]), steps[edge], mixed)
 
 
-def _steps(stretches: SampledRuns, signals: Floats) -> tuple[Floats, Floats]:
+def _steps(sampled_runs: SampledRuns, signals: Floats) -> tuple[Floats, Floats]:
     """The change at each sample's top edge, and its size; zero where nothing can be compared."""
     steps = np.diff(signals, axis=0, prepend=signals[:1])
     steps[~(np.abs(steps) > 1e-9)] = 0
-    steps[stretches.starts[:-1]] = 0
+    steps[sampled_runs.starts[:-1]] = 0
     return steps, np.sqrt(np.einsum("ij,ij->i", steps, steps))
 
 
-def _running(values: Floats) -> Floats:
+def _cumulative(values: Floats) -> Floats:
     totals = np.zeros((len(values) + 1, *values.shape[1:]))
     np.cumsum(values, axis=0, out=totals[1:])
     return totals
@@ -79,7 +79,7 @@ def _running(values: Floats) -> Floats:
 
 @compiled
 def _contacts(
-    sizes: Floats, onward: NDArray[np.bool_], largest_first: Indices
+    sizes: Floats, same_direction: NDArray[np.bool_], largest_first: Indices
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which top edges are contacts, and which samples are mixed.
 
@@ -94,7 +94,9 @@ def _contacts(
         contact[peak] = claimed[peak] = True
         for direction in (-1, 1):
             edge, further = peak, peak + direction
-            while 0 <= further < count and not claimed[further] and onward[max(edge, further)]:
+            while (
+                0 <= further < count and not claimed[further] and same_direction[max(edge, further)]
+            ):
                 claimed[further] = mixed[min(edge, further)] = True
                 if sizes[further] < PLATEAU * sizes[peak]:
                     break
@@ -105,15 +107,15 @@ def _contacts(
 @inlined
 def _cost(
     top: int, edge: int, bottom: int, weight: Floats, total: Floats,
-    reach: NDArray[np.int32],
+    spans: NDArray[np.int32],
 ) -> float:  # fmt: skip
     """The squared error added by merging samples `top` to `edge` with `edge` to `bottom`.
 
-    A signal counts only as far as it runs unbroken through the edge.
+    `weight` and `total` are cumulative sums. A signal counts only within its unbroken span.
     """
     cost = 0.0
     for signal in range(weight.shape[1]):
-        first, stop = max(top, reach[0, edge, signal]), min(bottom, reach[1, edge, signal])
+        first, stop = max(top, spans[0, edge, signal]), min(bottom, spans[1, edge, signal])
         if first >= edge or stop <= edge:
             continue
         upper = weight[edge, signal] - weight[first, signal]
@@ -132,15 +134,17 @@ def _merge(
     depth: Floats,
     weight: Floats,
     total: Floats,
-    reach: NDArray[np.int32],
+    spans: NDArray[np.int32],
     min_thickness: float,
 ) -> Floats:
     """The cost at which each contact is merged away; never less than that of an earlier merge."""
     count = len(contact)
-    merged_at, current = np.zeros(count), np.full(count + 1, np.nan)
+    # `above` and `below` link the remaining contacts. A queued cost that is not the contact's
+    # current one is out of date, and is skipped.
+    merged_at, current_cost = np.zeros(count), np.full(count + 1, np.nan)
     above, below = np.empty(count + 1, np.intp), np.empty(count + 1, np.intp)
-    for stretch in range(len(starts) - 1):
-        first, stop = starts[stretch], starts[stretch + 1]
+    for run in range(len(starts) - 1):
+        first, stop = starts[run], starts[run + 1]
         if stop - first < FEWEST_SAMPLES:
             continue
         last = first
@@ -155,16 +159,16 @@ def _merge(
             for edge in pending:
                 if first < edge < stop:
                     top, bottom = above[edge], below[edge]
-                    cost = _cost(top, edge, bottom, weight, total, reach)
+                    cost = _cost(top, edge, bottom, weight, total, spans)
                     thinner = min(depth[edge] - depth[top], depth[bottom] - depth[edge])
                     # Units that are too thin go first, in the same order, and leave no boundary.
-                    current[edge] = -1 / (1 + cost) if thinner < min_thickness - 1e-6 else cost
-                    heapq.heappush(queue, (current[edge], edge))
+                    current_cost[edge] = -1 / (1 + cost) if thinner < min_thickness - 1e-6 else cost
+                    heapq.heappush(queue, (current_cost[edge], edge))
             pending.clear()
             cost, edge = heapq.heappop(queue)
-            if cost == current[edge]:
+            if cost == current_cost[edge]:
                 highest = max(highest, cost)
-                merged_at[edge], current[edge] = highest, np.nan
+                merged_at[edge], current_cost[edge] = highest, np.nan
                 below[above[edge]], above[below[edge]] = below[edge], above[edge]
                 pending.append(above[edge])
                 pending.append(below[edge])

@@ -1,4 +1,4 @@
-"""Stretches: the continuously sampled parts of holes, which no unit may reach beyond."""
+"""Sampled runs: the continuously sampled parts of holes. No unit reaches beyond one."""
 
 from dataclasses import dataclass
 
@@ -9,20 +9,22 @@ from numpy.typing import NDArray
 from gossan.arrays import Floats, Indices
 from gossan.errors import InputError
 from gossan.spatial.holes.intervals import TOLERANCE
+from gossan.spatial.runs import gaps_above, run_bounds, run_ends, run_starts
 
 BRIDGED_SAMPLES = 3
 """The longest gap that a unit may span, in samples of the hole's usual length."""
 
 FEWEST_SAMPLES = 3
-"""A stretch with fewer samples than this has no boundary."""
+"""A run with fewer samples than this has no boundary."""
 
 
 @dataclass(frozen=True)
 class SampledRuns:
     """Samples in order down each hole.
 
-    Stretch `k` is samples `starts[k]` up to `starts[k + 1]`. A bridged gap is shared between the
-    samples on either side, so that within a stretch each `top` is the `bottom` above it.
+    Run `k` is samples `starts[k]` up to `starts[k + 1]`. A bridged gap is shared between the
+    samples on either side, so that within a run each `top` is the `bottom` above it. `step` is the
+    usual sample length in each run's hole.
     """
 
     names: pd.Index
@@ -36,54 +38,53 @@ class SampledRuns:
     @classmethod
     def of(cls, names: pd.Index, hole: Indices, top: Floats, bottom: Floats) -> "SampledRuns":
         step = pd.Series(bottom - top).groupby(hole).transform("median").to_numpy()
-        above = np.roll(bottom, 1)
-        gap = np.where(np.diff(hole, prepend=-1) != 0, np.inf, top - above)
+        bottom_above = np.roll(bottom, 1)
+        gap = gaps_above(hole, top, bottom)
         if (gap < -TOLERANCE).any():
-            at = gap.argmin()
+            worst = gap.argmin()
             raise InputError(
-                f"Samples overlap in hole {names[hole[at]]} at depth {top[at]:g}. "
+                f"Samples overlap in hole {names[hole[worst]]} at depth {top[worst]:g}. "
                 "gossan.read_holes(samples).desurvey() resolves overlaps and lists them."
             )
-        joined = gap <= BRIDGED_SAMPLES * step + TOLERANCE
-        spanned = joined & (gap > TOLERANCE)
+        begins = gap > BRIDGED_SAMPLES * step + TOLERANCE
+        spanned = ~begins & (gap > TOLERANCE)
         bridged = pd.DataFrame(
-            {"hole": names[hole[spanned]], "from": above[spanned], "to": top[spanned]}
+            {"hole": names[hole[spanned]], "from": bottom_above[spanned], "to": top[spanned]}
         )
-        top = np.where(spanned, np.round((top + above) / 2, 9), top)
-        bottom = np.where(np.roll(joined, -1), np.roll(top, -1), bottom)
-        starts = np.append(np.flatnonzero(~joined), len(top))
-        return cls(names, hole, top, bottom, starts, step[~joined], bridged)
+        top = np.where(spanned, np.round((top + bottom_above) / 2, 9), top)
+        bottom = np.where(run_ends(begins), bottom, np.roll(top, -1))
+        starts = np.append(np.flatnonzero(begins), len(top))
+        return cls(names, hole, top, bottom, starts, step[begins], bridged)
 
     @property
     def middle(self) -> Floats:
         return (self.top + self.bottom) / 2
 
     @property
-    def stretch(self) -> Indices:
-        """Each sample's stretch."""
+    def run(self) -> Indices:
+        """Each sample's run."""
         return np.repeat(np.arange(len(self.step)), np.diff(self.starts))
 
-    def runs(self, signal: Floats) -> tuple[Indices, Indices]:
-        """The first and one-past-last sample of each unbroken run of values in `signal`."""
-        known = ~np.isnan(signal)
-        joined = known & np.roll(known, 1)
-        joined[self.starts[:-1]] = False
-        return np.flatnonzero(known & ~joined), np.flatnonzero(known & ~np.roll(joined, -1)) + 1
+    def assayed_spans(self, signal: Floats) -> tuple[Indices, Indices]:
+        """The first and one-past-last sample of each unbroken span of values in `signal`."""
+        assayed = ~np.isnan(signal)
+        begins = run_starts(assayed)
+        begins[self.starts[:-1]] = True
+        first, stop = run_bounds(begins)
+        return first[assayed[first]], stop[assayed[first]]
 
     def bridge(self, signals: Floats) -> Floats:
-        """Interpolate each signal across the short runs of samples that lack it."""
-        signals, stretch, middle = signals.copy(), self.stretch, self.middle
+        """Interpolate each signal across the short spans of samples that lack it."""
+        signals, run, middle = signals.copy(), self.run, self.middle
         place = np.arange(len(signals))
         for signal in signals.T:
-            known = ~np.isnan(signal)
-            if known.all():
+            assayed = ~np.isnan(signal)
+            if assayed.all():
                 continue
-            above = np.maximum.accumulate(np.where(known, place, 0))
-            below = np.minimum.accumulate(np.where(known, place, place[-1])[::-1])[::-1]
-            short = (
-                ~known & (below - above <= BRIDGED_SAMPLES + 1) & (stretch[above] == stretch[below])
-            )
-            short &= known[above] & known[below]
+            above = np.maximum.accumulate(np.where(assayed, place, 0))
+            below = np.minimum.accumulate(np.where(assayed, place, place[-1])[::-1])[::-1]
+            short = ~assayed & (below - above <= BRIDGED_SAMPLES + 1) & (run[above] == run[below])
+            short &= assayed[above] & assayed[below]
             above, below = above[short], below[short]
             share = (middle[short] - middle[above]) / (middle[below] - middle[above])
             signal[short] = signal[above] + share * (signal[below] - signal[above])
@@ -92,13 +93,13 @@ class SampledRuns:
 
 @dataclass(frozen=True)
 class Boundaries:
-    """Boundaries in order down each stretch.
+    """Boundaries in order down each sampled run.
 
     `change` has a column per signal: how far it rises (or, negative, falls) downwards across the
     boundary. `mixed` marks the samples that straddle a contact, where the method knows them.
     """
 
-    stretch: Indices
+    run: Indices
     depth: Floats
     strength: Floats
     change: Floats

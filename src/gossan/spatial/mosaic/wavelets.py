@@ -32,10 +32,10 @@ MOST_STEPS_PER_SAMPLE = 20
 
 @dataclass(frozen=True)
 class Series:
-    """One signal over one run of samples, as cosine coefficients of its regular resampling."""
+    """One signal over one unbroken span, as cosine coefficients of its regular resampling."""
 
     signal: int
-    stretch: int
+    run: int
     top: float
     length: float
     smallest_scale: float
@@ -47,21 +47,23 @@ class Series:
         return 1 << max(int(np.ceil(np.log2(2 * self.length / self.smallest_scale) - 1e-9)), 4)
 
 
-def resample(stretches: SampledRuns, signals: Floats, min_scale: float | None) -> Iterator[Series]:
-    """Each unbroken run of each signal, interpolated linearly to its hole's usual sample length."""
-    middle, stretch = stretches.middle, stretches.stretch
+def resample(
+    sampled_runs: SampledRuns, signals: Floats, min_scale: float | None
+) -> Iterator[Series]:
+    """Each unbroken span of each signal, interpolated to its hole's usual sample length."""
+    middle, run = sampled_runs.middle, sampled_runs.run
     for index, signal in enumerate(np.ascontiguousarray(signals.T)):
-        for first, stop in zip(*stretches.runs(signal), strict=True):
+        for first, stop in zip(*sampled_runs.assayed_spans(signal), strict=True):
             if stop - first < FEWEST_SAMPLES:
                 continue
-            top = stretches.top[first]
-            length = stretches.bottom[stop - 1] - top
-            steps = round(length / stretches.step[stretch[first]])
+            top = sampled_runs.top[first]
+            length = sampled_runs.bottom[stop - 1] - top
+            steps = round(length / sampled_runs.step[run[first]])
             steps = min(max(steps, FEWEST_SAMPLES), MOST_STEPS_PER_SAMPLE * (stop - first))
             grid = top + (np.arange(steps) + 0.5) * (length / steps)
             regular = np.interp(grid, middle[first:stop], signal[first:stop])
             scale = max(min_scale or 0, NYQUIST_SCALE * length / steps)
-            yield Series(index, stretch[first], top, length, scale, fft.dct(regular) / steps)
+            yield Series(index, run[first], top, length, scale, fft.dct(regular) / steps)
 
 
 def transform(group: list[Series], halving: bool = True) -> Iterator[tuple[Floats, Floats]]:
@@ -79,63 +81,75 @@ def transform(group: list[Series], halving: bool = True) -> Iterator[tuple[Float
     smallest = np.array([series.smallest_scale for series in group])
     # Equation 6: scales run up to the length of the series.
     for level in range(max(int(VOICES * np.log2((length / smallest).max())), 0) + 1):
-        if halving and level and level % VOICES == 0 and points > 32:
+        begins_octave = level > 0 and level % VOICES == 0
+        if halving and begins_octave and points > 32:
             points //= 2
         scale = smallest * 2 ** (level / VOICES)
         yield scale, fft.dst(_sine_terms(cosines, scale, length, points), 3, overwrite_x=True)
 
 
-def zero_paths(stretches: SampledRuns, signals: Floats, min_scale: float | None) -> pd.DataFrame:
-    """One row per zero path: signal, stretch, depth, polarity, and two measures of strength.
+def zero_paths(sampled_runs: SampledRuns, signals: Floats, min_scale: float | None) -> pd.DataFrame:
+    """One row per zero path: signal, run, depth, polarity, and two measures of strength.
 
     `coefficient` is the greatest first-order coefficient on the path, and `scale` is the greatest
     scale that it reaches (Witkin, 1983).
     """
     groups: dict[int, list[Series]] = {}
-    for series in resample(stretches, signals, min_scale):
+    for series in resample(sampled_runs, signals, min_scale):
         groups.setdefault(series.points, []).append(series)
-    columns = ["signal", "stretch", "depth", "polarity", "coefficient", "scale"]
+    columns = ["signal", "run", "depth", "polarity", "coefficient", "scale"]
     paths = [np.empty((0, len(columns))), *map(_trace, groups.values())]
-    return pd.DataFrame(np.vstack(paths), columns=columns).astype({"signal": int, "stretch": int})
+    return pd.DataFrame(np.vstack(paths), columns=columns).astype({"signal": int, "run": int})
 
 
 def _trace(group: list[Series]) -> Floats:
-    signal, stretch, top, length = np.array(
-        [(s.signal, s.stretch, s.top, s.length) for s in group]
-    ).T
+    signal, run, top, length = np.array([(s.signal, s.run, s.top, s.length) for s in group]).T
     levels = transform(group)
     scale, coefficients = next(levels)
     row, start, polarity = _ridges(coefficients)
-    place, greatest, reach = start.copy(), np.zeros(len(row)), np.zeros(len(row))
-    alive = _follow(coefficients, scale, np.arange(len(row)), row, polarity, place, greatest, reach)
+    place, largest_coefficient, largest_scale = start.copy(), np.zeros(len(row)), np.zeros(len(row))
+    alive = _follow(
+        coefficients,
+        scale,
+        np.arange(len(row)),
+        row,
+        polarity,
+        place,
+        largest_coefficient,
+        largest_scale,
+    )
     for scale, coefficients in levels:
         alive = alive[scale[row[alive]] <= length[row[alive]]]
-        alive = _follow(coefficients, scale, alive, row, polarity, place, greatest, reach)
+        alive = _follow(
+            coefficients, scale, alive, row, polarity, place, largest_coefficient, largest_scale
+        )
     depth = top[row] + start * length[row]
-    return np.column_stack([signal[row], stretch[row], depth, polarity, greatest, reach])
+    return np.column_stack(
+        [signal[row], run[row], depth, polarity, largest_coefficient, largest_scale]
+    )
 
 
 def combine(
-    stretches: SampledRuns, paths: pd.DataFrame, strength: Floats, signals: int
+    sampled_runs: SampledRuns, paths: pd.DataFrame, strength: Floats, signals: int
 ) -> Boundaries:
     """Join boundaries within one step of a stronger one to it, in quadrature (section 3.5)."""
-    order = np.lexsort((paths["depth"], paths["stretch"]))
+    order = np.lexsort((paths["depth"], paths["run"]))
     order = order[strength[order] > 0]
-    stretch, depth = paths["stretch"].to_numpy()[order], paths["depth"].to_numpy()[order]
+    run, depth = paths["run"].to_numpy()[order], paths["depth"].to_numpy()[order]
     strength = strength[order]
     # Each signal's strongest boundary has strength 1, and round-off must not choose among them.
     strongest_first = np.argsort(-strength.round(9), kind="stable")
-    leader = _leaders(stretch, depth, stretches.step, strongest_first)
-    leaders, member_of = np.unique(leader, return_inverse=True)
-    change = np.zeros((len(leaders), signals))
+    strongest = _strongest_nearby(run, depth, sampled_runs.step, strongest_first)
+    kept, member_of = np.unique(strongest, return_inverse=True)
+    change = np.zeros((len(kept), signals))
     signed = strength * paths["polarity"].to_numpy()[order]
     np.add.at(change, (member_of, paths["signal"].to_numpy()[order]), signed)
     return Boundaries(
-        stretch[leaders],
-        depth[leaders].round(4),
+        run[kept],
+        depth[kept].round(4),
         np.sqrt(np.bincount(member_of, strength**2)),
         change,
-        mixed=np.zeros(len(stretches.top), bool),
+        mixed=np.zeros(len(sampled_runs.top), bool),
     )
 
 
@@ -156,7 +170,7 @@ def _sine_terms(cosines: Floats, scale: Floats, length: Floats, points: int) -> 
 
 
 @compiled
-def _summit(values: Floats, at: int, polarity: float) -> tuple[float, float]:
+def _peak(values: Floats, at: int, polarity: float) -> tuple[float, float]:
     """The place (0 to 1) and height of the parabola's top through a peak and its neighbours."""
     # Beyond either end the mirrored signal's slope has the opposite sign.
     here = polarity * values[at]
@@ -191,7 +205,7 @@ def _ridges(coefficients: Floats) -> tuple[Indices, Floats, Floats]:
             if last + 1 == points or sign * values[last + 1] < here:
                 row[found], polarity[found] = index, sign
                 flat_middle = ((at + last) / 2 + 0.5) / points
-                place[found] = _summit(values, at, sign)[0] if last == at else flat_middle
+                place[found] = _peak(values, at, sign)[0] if last == at else flat_middle
                 found += 1
     return row[:found], place[:found], polarity[:found]
 
@@ -204,17 +218,17 @@ def _follow(
     row: Indices,
     polarity: Floats,
     place: Floats,
-    greatest: Floats,
-    reach: Floats,
+    largest_coefficient: Floats,
+    largest_scale: Floats,
 ) -> Indices:
-    """Move the living paths to their ridges at this scale, and return those that go on.
+    """Move the paths that are `alive` to their ridges at this scale. Return those that continue.
 
     A path whose ridge has vanished climbs to a neighbour's. Of two on one ridge, the one that
     moved further has ended.
     """
     points = coefficients.shape[1]
-    holder = np.full(coefficients.shape, -1, np.int32)
-    summit, height = np.empty(len(alive)), np.zeros(len(alive))
+    path_on_ridge = np.full(coefficients.shape, -1, np.int32)
+    peak, height = np.empty(len(alive)), np.zeros(len(alive))
     for index in range(len(alive)):
         path = alive[index]
         values, sign = coefficients[row[path]], polarity[path]
@@ -223,43 +237,46 @@ def _follow(
             at += 1
         while at > 0 and sign * (values[at - 1] - values[at]) > 0:
             at -= 1
-        summit[index], height[index] = _summit(values, at, sign)
-        moved = abs(summit[index] - place[path])
-        rival = holder[row[path], at]
-        if sign * values[at] <= 0 or (
-            rival >= 0 and abs(summit[rival] - place[alive[rival]]) <= moved + 1e-9
-        ):
+        peak[index], height[index] = _peak(values, at, sign)
+        moved = abs(peak[index] - place[path])
+        other = path_on_ridge[row[path], at]
+        changed_sign = sign * values[at] <= 0
+        other_is_closer = other >= 0 and abs(peak[other] - place[alive[other]]) <= moved + 1e-9
+        if changed_sign or other_is_closer:
             height[index] = 0
         else:
-            holder[row[path], at] = index
-            if rival >= 0:
-                height[rival] = 0
+            path_on_ridge[row[path], at] = index
+            if other >= 0:
+                height[other] = 0
     survivors = np.empty(len(alive), np.intp)
     count = 0
     for index in range(len(alive)):
         if height[index] > 0:
             path = alive[index]
-            place[path], reach[path] = summit[index], scale[row[path]]
-            greatest[path] = max(greatest[path], height[index])
+            place[path], largest_scale[path] = peak[index], scale[row[path]]
+            largest_coefficient[path] = max(largest_coefficient[path], height[index])
             survivors[count] = path
             count += 1
     return survivors[:count]
 
 
 @compiled
-def _leaders(stretch: Indices, depth: Floats, step: Floats, strongest_first: Indices) -> Indices:
-    leader = np.full(len(depth), -1, np.intp)
+def _strongest_nearby(
+    run: Indices, depth: Floats, step: Floats, strongest_first: Indices
+) -> Indices:
+    """For each boundary, the strongest one within a step of it that it is joined to."""
+    strongest = np.full(len(depth), -1, np.intp)
     for boundary in strongest_first:
-        if leader[boundary] >= 0:
+        if strongest[boundary] >= 0:
             continue
         for direction in (-1, 1):
             near = boundary
             while (
                 0 <= near < len(depth)
-                and stretch[near] == stretch[boundary]
-                and abs(depth[near] - depth[boundary]) <= step[stretch[boundary]] * (1 + 1e-9)
+                and run[near] == run[boundary]
+                and abs(depth[near] - depth[boundary]) <= step[run[boundary]] * (1 + 1e-9)
             ):
-                if leader[near] < 0:
-                    leader[near] = boundary
+                if strongest[near] < 0:
+                    strongest[near] = boundary
                 near += direction
-    return leader
+    return strongest

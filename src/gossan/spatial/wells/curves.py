@@ -15,20 +15,23 @@ Label = tuple[str, str | None]
 
 def stand_ins(name: str, among: Mapping[Label, pd.Series]) -> list[Label]:
     """The curves of this name, and then the others of its family, the best first."""
-    same = [label for label in among if key(label[0]) == key(name)]
-    kin = [one for one in among if one not in same and family_of(one[0]) == (family_of(name) or "")]
-    return same + sorted(kin, key=lambda label: preference(label[0]))
+    same_name = [label for label in among if key(label[0]) == key(name)]
+    family = family_of(name)
+    if not family:
+        return same_name
+    others = [label for label in among if label not in same_name and family_of(label[0]) == family]
+    return same_name + sorted(others, key=lambda label: preference(label[0]))
 
 
 def factor(unit: str | None, wanted: str | None) -> float | None:
-    """A unit that is not stated is taken to be the other."""
+    """The ratio from `unit` to `wanted`: 1 if either is unstated, None if there is none."""
     return unit_factor(unit, wanted) if unit and wanted else 1.0
 
 
 def filled(values: pd.Series, other: pd.Series, hole: np.ndarray) -> pd.Series:
     """`values`, with its blanks taken from `other` in the wells where they never coexist."""
-    rivals = np.bincount(hole, values.notna() & other.notna()) > 0
-    return values.fillna(other.mask(rivals[hole]))
+    has_both = np.bincount(hole, values.notna() & other.notna()) > 0
+    return values.fillna(other.mask(has_both[hole]))
 
 
 def unified(
@@ -38,45 +41,49 @@ def unified(
 
     One whose unit cannot be converted stays apart, with that unit in its name.
     """
-    hole, left = pd.factorize(holes)[0], dict[Label, pd.Series]()
+    hole, pending = pd.factorize(holes)[0], dict[Label, pd.Series]()
     for label, values in curves.items():
-        label, values = _with_telling_unit(label, values, holes, findings)
-        values = _without_dead(label[0], values, holes, findings)
-        left[label] = left[label].fillna(values) if label in left else values
-    order = sorted(left, key=lambda label: (-left[label].count(), label[0], label[1] or ""))
-    done, units = dict[str, pd.Series](), dict[str, str]()
+        label, values = _with_inferred_unit(label, values, holes, findings)
+        values = _without_flat_wells(label[0], values, holes, findings)
+        pending[label] = pending[label].fillna(values) if label in pending else values
+    order = sorted(pending, key=lambda label: (-pending[label].count(), label[0], label[1] or ""))
+    merged, units = dict[str, pd.Series](), dict[str, str]()
     for name, unit in order:
-        if (values := left.pop((name, unit), None)) is None or not values.count():
+        values = pending.pop((name, unit), None)
+        if values is None or not values.count():
             continue
-        for other in stand_ins(name, left):
-            if (by := factor(other[1], unit)) is None:
+        for other in stand_ins(name, pending):
+            other_name, other_unit = other
+            ratio = factor(other_unit, unit)
+            if ratio is None:
                 continue
-            if key(other[0]) == key(name) or not (values.notna() & left[other].notna()).any():
-                values, unit = values.fillna(by * left.pop(other)), unit or other[1]
-                if key(other[0]) != key(name) or by != 1:
-                    said = f"{_called(other)} was read as {_called((name, unit))}."
-                    findings.add("curve", said, "changed", "note")
+            same_name = key(other_name) == key(name)
+            if same_name or not (values.notna() & pending[other].notna()).any():
+                values, unit = values.fillna(ratio * pending.pop(other)), unit or other_unit
+                if not same_name or ratio != 1:
+                    message = f"{_describe(other)} was read as {_describe((name, unit))}."
+                    findings.add("curve", message, "changed", "note")
             else:
-                values = filled(values, by * left[other], hole)
-        if key(name) in map(key, done):
-            said = (
-                f"{_called((name, unit))} cannot be converted, and is kept as a curve of its own."
+                values = filled(values, ratio * pending[other], hole)
+        if key(name) in map(key, merged):
+            message = (
+                f"{_describe((name, unit))} cannot be converted, and is kept as a curve of its own."
             )
-            findings.add("curve", said, "kept", "warning")
+            findings.add("curve", message, "kept", "warning")
             name = f"{name} [{unit}]"
-        done[name] = values
-        units |= {name: unit} if unit else {}
-    first = {name: at for at, (name, _) in reversed(list(enumerate(curves)))}
-    return {
-        name: done[name] for name in sorted(done, key=lambda n: first.get(n, len(first)))
-    }, units
+        merged[name] = values
+        if unit:
+            units[name] = unit
+    position = {name: index for index, (name, _) in reversed(list(enumerate(curves)))}
+    in_given_order = sorted(merged, key=lambda name: position.get(name, len(position)))
+    return {name: merged[name] for name in in_given_order}, units
 
 
-def _called(label: Label) -> str:
+def _describe(label: Label) -> str:
     return f"{label[0]} in {label[1]}" if label[1] else label[0]
 
 
-def _with_telling_unit(
+def _with_inferred_unit(
     label: Label, values: pd.Series, holes: pd.Series, findings: Findings
 ) -> tuple[Label, pd.Series]:
     """A density of 2,400 is in kg/m3 whether its header says so or not."""
@@ -85,17 +92,27 @@ def _with_telling_unit(
     if unit or not family or not family.telling:
         return label, values
     (usual, low, high), *others = family.telling
-    middle = values.groupby(holes).transform("median")
-    told = middle.between(low, high)
+    well_median = values.groupby(holes).transform("median")
+    inferred = well_median.between(low, high)
     for other, low, high in others:
-        if (own := middle.between(low, high)).any():
-            values, told = values.mask(own, values * (unit_factor(other, usual) or 1)), told | own
-            said = f"{name} has no unit. Its values are plainly in {other}, and were converted."
-            findings.add("curve", said, "changed", "note", holes[own].drop_duplicates().to_frame())
-    return (name, usual if told.any() else None), values
+        in_other_unit = well_median.between(low, high)
+        if in_other_unit.any():
+            values = values.mask(in_other_unit, values * (unit_factor(other, usual) or 1))
+            inferred |= in_other_unit
+            message = f"{name} has no unit. Its values are plainly in {other}, and were converted."
+            findings.add(
+                "curve",
+                message,
+                "changed",
+                "note",
+                holes[in_other_unit].drop_duplicates().to_frame(),
+            )
+    return (name, usual if inferred.any() else None), values
 
 
-def _without_dead(name: str, values: pd.Series, holes: pd.Series, findings: Findings) -> pd.Series:
+def _without_flat_wells(
+    name: str, values: pd.Series, holes: pd.Series, findings: Findings
+) -> pd.Series:
     """A tool that gave one reading all down a well was not working."""
     if family_of(name) in (None, "caliper"):
         return values

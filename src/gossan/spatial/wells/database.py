@@ -22,17 +22,36 @@ STATIONS = 50
 
 @dataclass(frozen=True, repr=False)
 class Wells:
-    """Well logs, as `read_wells` returns them.
+    """Checked well logs, as `read_wells` returns them.
 
     Attributes
     ----------
-    rows
+    rows : DataFrame
         hole, depth, x, y, z, then curves as numbers and labels as text. They are sorted down each
-        well, and no depth is repeated. z is the reading's own elevation.
-    listed
-        hole and depth of every row as it came, and its `row` in `rows`: -1 if it was not used.
-    units
+        well, and no depth is repeated. z is the elevation of the reading, not of the collar.
+    listed : DataFrame
+        hole and depth of every row as it was read, and its `row` in `rows`: -1 if it was not used.
+    units : mapping
         The unit of each curve that has one.
+    findings : Findings
+        What was corrected, dropped or doubted in reading.
+    crs : str or None
+        The coordinate system of x and y.
+    depth_unit, length_unit : str or None
+        The units of depth and of the coordinates, where they are known.
+    assumptions : mapping
+        How the files were read.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> wells = gossan.read_wells(gossan.synthetic_wells(wells=3, length=20))
+    >>> wells.names
+    ['S001', 'S002', 'S003']
+    >>> wells.curves, wells.units["SP"]
+    (['AR', 'SP', 'GR'], 'mV')
+    >>> len(wells.without(["S003"]).rows)
+    400
     """
 
     rows: pd.DataFrame
@@ -68,7 +87,7 @@ class Wells:
 
     def column(self, name: str) -> str:
         """The column of this name, in any letter case or spacing."""
-        found = [own for own in self.columns if own == name or key(own) == key(name)]
+        found = [column for column in self.columns if column == name or key(column) == key(name)]
         if not found:
             raise SettingsError(
                 f"There is no column called '{name}'. Found: {', '.join(self.columns)}."
@@ -89,8 +108,8 @@ class Wells:
 
     def only(self, kept: np.ndarray) -> "Wells":
         """With just the rows for which `kept` is true."""
-        now = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
-        listed = self.listed.assign(row=now[self.listed["row"]])
+        new_row = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
+        listed = self.listed.assign(row=new_row[self.listed["row"]])
         return replace(self, rows=self.rows[kept].reset_index(drop=True), listed=listed)
 
     def without(self, names: Collection[str]) -> "Wells":

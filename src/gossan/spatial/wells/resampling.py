@@ -13,13 +13,13 @@ GAP = 3.5
 
 
 def usual_step(depth: Floats) -> float:
-    """The mean of the steps near the median, which sees through depths that were rounded."""
+    """The mean of the steps near the median, which is right even if depths were rounded."""
     steps = np.diff(depth)
     middle = np.quantile(steps, 0.5, method="lower")
     return float(steps[np.abs(steps - middle) < 0.25 * middle].mean())
 
 
-def _steps(depth: Floats) -> tuple[Floats, np.ndarray]:
+def _steps_and_gaps(depth: Floats) -> tuple[Floats, np.ndarray]:
     """The local step at each reading, and whether a gap follows the reading."""
     if len(depth) < 2:
         return np.zeros(len(depth)), np.ones(len(depth), bool)
@@ -28,13 +28,13 @@ def _steps(depth: Floats) -> tuple[Floats, np.ndarray]:
     return np.append(usual, usual[-1]), np.append(steps > GAP * usual, True)
 
 
-def edges(depth: Floats, lone: float) -> tuple[Floats, Floats]:
-    """What each reading stands for: halfway to the next, or half a step at a gap.
+def edges(depth: Floats, single_length: float) -> tuple[Floats, Floats]:
+    """The top and bottom of each reading: halfway to the next, or half a step at a gap.
 
-    `lone` is the length for a well of one reading.
+    `single_length` is the length for a well of one reading.
     """
-    step, gap = _steps(depth)
-    half = np.where(step > 0, step, lone) / 2
+    step, gap = _steps_and_gaps(depth)
+    half = np.where(step > 0, step, single_length) / 2
     bottom = np.where(gap, depth + half, (depth + np.roll(depth, -1)) / 2)
     top = np.where(np.roll(gap, 1), depth - half, np.roll(bottom, 1))
     return np.maximum(top, depth.clip(max=0) * 2).round(6), bottom.round(6)
@@ -47,7 +47,7 @@ def nearest(depth: Floats, wanted: Floats) -> Indices:
 
 @dataclass(frozen=True)
 class Nodes:
-    """Regular depths. `first` and `last` are, for each, the ends of its unbroken stretch."""
+    """Regular depths. `first` and `last` are, for each, the ends of its unbroken run."""
 
     depth: Floats
     first: Indices
@@ -55,21 +55,22 @@ class Nodes:
 
     @classmethod
     def of(cls, depth: Floats, step: float) -> "Nodes":
-        """Each stretch of readings is divided evenly, as near to `step` as fits."""
-        gap = _steps(depth)[1] & (np.diff(depth, append=np.inf) > step)
+        """Each run of readings is divided evenly, as near to `step` as fits."""
+        gap = _steps_and_gaps(depth)[1] & (np.diff(depth, append=np.inf) > step)
         top, bottom = depth[np.roll(gap, 1)], depth[gap]
         steps = np.rint((bottom - top) / step).astype(np.intp)
-        stretch, place = runs_of(steps + 1)
+        run, place = runs_of(steps + 1)
         first = np.arange(len(place)) - place
         spacing = (bottom - top) / np.maximum(steps, 1)
-        return cls(top[stretch] + place * spacing[stretch], first, first + steps[stretch])
+        return cls(top[run] + place * spacing[run], first, first + steps[run])
 
     def curve(self, depth: Floats, values: Floats) -> Floats:
         """Straight lines between a curve's readings; NaN in its own gaps and beyond its ends."""
-        depth, values = depth[known := ~np.isnan(values)], values[known]
+        has_value = ~np.isnan(values)
+        depth, values = depth[has_value], values[has_value]
         if not len(depth):
             return np.full(len(self.depth), np.nan)
-        step, gap = _steps(depth)
+        step, gap = _steps_and_gaps(depth)
         above = np.searchsorted(depth, self.depth, "right") - 1
         closest = nearest(depth, self.depth)
         beside = np.abs(depth[closest] - self.depth) <= step[closest] / 2 + 1e-9
@@ -81,16 +82,16 @@ class Nodes:
         return np.asarray(np.interp(depth, self.depth, values, np.nan, np.nan))
 
     def around(self, nodes: Indices, offsets: Indices) -> Indices:
-        """A row of neighbours for each node. Past a stretch's end, its last node is repeated."""
+        """A row of neighbours for each node. Past a run's end, its last node is repeated."""
         first, last = self.first[nodes, None], self.last[nodes, None]
         return np.asarray(np.minimum(np.maximum(nodes[:, None] + offsets, first), last))
 
     def means(self, values: np.ndarray, nodes: Indices, spans: Indices) -> Floats:
         """For each node, span (first and last offset) and column: the mean of what is not NaN."""
-        known = ~np.isnan(values)
+        has_value = ~np.isnan(values)
         total, count = (
-            np.cumsum(np.pad(one, ((1, 0), (0, 0))), axis=0, dtype=float)
-            for one in (np.where(known, values, 0), known)
+            np.cumsum(np.pad(summand, ((1, 0), (0, 0))), axis=0, dtype=float)
+            for summand in (np.where(has_value, values, 0), has_value)
         )
         top, bottom = self.around(nodes, spans[:, 0]), self.around(nodes, spans[:, 1]) + 1
         counted = count[bottom] - count[top]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
-from gossan.models.wells.features import windows as features
+from gossan.models.wells.features import windows
 from gossan.models.wells.features.log import Log
 from gossan.models.wells.features.neighbours import Neighbours
 from gossan.models.wells.features.windows import ALWAYS, POSITION, STRATA, Features
@@ -30,7 +30,7 @@ class FeatureBuilder:
         return cls(method, neighbours, places.mean().to_numpy(), places.std(ddof=0).to_numpy() + 1)
 
     def context(self, log: Log) -> Features:
-        """All that does not come from the curves, at every node."""
+        """The features that do not come from the curves, at every node."""
         method, places = self.method, (_places(log) - self.origin) / self.extent
         parts = [Features.of(np.full((len(log), int(method.flag_twins)), log.twin), ALWAYS)]
         if method.coordinates:
@@ -38,22 +38,24 @@ class FeatureBuilder:
         if not method.window:
             parts.append(self.neighbours.in_units(log, by_distance=method.neighbours))
         if method.neighbours and self.neighbours.spacing > 0:
-            near = self.neighbours.nearest_two if method.window else self.neighbours.shares
-            parts.append(near(log))
+            from_neighbours = (
+                self.neighbours.nearest_two if method.window else self.neighbours.shares
+            )
+            parts.append(from_neighbours(log))
         return Features.joined(*parts)
 
     def rows(self, log: Log, nodes: Indices, context: Features) -> Features:
         window, strata = self.method.window, log.strata[nodes]
         return Features.joined(
-            features.floating(log, nodes, *window) if window else features.multiscale(log, nodes),
+            windows.floating(log, nodes, *window) if window else windows.multiscale(log, nodes),
             Features.of(np.where(strata < 0, np.nan, strata), STRATA),
             Features(context.values[nodes], context.sources),
         )
 
     def channels(self, log: Log, context: Features) -> Features:
-        """With no blank and no spike, in half the memory."""
-        own = Features.of(log.curves) if self.method.window else features.channels(log)
-        both = Features.joined(own, context)
+        """A network's input: blanks are zero, spikes are clipped, and values are 16-bit."""
+        curves = Features.of(log.curves) if self.method.window else windows.channels(log)
+        both = Features.joined(curves, context)
         return Features(np.nan_to_num(both.values).clip(-8, 8).astype(np.float16), both.sources)
 
 

@@ -13,7 +13,7 @@ from gossan.columns.curves import FAMILIES, family_of
 from gossan.columns.labels import hole_codes, spelling_key
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError
-from gossan.models.wells.features.log import Log
+from gossan.models.wells.features.log import P10_TO_P90, Log
 from gossan.spatial.wells.database import Wells
 from gossan.spatial.wells.resampling import Nodes, nearest, usual_step
 
@@ -48,10 +48,15 @@ class Curve:
         scaled = np.log(values.clip(floor)) if floor else values
         lower, centre, upper = np.quantile(scaled, [0.1, 0.5, 0.9])
         return cls(
-            name, wells.units.get(name), float(values.min()), float(values.max()),
-            [float(medians.min()), float(medians.max())], floor, float(centre),
-            float((upper - lower) / 2.56 or scaled.std() or 1),
-        )  # fmt: skip
+            name=name,
+            unit=wells.units.get(name),
+            lowest=float(values.min()),
+            highest=float(values.max()),
+            usual=[float(medians.min()), float(medians.max())],
+            floor=floor,
+            centre=float(centre),
+            spread=float((upper - lower) / P10_TO_P90 or scaled.std() or 1),
+        )
 
     def standardised(self, values: Floats) -> Floats:
         scaled = np.log(values.clip(self.floor)) if self.floor else values
@@ -74,7 +79,7 @@ class Layout:
     @classmethod
     def of(cls, wells: Wells, columns: Sequence[str]) -> "Layout":
         rows, depth = wells.rows, wells.rows["depth"].to_numpy() * wells.metres
-        steps = [usual_step(depth[own]) for _, own in wells.each() if own.stop - own.start > 1]
+        steps = [usual_step(depth[span]) for _, span in wells.each() if span.stop - span.start > 1]
         if not steps:
             raise InputError("No well has more than one row, so these are not logs.")
         strata = {}
@@ -92,7 +97,7 @@ class Layout:
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> "Layout":
-        return cls(**{**facts, "curves": [Curve(**one) for one in facts["curves"]]})
+        return cls(**{**facts, "curves": [Curve(**curve) for curve in facts["curves"]]})
 
     @property
     def names(self) -> list[str]:
@@ -108,13 +113,15 @@ class Layout:
         A well with none of the curves has no log.
         """
         rows, depth = wells.rows, wells.rows["depth"].to_numpy() * wells.metres
-        values = np.array([one.standardised(rows[one.name].to_numpy(float)) for one in self.curves])
+        values = np.array(
+            [curve.standardised(rows[curve.name].to_numpy(float)) for curve in self.curves]
+        )
         measured, strata = ~np.isnan(values).all(axis=0), self._strata(rows)
         xyz = rows[XYZ].to_numpy() * METRES_PER_UNIT[wells.length_unit or wells.depth_unit or "m"]
         if not self.elevations:
             xyz[:, 2] = -depth
-        elsewhere = bool(self.crs and wells.crs and self.crs != wells.crs)
-        xyz[np.isnan(xyz[:, 2]) | elsewhere] = np.nan
+        in_other_crs = bool(self.crs and wells.crs and self.crs != wells.crs)
+        xyz[np.isnan(xyz[:, 2]) | in_other_crs] = np.nan
         spans = rows["depth"][measured].groupby(rows["hole"]).agg(np.ptp) * wells.metres
         if spans.sum() / self.step > MOST_NODES:
             raise InputError(
@@ -122,27 +129,37 @@ class Layout:
                 f"The longest, {spans.idxmax()}, spans {spans.max():,.0f} m: is a depth wrong?"
             )
 
-        def log(well: tuple[str, slice]) -> Log:
-            name, own = well[0], well[1].start + np.flatnonzero(measured[well[1]])
-            nodes = Nodes.of(depth[own], self.step)
-            row = own[nearest(depth[own], nodes.depth)]
-            curves = np.array([nodes.curve(depth[own], one[own]) for one in values], np.float32)
-            places = np.column_stack([nodes.curve(depth[own], one) for one in xyz[own].T])
+        def resample(well: tuple[str, slice]) -> Log:
+            name, span = well
+            used = span.start + np.flatnonzero(measured[span])
+            nodes = Nodes.of(depth[used], self.step)
+            nearest_row = used[nearest(depth[used], nodes.depth)]
+            curves = [nodes.curve(depth[used], curve[used]) for curve in values]
             return Log(
-                name, name, nodes, np.ascontiguousarray(curves.T), places,
-                strata[row], rock[row], own, nearest(nodes.depth, depth[own]),
-            )  # fmt: skip
+                name=name,
+                group=name,
+                nodes=nodes,
+                curves=np.ascontiguousarray(np.array(curves, np.float32).T),
+                xyz=np.column_stack([nodes.curve(depth[used], axis) for axis in xyz[used].T]),
+                strata=strata[nearest_row],
+                rock=rock[nearest_row],
+                rows=used,
+                node=nearest(nodes.depth, depth[used]),
+            )
 
-        return parallel.map_threads(
-            "Resampling", log, [w for w in wells.each() if measured[w[1]].any()]
-        )
+        with_curves = [(name, span) for name, span in wells.each() if measured[span].any()]
+        return parallel.map_threads("Resampling", resample, with_curves)
 
     def _strata(self, rows: pd.DataFrame) -> Indices:
         """Units are numbered on from one column to the next."""
         numbers, first = np.full((len(rows), len(self.strata)), -1, np.int16), 0
-        for at, (name, units) in enumerate(self.strata.items()):
-            codes, spelt = hole_codes(rows[name].astype("str"))
-            known = pd.Index(units).get_indexer([spelling_key(one) for one in spelt])
-            numbers[:, at] = np.append(np.where(known < 0, -1, known + first), -1)[codes]
+        for column, (name, units) in enumerate(self.strata.items()):
+            codes, spellings = hole_codes(rows[name].astype("str"))
+            unit_numbers = pd.Index(units).get_indexer(
+                [spelling_key(spelling) for spelling in spellings]
+            )
+            numbers[:, column] = np.append(
+                np.where(unit_numbers < 0, -1, unit_numbers + first), -1
+            )[codes]
             first += len(units)
         return numbers  # type: ignore[return-value]

@@ -8,6 +8,9 @@ import numpy as np
 from gossan.arrays import Floats, Indices
 from gossan.spatial.wells.resampling import Nodes
 
+P10_TO_P90 = 2.56
+"""The standard deviations between the 10th and 90th percentiles of a normal distribution."""
+
 
 @dataclass(frozen=True)
 class Log:
@@ -56,10 +59,11 @@ class Log:
     def levels(self) -> tuple[np.ndarray, np.ndarray]:
         """Each curve's middle and spread in this well alone, which carry its tool's calibration."""
         middle, spread = np.full((2, self.curves.shape[1]), np.nan, np.float32)
-        for at, curve in enumerate(self.curves.T):
-            if len(known := curve[~np.isnan(curve)]):
-                low, middle[at], high = np.quantile(known, [0.1, 0.5, 0.9])
-                spread[at] = (high - low) / 2.56 + 0.02
+        for index, curve in enumerate(self.curves.T):
+            readings = curve[~np.isnan(curve)]
+            if len(readings):
+                low, middle[index], high = np.quantile(readings, [0.1, 0.5, 0.9])
+                spread[index] = (high - low) / P10_TO_P90 + 0.02
         return middle, spread
 
     def normalised(self, values: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from gossan.spatial.wells.database import READING, Wells
 OTHER_UNIT, DOUBTFUL = 10, 2.5
 """A well's median this many times beyond all the training wells' is refused, or doubted."""
 
-_STEADY = ("gamma", "resistivity", "density", "neutron", "sonic", "caliper")
+_LEVEL_SHOWS_UNIT = ("gamma", "resistivity", "density", "neutron", "sonic", "caliper")
 """The measurements whose level says something of their unit."""
 
 
@@ -28,9 +28,15 @@ def aliased(wells: Wells, aliases: Mapping[str, str], variables: Sequence[str]) 
     if unknown := [name for name in aliases if key(name) not in map(key, variables)]:
         raise SettingsError(f"The model has no {unknown[0]}. It has {', '.join(variables)}.")
     names = {wells.column(split_unit(header)[0]): name for name, header in aliases.items()}
-    rivals = [own for own in wells.columns if own not in names and key(own) in map(key, aliases)]
-    rows = wells.rows.drop(columns=rivals).rename(columns=names)
-    units = {names.get(name, name): u for name, u in wells.units.items() if name not in rivals}
+    replaced = [
+        column
+        for column in wells.columns
+        if column not in names and key(column) in map(key, aliases)
+    ]
+    rows = wells.rows.drop(columns=replaced).rename(columns=names)
+    units = {
+        names.get(name, name): unit for name, unit in wells.units.items() if name not in replaced
+    }
     return replace(wells, rows=rows, units=units)
 
 
@@ -38,16 +44,10 @@ def matched(wells: Wells, layout: Layout) -> Wells:
     """The wells with just the layout's columns, and findings of what that took."""
     rows, findings, columns = wells.rows, Findings(), {}
     given = {(split_unit(name)[0], wells.units.get(name)): rows[name] for name in wells.curves}
-    hole, own = pd.factorize(rows["hole"])[0], {key(split_unit(n)[0]) for n in layout.names}
+    hole = pd.factorize(rows["hole"])[0]
     for curve in layout.curves:
-        name = split_unit(curve.name)[0]
-        # A curve that the model knows in its own right does not stand in for another.
-        labels = [one for one in stand_ins(name, given) if key(one[0]) not in own - {key(name)}]
-        apart = sum(key(split_unit(one.name)[0]) == key(name) for one in layout.curves) > 1
-        labels = [one for one in labels if not apart or factor(one[1], curve.unit)]
-        columns[curve.name] = _gathered(
-            curve, {one: given[one] for one in labels}, rows, hole, findings
-        )
+        sources = _sources_for(curve, layout, given)
+        columns[curve.name] = _merge_sources(curve, sources, rows, hole, findings)
         _check_level(
             curve.name, curve.usual, columns[curve.name].groupby(rows["hole"]).median(), findings
         )
@@ -70,23 +70,43 @@ def matched(wells: Wells, layout: Layout) -> Wells:
     return replace(wells, rows=table, units=units, findings=findings)
 
 
-def _gathered(
+def _sources_for(
+    curve: Curve, layout: Layout, given: Mapping[Label, pd.Series]
+) -> dict[Label, pd.Series]:
+    """Those of the `given` curves that may supply the model's `curve`, the best first."""
+    name = split_unit(curve.name)[0]
+    # A curve that is itself one of the model's does not stand in for another.
+    reserved = {key(split_unit(other)[0]) for other in layout.names} - {key(name)}
+    namesakes = sum(key(split_unit(other.name)[0]) == key(name) for other in layout.curves)
+    return {
+        (source, unit): given[source, unit]
+        for source, unit in stand_ins(name, given)
+        if key(source) not in reserved
+        # Where the model has one name in several units, the unit tells them apart.
+        if namesakes == 1 or factor(unit, curve.unit)
+    }
+
+
+def _merge_sources(
     curve: Curve,
     sources: Mapping[Label, pd.Series],
     rows: pd.DataFrame,
     hole: np.ndarray,
     findings: Findings,
 ) -> pd.Series:
-    values, others = pd.Series(np.nan, rows.index), {}
+    values, unconvertible = pd.Series(np.nan, rows.index), {}
     for (name, unit), source in sources.items():
-        if (by := factor(unit, curve.unit)) is None:
-            others[name, unit] = source
+        ratio = factor(unit, curve.unit)
+        if ratio is None:
+            unconvertible[name, unit] = source
             continue
-        before, values = values.count(), filled(values, by * source, hole)
-        if values.count() > before and (name != curve.name or by != 1):
-            said = f"Used {name} for {curve.name}" + f", converted from {unit}" * (by != 1)
-            findings.add("curve", f"{said}.", "changed", "note")
-    for (name, unit), source in others.items():
+        before, values = values.count(), filled(values, ratio * source, hole)
+        if values.count() > before and (name != curve.name or ratio != 1):
+            message = f"Used {name} for {curve.name}"
+            if ratio != 1:
+                message += f", converted from {unit}"
+            findings.add("curve", f"{message}.", "changed", "note")
+    for (name, unit), source in unconvertible.items():
         if filled(values, source, hole).count() > values.count():
             raise InputError(
                 f"{name} is in {unit}, and the model's {curve.name} was in {curve.unit}. No fixed "
@@ -97,7 +117,7 @@ def _gathered(
 
 def check_levels(wells: Wells, layout: Layout) -> None:
     """Training wells against each other. Resistivity may truly differ by any amount."""
-    for name in (one.name for one in layout.curves if family_of(one.name) != "resistivity"):
+    for name in (curve.name for curve in layout.curves if family_of(curve.name) != "resistivity"):
         medians = wells.rows[name].groupby(wells.rows["hole"]).median()
         _check_level(
             name, medians.quantile([0.25, 0.75], "nearest").tolist(), medians, wells.findings
@@ -106,16 +126,20 @@ def check_levels(wells: Wells, layout: Layout) -> None:
 
 def _check_level(name: str, usual: Sequence[float], medians: pd.Series, findings: Findings) -> None:
     low, high = usual
-    if family_of(name) not in _STEADY or low <= 0 or not (medians > 0).any():
+    if family_of(name) not in _LEVEL_SHOWS_UNIT or low <= 0 or not (medians > 0).any():
         return
-    beyond = np.maximum(medians / high, low / medians.where(medians > 0))
-    said = "The median of {} is {:.3g}, and the training wells' are {:.3g} to {:.3g}."
-    if (beyond.min() if family_of(name) == "resistivity" else beyond.max()) > OTHER_UNIT:
-        well = beyond.idxmax()
+    times_beyond = np.maximum(medians / high, low / medians.where(medians > 0))
+    message = "The median of {} is {:.3g}, and the training wells' are {:.3g} to {:.3g}."
+    # One well's resistivity may truly be far off, so it is refused only if every well's is.
+    tested = times_beyond.min() if family_of(name) == "resistivity" else times_beyond.max()
+    if tested > OTHER_UNIT:
+        well = times_beyond.idxmax()
         raise InputError(
             f"{name} of {well} seems to be in another unit. "
-            f"{said.format('it', medians[well], low, high)} State its unit, or convert it."
+            f"{message.format('it', medians[well], low, high)} State its unit, or convert it."
         )
-    odd = medians[beyond > DOUBTFUL]
-    reasons = [f"{said.format(name, one, low, high)} Is it in another unit?" for one in odd]
-    findings.add("level", reasons, "kept", "warning", odd.reset_index())
+    doubtful = medians[times_beyond > DOUBTFUL]
+    reasons = [
+        f"{message.format(name, median, low, high)} Is it in another unit?" for median in doubtful
+    ]
+    findings.add("level", reasons, "kept", "warning", doubtful.reset_index())

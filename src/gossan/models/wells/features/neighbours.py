@@ -16,7 +16,10 @@ from gossan.spatial.wells.resampling import nearest
 NEAREST = 10
 
 REACH = 4
-"""In distances between the loneliest training wells. Further off, position is no guide."""
+"""In units of `Neighbours.spacing`. Further from the training wells, position is no guide."""
+
+SHORT_UNIT = 50
+"""In steps. A well counts for half where a stratigraphic unit is this thin."""
 
 SMOOTHING = (2, 15, 75)
 """Half-widths in steps: beds drift up and down between wells."""
@@ -39,9 +42,11 @@ class Neighbours:
     def of(cls, logs: Sequence[Log], classes: int, units: int, step: float) -> "Neighbours":
         logs = [log for log in logs if not log.twin]
         counts, level, rock = np.zeros((len(logs), units + 1, classes), np.float32), [], []
-        for own, log in zip(counts, logs, strict=True):
+        for well_counts, log in zip(counts, logs, strict=True):
             pairs = (log.strata[log.labelled] + 1) * classes + log.rock[log.labelled, None]
-            own += np.bincount(pairs.ravel(), minlength=own.size).reshape(own.shape)
+            well_counts += np.bincount(pairs.ravel(), minlength=well_counts.size).reshape(
+                well_counts.shape
+            )
             nodes = log.labelled[~np.isnan(log.xyz[log.labelled, 2])]
             nodes = nodes[np.argsort(-log.xyz[nodes, 2], kind="stable")]
             level.append(-log.xyz[nodes, 2].astype(np.float32))
@@ -65,31 +70,33 @@ class Neighbours:
         return float(np.quantile(KDTree(sites).query(sites, 2)[0][:, 1], 0.9))
 
     def reaches(self, log: Log) -> bool:
-        return bool((self._apart(log) <= REACH * self.spacing).any())
+        """Whether `log` is near enough to a training well for its position to be a guide."""
+        return bool((self._distances(log) <= REACH * self.spacing).any())
 
     def group_of(self, log: Log) -> str:
-        """That of the training well which `log` is, whatever it is now called; or else none."""
-        apart = self._apart(log)
-        same = (apart <= SAME_SITE) | ((self.groups == log.name) & ~(apart > self.spacing / 10))
+        """The group of the training well that `log` is, even if renamed; "" for a new well."""
+        distances = self._distances(log)
+        is_far = distances > self.spacing / 10
+        same = (distances <= SAME_SITE) | ((self.groups == log.name) & ~is_far)
         return str(self.groups[same][0]) if same.any() else ""
 
     def nearest_two(self, log: Log) -> Features:
         """The ROZ paper's features: the two nearest wells' rock at each elevation, and distance."""
-        distance, rock = self._nearby(log, 2)
+        distance, rock = self._nearest_wells(log, 2)
         both = np.vstack([np.where(rock < 0, np.nan, rock), distance[:, None].repeat(len(log), 1)])
         return Features.of(both.T / [1, 1, self.spacing, self.spacing], POSITION)
 
     def shares(self, log: Log) -> Features:
         """Each class's share of the nearby wells' rock around each elevation, by inverse square
         distance; and how much that rests on."""
-        distance, rock = self._nearby(log, NEAREST)
+        distance, rock = self._nearest_wells(log, NEAREST)
         weight = np.nan_to_num(1 / (distance / self.spacing + 0.1) ** 2)
-        classes, every = self.units.shape[2], np.arange(len(log))
+        classes, nodes = self.units.shape[2], np.arange(len(log))
         votes = np.zeros((len(log), classes + 1))
-        for its_weight, its_rock in zip(weight, rock, strict=True):
-            votes[every, its_rock] += its_weight
+        for well_weight, well_rock in zip(weight, rock, strict=True):
+            votes[nodes, well_rock] += well_weight
         spans = np.array([(-half, half) for half in SMOOTHING])
-        votes = log.nodes.means(votes[:, :-1], every, spans)
+        votes = log.nodes.means(votes[:, :-1], nodes, spans)
         total = votes.sum(axis=2, keepdims=True)
         total[total < 1e-9] = np.nan
         parts = (votes / total).reshape(len(log), -1), np.log1p(total[:, 1])
@@ -97,31 +104,33 @@ class Neighbours:
 
     def in_units(self, log: Log, by_distance: bool) -> Features:
         """Each class's share of the same stratigraphic unit in other wells, the nearer the more."""
-        distance = self._apart(log) / self.spacing
-        weight = (self.groups != log.group) / (
-            np.nan_to_num(distance, nan=1e3) * by_distance + 0.5
-        ) ** 2
+        distance = np.zeros(len(self.groups))
+        if by_distance:
+            distance = np.nan_to_num(self._distances(log) / self.spacing, nan=1e3)
+        weight = np.where(self.groups == log.group, 0, 1 / (distance + 0.5) ** 2)
         length = self.units.sum(axis=2, keepdims=True)
-        votes = np.einsum("w,wuc->uc", weight, self.units / (length + 50))
+        votes = np.einsum("w,wuc->uc", weight, self.units / (length + SHORT_UNIT))
         total = votes.sum(axis=1, keepdims=True)
         shares = np.pad(
             votes / np.where(total > 0, total, np.nan), ((0, 1), (0, 0)), constant_values=np.nan
         )
         return Features.of(shares[log.strata], STRATA)
 
-    def _apart(self, log: Log) -> Floats:
+    def _distances(self, log: Log) -> Floats:
         return np.asarray(np.hypot(*(self.sites - log.site).T))
 
-    def _nearby(self, log: Log, count: int) -> tuple[Floats, np.ndarray]:
+    def _nearest_wells(self, log: Log, count: int) -> tuple[Floats, np.ndarray]:
         """The nearest wells' distances, and their rock at the elevation of each node, or -1."""
-        apart = self._apart(log)
-        others = np.flatnonzero(
-            (self.groups != log.group) & (np.diff(self.starts) > 0) & (apart >= 0)
-        )
+        distances = self._distances(log)
+        has_rock = np.diff(self.starts) > 0
+        others = np.flatnonzero((self.groups != log.group) & has_rock & ~np.isnan(distances))
         distance, rock = np.full(count, np.nan), np.full((count, len(log)), -1)
-        for rank, well in enumerate(others[np.argsort(apart[others], kind="stable")[:count]]):
-            own = slice(self.starts[well], self.starts[well + 1])
-            closest = nearest(self.level[own], -log.xyz[:, 2])
-            level = np.abs(self.level[own][closest] + log.xyz[:, 2]) <= 2 * self.step
-            distance[rank], rock[rank] = apart[well], np.where(level, self.rock[own][closest], -1)
+        for rank, well in enumerate(others[np.argsort(distances[others], kind="stable")[:count]]):
+            span = slice(self.starts[well], self.starts[well + 1])
+            closest = nearest(self.level[span], -log.xyz[:, 2])
+            same_level = np.abs(self.level[span][closest] + log.xyz[:, 2]) <= 2 * self.step
+            distance[rank], rock[rank] = (
+                distances[well],
+                np.where(same_level, self.rock[span][closest], -1),
+            )
         return distance, rock

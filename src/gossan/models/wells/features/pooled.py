@@ -5,15 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from gossan.models.wells.features.neighbours import Neighbours
-
-SHORT_UNIT = 50
-"""In steps. As in `Neighbours.in_units`, a well counts for less where a unit is this thin."""
+from gossan.models.wells.features.neighbours import SHORT_UNIT, Neighbours
 
 
 @dataclass(frozen=True)
 class PooledNeighbours(Neighbours):
-    """One well that is nowhere, with all the wells' share of each class in each stratigraphic unit.
+    """One well with no position, holding all the wells' shares of the classes in each unit.
 
     A new well gets the same features from it as it would if it were far from the training wells.
     """

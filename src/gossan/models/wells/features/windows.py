@@ -7,6 +7,7 @@ import pandas as pd
 
 from gossan.arrays import Indices
 from gossan.models.wells.features.log import Log
+from gossan.spatial.runs import run_ends, run_numbers, run_starts
 
 MAIN_CURVES = 8
 """The first curves are described in full, and any others in brief."""
@@ -19,6 +20,7 @@ TREND = 600
 """Half-widths and reaches of the windows, in steps."""
 
 POSITION, STRATA, ALWAYS = -1, -2, -3
+"""The sources of features that come from no curve. Those from ALWAYS are never blanked."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,14 @@ class Features:
     def of(cls, values: np.ndarray, source: int | None = None) -> "Features":
         """From nodes × columns with one `source`, or else from nodes × measures × curves."""
         flat = values.reshape(len(values), np.prod(values.shape[1:])).astype(np.float32)
-        own = np.arange(values.shape[-1]) if source is None else [source]
-        return cls(flat, np.resize(own, flat.shape[1]))
+        sources = np.arange(values.shape[-1]) if source is None else [source]
+        return cls(flat, np.resize(sources, flat.shape[1]))
 
     @classmethod
     def joined(cls, *parts: "Features") -> "Features":
-        return cls(np.hstack([p.values for p in parts]), np.hstack([p.sources for p in parts]))
+        return cls(
+            np.hstack([part.values for part in parts]), np.hstack([part.sources for part in parts])
+        )
 
 
 def floating(log: Log, nodes: Indices, above: int, below: int) -> Features:
@@ -67,8 +71,8 @@ def multiscale(log: Log, nodes: Indices) -> Features:
     return Features.joined(
         Features.of(np.stack(brief, axis=1)),
         Features.of(np.hstack(full)),
-        _crossed(means[:, 0, :CROSSED_CURVES]),
-        _in_well(log, nodes),
+        _pairwise(means[:, 0, :CROSSED_CURVES]),
+        _within_well_and_units(log, nodes),
     )
 
 
@@ -82,47 +86,47 @@ def channels(log: Log) -> Features:
     bend, slope = 2 * main - beside.sum(axis=1), np.abs(beside[:, 1] - beside[:, 0])
     wide = log.nodes.means(main, nodes, np.array([(-CENTRED[-1], CENTRED[-1])]))[:, 0]
     present = np.where(np.isnan(log.curves), np.nan, 1)
-    levels = [2 * np.arcsinh(one / 2) for one in (log.curves, log.normalised(log.curves))]
+    levels = [2 * np.arcsinh(values / 2) for values in (log.curves, log.normalised(log.curves))]
     return Features.joined(
         Features.of(np.stack([*levels, present], axis=1)),
         Features.of(np.arcsinh(np.stack([6 * bend, 3 * slope, wide], axis=1))),
     )
 
 
-def _crossed(values: np.ndarray) -> Features:
+def _pairwise(values: np.ndarray) -> Features:
     """The sum and difference of each pair, which is how two curves are read against each other."""
     first, second = np.triu_indices(values.shape[1], 1)
     both = values[:, first] - values[:, second], values[:, first] + values[:, second]
     return Features(np.hstack(both).astype(np.float32), np.tile(second, 2))
 
 
-def _in_well(log: Log, nodes: Indices) -> Features:
-    """How each reading stands in its well and its stratigraphic units, and where it lies in
-    them."""
+def _within_well_and_units(log: Log, nodes: Indices) -> Features:
+    """Each reading against its well and its stratigraphic units, and its depth within the units."""
     main = pd.DataFrame(log.curves[:, :MAIN_CURVES])
     near, far = log.nodes.means(
         main.to_numpy(), nodes, np.array([(-2, 2), (-TREND, TREND)])
     ).swapaxes(0, 1)
-    standing, places = [main.rank(pct=True).to_numpy()[nodes], near - far], []
+    contrasts, places = [main.rank(pct=True).to_numpy()[nodes], near - far], []
     for unit in log.strata.T:
-        standing.append(near - main.groupby(unit).transform("mean").to_numpy()[nodes])
-        begins, depth = np.diff(unit, prepend=-2) != 0, log.nodes.depth
-        run = (np.cumsum(begins) - 1)[nodes]
-        below, above = (
-            depth[nodes] - depth[begins][run],
-            depth[np.roll(begins, -1)][run] - depth[nodes],
-        )
-        place = np.column_stack([below, above, below / (below + above + 1)])
+        contrasts.append(near - main.groupby(unit).transform("mean").to_numpy()[nodes])
+        starts, depth = run_starts(unit), log.nodes.depth
+        run = run_numbers(starts)[nodes]
+        below_top = depth[nodes] - depth[starts][run]
+        above_base = depth[run_ends(starts)][run] - depth[nodes]
+        place = np.column_stack([below_top, above_base, below_top / (below_top + above_base + 1)])
         places.append(Features.of(np.where(unit[nodes, None] < 0, np.nan, place), STRATA))
-    return Features.joined(Features.of(np.stack(standing, axis=1)), *places)
+    return Features.joined(Features.of(np.stack(contrasts, axis=1)), *places)
 
 
-def chance_gaps(
+def random_blanks(
     count: int, sources: Indices, curves: int, share: float, random: np.random.Generator
 ) -> np.ndarray:
     """Which columns to blank in each of `count` examples, as if a `share` of them came from wells
     that lack some curves, their position or their stratigraphy."""
     draws = random.random((count, curves + 3))
     lacking = draws < random.uniform(0.1, 0.6, (count, 1))
-    lacking[np.arange(count), draws[:, :curves].argmax(axis=1)] = lacking[:, ALWAYS] = False
-    return np.asarray((lacking & (random.random((count, 1)) < share))[:, sources])
+    kept_curve = draws[:, :curves].argmax(axis=1)
+    lacking[np.arange(count), kept_curve] = False
+    lacking[:, ALWAYS] = False
+    is_affected = random.random((count, 1)) < share
+    return np.asarray((lacking & is_affected)[:, sources])
