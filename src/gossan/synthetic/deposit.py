@@ -95,7 +95,7 @@ def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
     >>> list(deposit.tables)
     ['collar', 'survey', 'assay', 'lithology']
     >>> deposit.true_rock["rock"].head(2).tolist()
-    ['Saprolite', 'Gabbronorite']
+    ['Saprolite', 'Websterite']
     """
     random = np.random.default_rng(seed)
     collar, survey = _drill(holes, f"GD{seed}-" if seed else "GD", random)

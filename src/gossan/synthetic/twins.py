@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -136,7 +137,7 @@ class Likeness:
     recipe: Recipe
 
     @classmethod
-    def of(cls, wells: Wells, target: str, variables: Sequence[str] | None = None) -> "Likeness":
+    def of(cls, wells: Wells, target: str, variables: Sequence[str] | None = None) -> Self:
         target = wells.column(target)
         rock = as_classes(wells.rows[target], {})
         classes = natural_order(rock.dropna().unique())

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from sklearn.metrics import roc_auc_score
 
 import gossan
-from gossan.models.maps import ganomaly, weights_of_evidence
+from gossan.models.maps import ganomaly, supervised, weights_of_evidence
 from gossan.models.maps.faults import FaultLaw
 from gossan.models.maps.scoring import success_of
 from gossan.models.maps.success import Success, rank_range
@@ -38,6 +38,13 @@ def fit(survey=SURVEY, **settings):
 @pytest.fixture(scope="module")
 def model():
     return fit()
+
+
+@pytest.fixture
+def few_trees(monkeypatch):
+    """For tests of the validation and the weights, which do not depend on the forest's size."""
+    monkeypatch.setattr(supervised, "TREES", 30)
+    monkeypatch.setattr(supervised, "QUICK_TREES", 5)
 
 
 def test_success_is_the_area_under_the_roc_curve_with_ties_shared():
@@ -96,10 +103,9 @@ def test_the_default_finds_deposits_that_nobody_knew(model):
     assert scores["auc"] > 0.88 > scores["iron_auc"] + 0.1
 
 
-def test_occurrences_placed_at_random_score_a_half():
-    scores = []
+def test_occurrences_placed_at_random_score_a_half(few_trees):
+    ground, scores = SurveyMask.of(SURVEY, 500, None), []
     for seed in range(3):
-        ground = SurveyMask.of(SURVEY, 500, None)
         xy = ground.lattice.centres(np.random.default_rng(seed).choice(ground.cells, 120))
         known = pd.DataFrame(xy, columns=["x", "y"]).assign(name="")
         model = fit(replace(SURVEY, occurrences=known), network=gossan.Ganomaly(steps=10))
@@ -113,7 +119,7 @@ def test_occurrences_placed_at_random_score_a_half():
     assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
 
 
-def test_where_only_faults_carry_the_signal_they_are_followed():
+def test_where_only_faults_carry_the_signal_they_are_followed(few_trees):
     model = fit(made_up(halo=0, fault_control=1, seed=1))
     scores = model.validation_.metrics
     assert scores["auc"] > scores["fault_distance_auc"] - 0.03 > 0.85

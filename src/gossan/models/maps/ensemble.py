@@ -69,10 +69,10 @@ class MapEvidence:
 
 @dataclass(frozen=True)
 class Members:
-    """The fitted members of the ensemble.
+    """The fitted members of the ensemble, with the weight of each.
 
-    The first field has each member's weight. The others hold what was fitted: the fault law, each
-    learner's arrays, and the table of weights of evidence.
+    It holds whatever was fitted: the fault law, each learner's arrays, and `weights`, the table of
+    weights of evidence.
     """
 
     say: dict[str, float]
@@ -117,7 +117,7 @@ class EnsembleFitter:
     """Fits `Members` to any subset of the occurrences.
 
     `ring` is the width of a ring around faults, and `alpha` the fault law's exponent if the user
-    gave one. The last field says whether the whole survey has enough occurrences to learn from, so
+    gave one. Whether there are enough occurrences to learn from is decided for the whole survey, so
     that every fold is fitted in the same way.
     """
 

@@ -1,7 +1,7 @@
 """Sorting a mosaic's finest units into classes."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -70,7 +70,7 @@ class Estimated:
     labels: pd.Index
 
     @classmethod
-    def fit(cls, estimator: Any, features: Floats, logged: pd.Series | None) -> "Estimated":
+    def fit(cls, estimator: Any, features: Floats, logged: pd.Series | None) -> Self:
         estimator = clone(estimator)
         if is_classifier(estimator):
             if logged is None or logged.isna().all():
