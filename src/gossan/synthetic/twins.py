@@ -115,7 +115,7 @@ def twins_of(logs: Sequence[Log], layout: Layout, task: Task) -> list[Log]:
     --------
     >>> import gossan
     >>> wells = gossan.read_wells(gossan.synthetic_wells(wells=4, length=15))
-    >>> model = gossan.LogClassifier(["AR", "SP"], learner="lightgbm", folds=2)
+    >>> model = gossan.LogClassifier(["AR", "SP"], learner="knn", folds=2)
     >>> model = model.fit(wells, "lithology", twins=gossan.twins_of)
     >>> model.held_out_["hole"].unique().tolist()
     ['S001', 'S002', 'S003', 'S004']
