@@ -10,10 +10,10 @@ from scipy.spatial import KDTree
 from sklearn.metrics import roc_auc_score
 
 import gossan
-from gossan.models.maps import ganomaly, weights_of_evidence
+from gossan.models.maps import ganomaly, supervised, weights_of_evidence
 from gossan.models.maps.faults import FaultLaw
 from gossan.models.maps.scoring import success_of
-from gossan.models.maps.success import Success, standing
+from gossan.models.maps.success import Success, rank_range
 from gossan.spatial.maps.gridding import SurveyMask
 
 ELEMENTS = "Au,Cu,Sb,Pb,Zn"
@@ -40,16 +40,23 @@ def model():
     return fit()
 
 
+@pytest.fixture
+def few_trees(monkeypatch):
+    """For tests of the validation and the weights, which do not depend on the forest's size."""
+    monkeypatch.setattr(supervised, "TREES", 30)
+    monkeypatch.setattr(supervised, "QUICK_TREES", 5)
+
+
 def test_success_is_the_area_under_the_roc_curve_with_ties_shared():
     values = np.random.default_rng(0).integers(0, 9, 500).astype(float)
     found = np.flatnonzero(values > 5)[:30]
-    success = Success(standing(values[found], values), found % 5)
+    success = Success(rank_range(values[found], values), found % 5)
     both = np.append(values[found], values)
     assert success.scores["auc"] == pytest.approx(roc_auc_score(np.arange(530) < 30, both))
     assert np.trapezoid(success.curve(shares := np.linspace(0, 1, 2001)), shares) == pytest.approx(
         success.scores["auc"], abs=1e-4
     )
-    assert Success(standing(np.ones(3), np.ones(9)), np.arange(3)).scores[
+    assert Success(rank_range(np.ones(3), np.ones(9)), np.arange(3)).scores[
         "top_30"
     ] == pytest.approx(0.3)
 
@@ -96,10 +103,9 @@ def test_the_default_finds_deposits_that_nobody_knew(model):
     assert scores["auc"] > 0.88 > scores["iron_auc"] + 0.1
 
 
-def test_occurrences_placed_at_random_score_a_half():
-    scores = []
+def test_occurrences_placed_at_random_score_a_half(few_trees):
+    ground, scores = SurveyMask.of(SURVEY, 500, None), []
     for seed in range(3):
-        ground = SurveyMask.of(SURVEY, 500, None)
         xy = ground.lattice.centres(np.random.default_rng(seed).choice(ground.cells, 120))
         known = pd.DataFrame(xy, columns=["x", "y"]).assign(name="")
         model = fit(replace(SURVEY, occurrences=known), network=gossan.Ganomaly(steps=10))
@@ -113,7 +119,7 @@ def test_occurrences_placed_at_random_score_a_half():
     assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
 
 
-def test_where_only_faults_carry_the_signal_they_are_followed():
+def test_where_only_faults_carry_the_signal_they_are_followed(few_trees):
     model = fit(made_up(halo=0, fault_control=1, seed=1))
     scores = model.validation_.metrics
     assert scores["auc"] > scores["fault_distance_auc"] - 0.03 > 0.85
@@ -123,9 +129,9 @@ def test_where_only_faults_carry_the_signal_they_are_followed():
 def test_held_out_blocks_and_their_buffers_are_never_learnt_from(model):
     blocks, found = model.blocks_, model.validation_.found
     centres, times = blocks.ground.lattice.centres(blocks.ground.cells), 0
-    for own, usable in blocks.splits(found, 10, 0):
-        assert KDTree(centres[own]).query(centres[usable])[0].min() > blocks.buffer
-        times += own
+    for held_out, usable in blocks.splits(found, 10, 0):
+        assert KDTree(centres[held_out]).query(centres[usable])[0].min() > blocks.buffer
+        times += held_out
     assert (times == 1).all()
 
 
