@@ -15,7 +15,7 @@ LARGEST_COORDINATE, LARGEST_VALUE = 1e15, 1e25
 """Anything greater is a code for a missing number, such as 1e30."""
 
 # Headers, as `key` gives them, that are heights and depths here but have no role in a table.
-OTHER_HEIGHTS = ("up",)
+OTHER_HEIGHTS = ("up", "level", "bench")
 OTHER_DEPTHS = ("tvd", "tvdss", "middepth", "depthmid", "verticaldepth", "trueverticaldepth")
 
 

@@ -21,6 +21,7 @@ from gossan.io.tables.reader import Table
 from gossan.io.tables.records import RecordReader
 from gossan.io.wells.nulls import find_nulls
 from gossan.spatial.holes.checks.rows import PLACE
+from gossan.spatial.runs import run_ends, run_numbers, run_starts
 from gossan.spatial.wells.database import READING
 
 MOST_CODES = 30
@@ -141,9 +142,9 @@ def one_row_per_depth(rows: pd.DataFrame, findings: Findings) -> tuple[pd.DataFr
     hole = hole_codes(rows["hole"])[0]
     order = np.lexsort((rows["depth"], hole))
     rows = rows.iloc[order].reset_index(drop=True)
-    begins = (np.diff(hole[order], prepend=-1) > 0) | (rows["depth"].diff() > 0).to_numpy()
-    place, merged = np.cumsum(begins) - 1, rows[begins].reset_index(drop=True)
-    if (repeated := ~(begins & np.roll(begins, -1))).any():
+    begins = run_starts(hole[order], rows["depth"])
+    place, merged = run_numbers(begins), rows[begins].reset_index(drop=True)
+    if (repeated := ~(begins & run_ends(begins))).any():
         content = list(rows.columns.difference([*PLACE, *READING], sort=False))
         # Sorted by value, so that the order of the rows has no say in which is kept.
         twins = (

@@ -5,9 +5,16 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from gossan.columns.labels import hole_codes
 from gossan.errors import SettingsError
-from gossan.spatial.holes.intervals import TOLERANCE, Overlay, along_holes, join_touching, runs_of
+from gossan.spatial.holes.intervals import (
+    TOLERANCE,
+    Overlay,
+    cut_at_every_edge,
+    gaps_between,
+    join_touching,
+    runs_of,
+)
+from gossan.spatial.runs import run_ends
 
 Mode = Literal["fixed", "equal"]
 
@@ -49,21 +56,15 @@ def composite_intervals(
 
 
 def _runs(samples: pd.DataFrame, longest_gap: float) -> pd.DataFrame:
-    above = samples[["hole", "to"]].shift()
-    begins = (samples["hole"] != above["hole"]) | (samples["from"] - above["to"] >= longest_gap)
+    begins = gaps_between(samples) >= longest_gap
     runs = samples.loc[begins, ["hole", "from"]].reset_index(drop=True)
-    return runs.assign(to=samples["to"].to_numpy()[np.roll(begins, -1)])
+    return runs.assign(to=samples["to"].to_numpy()[run_ends(begins)])
 
 
 def _cut(runs: pd.DataFrame, contacts: pd.DataFrame) -> pd.DataFrame:
     """Cut runs at every change of `contacts`' last column. Unlogged ground is a run of its own."""
     units = join_touching(contacts, contacts.columns[-1])
-    edges = pd.concat([runs, units[units["hole"].isin(runs["hole"])]])
-    hole, names = hole_codes(edges["hole"])
-    cuts = np.unique([along_holes(hole, edges[end].to_numpy()) for end in ("from", "to")])
-    cuts = cuts[np.append(True, np.abs(np.diff(cuts)) > TOLERANCE)]
-    pieces = pd.DataFrame(
-        {"hole": names[cuts.real[:-1].astype(int)], "from": cuts.imag[:-1], "to": cuts.imag[1:]}
-    )[np.diff(cuts.real) == 0]
+    spans = [runs, units.loc[units["hole"].isin(runs["hole"]), runs.columns]]
+    pieces = cut_at_every_edge(spans)
     inside = Overlay.of(pieces, runs)
     return pieces.iloc[inside.target[inside.length > TOLERANCE]]

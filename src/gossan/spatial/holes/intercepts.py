@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from gossan.spatial.holes.intervals import TOLERANCE, Overlay
+from gossan.spatial.holes.intervals import TOLERANCE, Overlay, gaps_between
+from gossan.spatial.runs import run_ends
 
 
 def find_intercepts(
@@ -34,10 +35,8 @@ def find_intercepts(
     skipped = Overlay.of(ore.assign(**{"from": 0.0}), unknown).mean(np.ones(len(unknown)))[1]
     ore = ore.assign(known_top=ore["from"] - skipped, known_bottom=ore["to"] - skipped)
     # Samples that touch are one run from the outset, so that a run is judged whole.
-    begins = (
-        (ore["hole"] != ore["hole"].shift()) | (ore["from"] > ore["to"].shift() + TOLERANCE)
-    ).to_numpy()
-    ends = np.roll(begins, -1)
+    begins = gaps_between(ore) > TOLERANCE
+    ends = run_ends(begins)
     runs = zip(
         *(ore[n][begins] for n in ("hole", "from", "known_top", "above")),
         *(ore[n][ends] for n in ("to", "known_bottom", "below")),

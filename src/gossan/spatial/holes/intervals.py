@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gossan.arrays import Floats, Indices
 from gossan.columns.labels import hole_codes
+from gossan.spatial.runs import gaps_above, run_ends, run_starts
 
 TOLERANCE = 1e-6
 """Depths closer than this are the same depth."""
@@ -75,22 +76,23 @@ class Overlay:
         longest = np.zeros(self.targets)
         np.maximum.at(longest, target, length)
         best = np.flatnonzero(length > longest[target] - TOLERANCE)
-        best = best[np.diff(target[best], prepend=-1) > 0]
+        best = best[run_starts(target[best])]
         winner = np.full(self.targets, -1)
         winner[target[best]] = entrant[best]
         return winner
 
 
+def gaps_between(intervals: pd.DataFrame) -> Floats:
+    """The length above each of some sorted intervals; infinite at the top of a hole."""
+    top, bottom = (intervals[end].to_numpy(float) for end in ("from", "to"))
+    return gaps_above(pd.factorize(intervals["hole"])[0], top, bottom)
+
+
 def join_touching(intervals: pd.DataFrame, label: str) -> pd.DataFrame:
     """hole, from, to and `label`, with touching intervals of one label joined."""
-    above = intervals.shift()
-    begins = (
-        (intervals["hole"] != above["hole"])
-        | (intervals[label].fillna("") != above[label].fillna(""))
-        | (intervals["from"] > above["to"] + TOLERANCE)
-    ).to_numpy()
+    begins = (gaps_between(intervals) > TOLERANCE) | run_starts(pd.factorize(intervals[label])[0])
     joined = intervals.loc[begins, ["hole", "from", "to", label]].reset_index(drop=True)
-    joined["to"] = intervals["to"].to_numpy()[np.roll(begins, -1)]
+    joined["to"] = intervals["to"].to_numpy()[run_ends(begins)]
     return joined
 
 
@@ -105,7 +107,7 @@ def cut_at_every_edge(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     pieces = pd.DataFrame(
         {"hole": names[cuts.real[:-1].astype(int)], "from": cuts.imag[:-1], "to": cuts.imag[1:]}
     )
-    is_kept = _is_inside(pieces, spans) & (pieces["to"] - pieces["from"] > TOLERANCE / 2)
+    is_kept = _is_inside(pieces, spans) & (pieces["to"] - pieces["from"] > TOLERANCE)
     return pieces[is_kept].reset_index(drop=True)
 
 

@@ -10,6 +10,7 @@ from gossan.arrays import XYZ, Floats, Indices
 from gossan.columns.labels import hole_codes
 from gossan.errors import SettingsError
 from gossan.spatial.holes.intervals import along_holes, runs_of
+from gossan.spatial.runs import run_ends, run_starts
 
 DesurveyMethod = Literal["minimum-curvature", "balanced-tangent", "tangent"]
 
@@ -61,10 +62,10 @@ class Traces:
         order = np.lexsort((depth, hole))
         order = order[hole[order] >= 0]
         # The first station's direction holds from the collar.
-        late = (np.diff(hole[order], prepend=-1) > 0) & (depth[order] > 0)
+        late = run_starts(hole[order]) & (depth[order] > 0)
         order = np.repeat(order, 1 + late)
         hole, depth = hole[order], depth[order]
-        first = np.diff(hole, prepend=-1) > 0
+        first = run_starts(hole)
         depth[first] = 0
         tangent = unit_vectors(*surveys[["azimuth", "dip"]].to_numpy(float)[order].T)
         if method == "balanced-tangent":
@@ -73,7 +74,7 @@ class Traces:
             raise SettingsError(
                 f"'{method}' is not one of minimum-curvature, balanced-tangent and tangent."
             )
-        last = np.roll(first, -1)
+        last = run_ends(first)
         length = np.where(last, 0, np.roll(depth, -1) - depth)
         normal, curvature = np.zeros_like(tangent), np.zeros(len(depth))
         if method == "minimum-curvature":
@@ -96,8 +97,8 @@ class Traces:
         """Straight lines through known points (hole, depth, x, y, z), sorted down each hole."""
         hole, names = pd.factorize(points["hole"])
         depth, start = points["depth"].to_numpy(float), points[XYZ].to_numpy(float)
-        first = np.diff(hole, prepend=-1) > 0
-        last = np.roll(first, -1)
+        first = run_starts(hole)
+        last = run_ends(first)
         length = np.where(last, 1, np.roll(depth, -1) - depth)
         tangent = (np.roll(start, -1, axis=0) - start) / length[:, None]
         tangent[last] = np.roll(tangent, 1, axis=0)[last]
@@ -110,7 +111,7 @@ class Traces:
         position = np.full((3, len(hole)), np.nan)
         if not len(self.hole):
             return position.T
-        tops = np.where(np.diff(self.hole, prepend=-1) > 0, -np.inf, self.depth)
+        tops = np.where(run_starts(self.hole), -np.inf, self.depth)
         arc = np.searchsorted(along_holes(self.hole, tops), along_holes(hole, depths), "right") - 1
         ahead, aside = _along_arc(self.curvature[arc], depths - self.depth[arc])
         for axis, (start, tangent, normal) in enumerate(
@@ -123,8 +124,8 @@ class Traces:
     def polylines(self, ends: pd.Series, sag: float = 0.02) -> pd.DataFrame:
         """hole, depth, x, y, z from each collar to its end, never more than `sag` off the arcs."""
         end = ends.reindex(self.names).fillna(0).to_numpy(float)[self.hole]
-        first = np.diff(self.hole, prepend=-1) > 0
-        last = np.roll(first, -1)
+        first = run_starts(self.hole)
+        last = run_ends(first)
         top = np.where(first, 0, self.depth)
         length = np.where(last, end, np.minimum(np.roll(self.depth, -1), end)) - top
         # A chord of length c sags by curvature * c² / 8.
@@ -151,8 +152,8 @@ class Traces:
 
     def stations(self) -> pd.DataFrame:
         """A survey that runs along these traces: their headings at the collar and mid-arc."""
-        first = np.diff(self.hole, prepend=-1) > 0
-        inner = ~np.roll(first, -1)
+        first = run_starts(self.hole)
+        inner = ~run_ends(first)
         middles = ((self.depth + np.roll(self.depth, -1)) / 2)[inner]
         holes = pd.Series(self.names[np.append(self.hole[first], self.hole[inner])])
         return self.headings(holes, np.append(np.zeros(first.sum()), middles))
