@@ -55,6 +55,15 @@ def assert_is_the_ground(points):
         ("a.tif", {"upright": False}),
         ("a.tif", {"scale": 0.01, "offset": 250}),
         ("a.tif", {"unit": FOOT, "band": "ft"}),
+        ("a.tif", {"unit": FOOT, "band": "US survey foot"}),
+        ("a.tif", {"unit": FOOT, "band": "ft MSL"}),
+        ("a.tif", {"unit": 0.1, "band": "dm"}),
+        ("a.tif", {"unit": 0.01, "band": "centimetres"}),
+        ("a.tif", {"band": "elevation"}),
+        ("a.tif", {"band": "m a.s.l."}),
+        ("a.tif", {"crs": "EPSG:2232", "cell": 60, "band": "masl"}),
+        ("a.tif", {"crs": "EPSG:2232", "cell": 60, "band": "mAHD"}),
+        ("a.tif", {"unit": FOOT, "crs": "EPSG:32613+6360", "band": "height"}),
         ("a.tif", {"unit": FOOT, "crs": "EPSG:32613+6360"}),
         ("a.tif", {"unit": FOOT, "crs": "EPSG:2232", "cell": 60}),
         ("a.tif", {"crs": "EPSG:2232", "cell": 60, "band": "metre"}),
@@ -65,6 +74,28 @@ def assert_is_the_ground(points):
 def test_a_raster_gives_the_same_ground_however_it_is_saved(tmp_path, name, saved):
     path = save_raster(tmp_path / name, **saved)
     assert_is_the_ground(read_topography(path, LOW, HIGH, crs=HOLES, length_unit="m"))
+
+
+def save_heights(path, heights, kind):
+    transform = rasterio.Affine(20, 0, LOW[0], 0, -20, HIGH[1])
+    with rasterio.open(path, "w", "GTiff", 10, 10, 1, HOLES, transform, kind) as raster:
+        raster.write(heights.reshape(10, 10).astype(kind), 1)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("kind", "void"),
+    [("uint16", 65535), ("uint16", 0), ("int16", 32767), ("int32", -(2**31)), ("float32", 9999)],
+)
+def test_an_undeclared_void_is_no_ground(tmp_path, kind, void):
+    path = save_heights(tmp_path / "a.tif", np.repeat([400, void], [40, 60]), kind)
+    assert read_topography(path, LOW, HIGH)[:, 2].tolist() == [400] * 40
+
+
+def test_the_sea_is_no_void(tmp_path):
+    heights = np.arange(-40, 60).clip(0) * 5
+    path = save_heights(tmp_path / "a.tif", heights, "uint16")
+    assert_array_equal(read_topography(path, LOW, HIGH)[:, 2], heights)
 
 
 def test_holes_in_feet_get_their_ground_in_feet(tmp_path):

@@ -1,6 +1,5 @@
 """The ground's surface, in the coordinates and unit of the holes."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,15 @@ from rasterio.windows import Window
 from gossan.arrays import Floats
 from gossan.columns import roles as headers
 from gossan.columns.cells import numbers
-from gossan.columns.roles import METRES_PER_UNIT, find_roles
+from gossan.columns.roles import find_roles
 from gossan.errors import InputError, NotFoundError
-from gossan.io.maps.rasters import DRIVERS, UNDECLARED, in_true_values, opened_raster
+from gossan.io.maps.rasters import DRIVERS, in_true_values, opened_raster
+from gossan.io.meshes.heights import (
+    METRES_PER_HEIGHT_UNIT,
+    raster_height_unit,
+    raster_without_voids,
+    without_voids,
+)
 from gossan.io.meshes.reader import read_mesh
 from gossan.io.tables.reader import read_tables
 from gossan.io.tables.suffixes import MESHES, SUFFIXES
@@ -63,7 +68,7 @@ def read_topography(
         points = _raster_points(path, low, high, holes)
     elif suffix in MESHES:
         points = np.array(read_mesh(path).points, float)
-        points[:, 2] = _without_nodata(points[:, 2])
+        points[:, 2] = without_voids(points[:, 2])
     elif suffix in (*SUFFIXES, ".xyz"):
         points = _table_points(path, low, high, holes)
     else:
@@ -89,13 +94,9 @@ def read_topography(
 
 
 def _factor(unit: str | None, wanted: str | None) -> float:
-    return METRES_PER_UNIT[unit] / METRES_PER_UNIT[wanted] if unit and wanted else 1.0
-
-
-def _without_nodata(heights: Floats) -> Floats:
-    """Files often fail to declare their code for no data."""
-    is_code = np.isin(heights, (*UNDECLARED, -999)) | (np.abs(heights) > 1e20)
-    return np.where(is_code, np.nan, heights)
+    if unit and wanted:
+        return METRES_PER_HEIGHT_UNIT[unit] / METRES_PER_HEIGHT_UNIT[wanted]
+    return 1.0
 
 
 def _refuse_unplaced(name: str, own: _Frame, holes: _Frame) -> None:
@@ -133,7 +134,7 @@ def _table_points(path: Path, low: Floats, high: Floats, holes: _Frame) -> Float
                 f"The heights of {path.name} could be in metres, or in feet like the holes. Put "
                 f"the unit in their header, as in `{roles['z']} (m)`."
             )
-        return _in_holes_frame(x, y, _without_nodata(z), own, height_unit, holes)
+        return _in_holes_frame(x, y, without_voids(z), own, height_unit, holes)
     raise InputError(f"{path.name} needs a header that names its columns x, y and z.")
 
 
@@ -143,14 +144,14 @@ def _raster_points(path: Path, low: Floats, high: Floats, holes: _Frame) -> Floa
         crs = pyproj.CRS(raster.crs) if raster.crs else None
         own = _Frame(crs if crs and (crs.is_projected or crs.is_geographic) else None)
         _refuse_unplaced(path.name, own, holes)
-        height_unit = _height_unit(path.name, raster.units[0], crs)
+        height_unit = raster_height_unit(path.name, raster.units[0], crs)
         window = _window_round(raster, low, high, holes, own)
         if window is None:
             return np.empty((0, 3))
         step = max(np.sqrt(window.width * window.height / MOST_POINTS), 1)
         shape = max(int(window.height / step), 1), max(int(window.width / step), 1)
         stored = raster.read(1, window=window, out_shape=shape, masked=True).astype(float)
-        heights = in_true_values(_without_nodata(stored.filled(np.nan).ravel()), raster)
+        heights = in_true_values(raster_without_voids(stored.filled(np.nan).ravel()), raster)
         rows, columns = np.indices(shape).reshape(2, -1) + 0.5
         x, y = raster.xy(
             window.row_off + rows * window.height / shape[0],
@@ -158,19 +159,6 @@ def _raster_points(path: Path, low: Floats, high: Floats, holes: _Frame) -> Floa
             offset="ul",
         )
     return _in_holes_frame(np.asarray(x), np.asarray(y), heights, own, height_unit, holes)
-
-
-def _height_unit(name: str, band_unit: str | None, crs: Any) -> str | None:
-    """That of the band, or else of the CRS's vertical axis."""
-    stated = (band_unit or "").strip().casefold()
-    if stated in ("", "unknown", "unspecified", "none"):
-        return unit_of(crs, axis=2) if crs and len(crs.axis_info) > 2 else None
-    if re.search(r"f(?:oo|ee)?t", stated):
-        return "ft"
-    units = map(headers.length_unit, re.sub(r"centimet\w+", "cm", stated).split())
-    if unit := next(filter(None, units), None):
-        return unit
-    raise InputError(f"{name} has its values in '{band_unit}', which is not a unit of height.")
 
 
 def _window_round(raster: Any, low: Floats, high: Floats, holes: _Frame, own: _Frame) -> Any:

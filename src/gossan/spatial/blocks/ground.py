@@ -38,6 +38,15 @@ class Surface:
         with suppress(QhullError, ValueError):
             self.within = LinearNDInterpolator(self.points[:, :2], self.points[:, 2])
 
+    @property
+    def highest(self) -> float:
+        return float(self.points[:, 2].max())
+
+    def spans(self, points: Floats) -> np.ndarray:
+        """Whether each point lies, in plan, within the box round the surface's points."""
+        plan = points[:, :2] - self.origin[:2]
+        return np.asarray(((plan >= 0) & (plan <= self.points[:, :2].max(axis=0))).all(axis=1))
+
     def heights(self, points: Floats) -> Floats:
         # A column of blocks shares one height.
         column, places = pd.factorize(
@@ -54,6 +63,18 @@ class Surface:
 class Envelope:
     surface: Surface
     underground: list[str]
+
+
+def is_at_underground_station(traces: pd.DataFrame) -> np.ndarray:
+    """For each hole, whether it or another from the same station is flat or rises."""
+    holes = traces.groupby("hole", sort=False)
+    collars, toes = holes.first(), holes.last()
+    descent = collars["z"] - toes["z"]
+    is_flat_or_rising = ((descent < 0.15 * toes["depth"]) & (toes["depth"] > 0)).to_numpy()
+    if not is_flat_or_rising.any():
+        return np.zeros(len(collars), bool)
+    tops = collars[XYZ].to_numpy()
+    return np.asarray(KDTree(tops[is_flat_or_rising]).query(tops)[0] < LEEWAY)
 
 
 def collar_envelope(traces: pd.DataFrame, samples: Floats) -> Envelope:
@@ -77,11 +98,7 @@ def collar_envelope(traces: pd.DataFrame, samples: Floats) -> Envelope:
         offsets = marks - top
         rise = np.minimum(offsets[:, 2], -offsets @ tilt)
         buried[row] = (rise > LEEWAY + STEEPEST * np.hypot(*offsets[:, :2].T)).any()
-    shallow = (collars["z"] - toes["z"] < 0.15 * toes["depth"]).to_numpy() & (
-        toes["depth"] > 0
-    ).to_numpy()
-    if shallow.any():
-        buried |= KDTree(tops[shallow]).query(tops)[0] < LEEWAY
+    buried |= is_at_underground_station(traces)
 
     surface = Surface(tops[~buried] if not buried.all() else marks)
     for _ in range(20):

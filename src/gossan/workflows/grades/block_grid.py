@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
-from gossan.errors import SettingsError
+from gossan.columns.roles import METRES_PER_UNIT
+from gossan.errors import InputError, SettingsError
 from gossan.io.blocks.table import write_block_table
 from gossan.io.meshes.topography import read_topography
 from gossan.layers import Layer
 from gossan.progress import step
 from gossan.spatial.blocks.grid import Blocks, Grid
 from gossan.spatial.blocks.ground import Surface, collar_envelope
+from gossan.spatial.blocks.ground_check import disagreement
 from gossan.spatial.blocks.layout import Reach, Spacing, blocks_in_reach
 from gossan.spatial.holes.database import Holes
 from gossan.views.exports.block_files import write_vtk
@@ -66,6 +68,8 @@ def lay_out_blocks(
                 settings.topography, low, high, crs=holes.crs, length_unit=holes.length_unit
             )
         )
+        if reason := disagreement(ground, traces, METRES_PER_UNIT[holes.length_unit or "m"]):
+            raise InputError(f"In {settings.topography.name}, {reason}")
         share_above_ground = float((points[:, 2] > ground.heights(points) + size[2]).mean())
         drilled, underground = pd.Index([]), []
     else:
