@@ -6,7 +6,9 @@ import pytest
 
 import gossan
 from gossan import Kriging, Search, Structure, Variogram
-from gossan.models.grades.composites import Grades, cross_validate, usual_searches
+from gossan.models.grades.composites import Grades
+from gossan.models.grades.cross_validation import cross_validate
+from gossan.models.grades.searches import usual_searches
 from gossan.models.validation import twin_groups
 from gossan.spatial.ellipsoids import axes
 from tests.making import layered_holes
@@ -24,7 +26,7 @@ def test_three_search_ranges_lie_along_the_variograms_three(ranges, angles):
     model = Variogram(
         0.1, [Structure("spherical", 0.4, ranges, angles), Structure("exponential", 0.5, 200)]
     )
-    for search in (usual_searches(model, 50, {"ranges": list(ranges)})[0], Search(ranges)):
+    for search in (usual_searches(model, 50, ranges)[0], Search(ranges)):
         for axis, length in zip(axes(angles), ranges, strict=True):
             assert reaches(search, model, 0.99 * length * axis)
             assert not reaches(search, model, 1.01 * length * axis)
@@ -33,8 +35,8 @@ def test_three_search_ranges_lie_along_the_variograms_three(ranges, angles):
 def test_a_tall_search_is_not_laid_on_its_side_by_a_steep_variogram():
     model = Variogram(0.1, [Structure("spherical", 1, (150, 40, 40), (0, -90, 0))])
     with pytest.raises(gossan.SettingsError, match="whose ranges are 150,40,40"):
-        usual_searches(model, 50, {"ranges": [40, 40, 150]})
-    assert reaches(usual_searches(model, 50, {"ranges": [150, 40, 40]})[0], model, (0, 0, -149))
+        usual_searches(model, 50, [40, 40, 150])
+    assert reaches(usual_searches(model, 50, [150, 40, 40])[0], model, (0, 0, -149))
 
 
 @pytest.mark.parametrize("offset", [0, 0.3])
@@ -44,9 +46,8 @@ def test_twin_holes_do_not_flatter_the_cross_validation(offset):
     twins = table.assign(hole=table["hole"] + "T", x=table["x"] + offset)
     grades = Grades("Cu", "all", pd.concat([table, twins], ignore_index=True), cell=80)
     model = Variogram(0, [Structure("spherical", 1, 10)])
-    scores, _ = cross_validate(
-        grades, Kriging(model).fit(grades.points, grades.values, grades.holes)
-    )
+    kriging = Kriging(model).fit(grades.points, grades.values, grades.holes)
+    scores = cross_validate(grades, kriging).scores
     assert scores["rmse_holes_out"] > 0.95
     assert scores["rmse_inverse_distance"] > 0.95
 

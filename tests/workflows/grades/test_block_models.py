@@ -8,6 +8,7 @@ import rasterio
 from numpy.testing import assert_allclose
 
 import gossan
+from gossan.layers import layers_in
 from gossan.spatial.estimation.simulation import with_unit_sill
 from gossan.spatial.holes.intercepts import find_intercepts
 from tests.making import samples, write
@@ -94,6 +95,13 @@ def test_the_vtk_file_has_the_same_blocks(kriged):
     made = ~np.isnan(grid["Cu_pct"])
     assert_allclose(grid.cell_centers().points[made], table[["x", "y", "z"]], atol=0.5, rtol=0)
     assert_allclose(grid["Cu_pct"][made], table["Cu_pct"], rtol=1e-6)
+
+
+def test_the_layers_list_the_files_and_the_report_links_to_them(kriged):
+    files = {layer.name: layer.files for layer in layers_in(kriged.summary)}
+    assert files == {"Blocks": ["blocks.csv", "blocks.vti"], "Composites": ["composites.csv"]}
+    report = kriged.page.read_text(encoding="utf-8")
+    assert all(f'href="{file}"' in report for file in files["Blocks"])
 
 
 def test_every_figure_of_the_report_draws(kriged, open_page):

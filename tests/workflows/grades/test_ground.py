@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import gossan
-from gossan.spatial.blocks.layout import Spacing
+from gossan.spatial.estimation.spacing import Spacing
 from gossan.workflows.grades.block_grid import lay_out_blocks
 from gossan.workflows.grades.block_settings import GridSettings
 

@@ -22,8 +22,10 @@ MOST_CSV_ROWS = 1_000_000
 def write_block_table(
     blocks: Blocks, folder: Path, stem: str = "blocks", parquet: bool = False
 ) -> str:
-    """x, y, z, dx, dy, dz and the values, as CSV, or as Parquet when large. Returns the file's
-    name."""
+    """Write x, y, z, dx, dy, dz and the values: as CSV, or as Parquet when large.
+
+    Returns the file's name.
+    """
 
     def table(rows: slice) -> pd.DataFrame:
         places = pd.DataFrame(
@@ -49,25 +51,24 @@ def block_file(text: str) -> Path | None:
     path = Path(text)
     if path.suffix.casefold() in (".csv", ".parquet"):
         return path
-    return next(
-        (one for one in (path / "blocks.csv", path / "blocks.parquet") if one.is_file()), None
-    )
+    tables = [path / "blocks.csv", path / "blocks.parquet"]
+    return next(filter(Path.is_file, tables), None)
 
 
 def read_rock_blocks(path: Path) -> tuple[Floats, Floats, pd.Series]:
     """The centres of the blocks that have a rock, their size, and the rocks."""
     table, wanted = read_tables(path)[0], ["x", "y", "z", "dx", "dy", "dz"]
-    if lacking := [name for name in [*wanted, "rock"] if name not in table.cells]:
+    missing = [name for name in [*wanted, "rock"] if name not in table.cells]
+    if missing:
         raise InputError(
-            f"{path.name} has no column {lacking[0]}, so it is not a rock block model. "
+            f"{path.name} has no column {missing[0]}, so it is not a rock block model. "
             "gossan predict --block makes one."
         )
     places = np.column_stack([numbers(table.cells[name], table.decimal).exact for name in wanted])
     rocks = labels(table.cells["rock"])
     places, rocks = places[rocks.notna()], rocks.dropna()
-    if (
-        not (len(places) and np.isfinite(places).all() and (places[0, 3:] > 0).all())
-        or np.ptp(places[:, 3:], axis=0).any()
-    ):
+    centres, sizes = places[:, :3], places[:, 3:]
+    are_placed = len(places) > 0 and np.isfinite(places).all()
+    if not (are_placed and (sizes > 0).all() and (sizes == sizes[0]).all()):
         raise InputError(f"The blocks of {path.name} must each have a centre, and be of one size.")
-    return places[:, :3], places[0, 3:], rocks
+    return centres, sizes[0], rocks

@@ -1,5 +1,4 @@
-"""variograms.json: models that a user can edit and pass back. A number set to null is fitted
-again."""
+"""variograms.json: models that a user can edit and pass back. Any null in it is fitted."""
 
 import json
 import re
@@ -23,22 +22,24 @@ Range = Annotated[float, Field(gt=0)]
 Angle = Annotated[float, Field(allow_inf_nan=False)]
 
 
-class Strict(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(
         extra="forbid", coerce_numbers_to_str=True, ser_json_inf_nan="constants"
     )
 
 
-class StructureEntry(Strict):
+class StructureEntry(StrictModel):
     kind: StructureKind | None
     sill: Sill | None
     ranges: Range | tuple[Range | None, Range | None, Range | None] | None
     angles: tuple[Angle | None, Angle | None, Angle | None] | None = (0, 0, 0)
 
 
-class VariogramEntry(Strict):
-    """A model of a variable's grades or normal scores. The domain "all" serves any without its
-    own."""
+class VariogramEntry(StrictModel):
+    """A model of a variable's grades or normal scores.
+
+    The model for the domain "all" serves any domain that has none.
+    """
 
     variable: str
     domain: str = "all"
@@ -48,23 +49,27 @@ class VariogramEntry(Strict):
 
     @property
     def templates(self) -> list[Template]:
-        return [Template(**one.model_dump()) for one in self.structures]
+        return [Template(**entry.model_dump()) for entry in self.structures]
 
     @property
     def model(self) -> Variogram | None:
         """The model, if nothing in it is left to be fitted."""
-        if self.nugget is None or any("null" in one.model_dump_json() for one in self.structures):
+        has_null = any("null" in entry.model_dump_json() for entry in self.structures)
+        if self.nugget is None or has_null:
             return None
-        return Variogram(self.nugget, [Structure(**one.model_dump()) for one in self.structures])
+        return Variogram(
+            self.nugget, [Structure(**entry.model_dump()) for entry in self.structures]
+        )
 
 
-class File(Strict):
+class VariogramFile(StrictModel):
     conventions: str = CONVENTIONS
     variograms: list[VariogramEntry]
 
 
 def write_variograms(variograms: Sequence[VariogramEntry], path: Path) -> None:
-    text = json.dumps(File(variograms=list(variograms)).model_dump(), indent=2, ensure_ascii=False)
+    contents = VariogramFile(variograms=list(variograms)).model_dump()
+    text = json.dumps(contents, indent=2, ensure_ascii=False)
     # Three numbers read best on one line.
     text = re.sub(r"\[\n\s+([^\s\"]+),\s+(\S+),\s+(\S+)\s+\]", r"[\1, \2, \3]", text)
     path.write_text(text + "\n", encoding="utf-8")
@@ -74,7 +79,7 @@ def read_variograms(path: Path) -> list[VariogramEntry]:
     if not path.is_file():
         raise NotFoundError(f"There is no file at {path}.")
     try:
-        return File.model_validate(json.loads(path.read_bytes())).variograms
+        return VariogramFile.model_validate(json.loads(path.read_bytes())).variograms
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         place = " ".join(

@@ -64,14 +64,15 @@ def _ply_points(content: bytes) -> np.ndarray:
     lines = [line.split() for line in header.decode("latin-1").splitlines() if line.strip()]
     layout = next((line[1] for line in lines if line[0] == "format"), "")
     order: Literal["<", ">"] = ">" if "big" in layout else "<"
+    # Each element has a name, a number of rows, and the name and type of each column.
     elements: list[tuple[str, int, list[tuple[str, str]]]] = []
     for word, *rest in lines:
         if word == "element":
             elements.append((rest[0], int(rest[1]), []))
         elif word == "property":
             elements[-1][2].append((rest[-1], _PLY_TYPES.get(rest[0], rest[0])))
-    place = [name for name, _, _ in elements].index("vertex")
-    earlier, (_, count, properties) = elements[:place], elements[place]
+    position = [name for name, _, _ in elements].index("vertex")
+    earlier, (_, count, properties) = elements[:position], elements[position]
 
     if layout == "ascii":
         columns = [[name for name, _ in properties].index(axis) for axis in "xyz"]

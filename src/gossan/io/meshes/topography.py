@@ -30,7 +30,7 @@ MOST_POINTS = 300_000
 
 
 @dataclass(frozen=True)
-class _Frame:
+class _Coordinates:
     """A CRS, and the unit that x and y are written in. Either may be unknown."""
 
     crs: Any = None
@@ -41,12 +41,12 @@ class _Frame:
         """Where there are degrees, that of heights."""
         return self.unit or (unit_of(self.crs) if self.crs else None)
 
-    def into(self, other: "_Frame", x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """A frame that has no CRS is taken to be on the other's grid."""
+    def into(self, other: "_Coordinates", x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Where either has no CRS, both are taken to be on one grid."""
         if not (self.crs and other.crs):
-            factor = _factor(self.unit, other.length_unit or "m")
+            factor = _unit_factor(self.unit, other.length_unit or "m")
             return x * factor, y * factor
-        x, y = (in_crs_unit(one, self.unit, self.crs) for one in (x, y))
+        x, y = in_crs_unit(x, self.unit, self.crs), in_crs_unit(y, self.unit, self.crs)
         x, y = moved(x, y, self.crs, other.crs)
         unit = in_crs_unit(1.0, other.unit, other.crs)
         return x / unit, y / unit
@@ -62,7 +62,7 @@ def read_topography(
     """
     if not path.is_file():
         raise NotFoundError(f"There is no file at {path}.")
-    holes = _Frame(None if crs in (None, "local") else known_crs(crs), length_unit)
+    holes = _Coordinates(None if crs in (None, "local") else known_crs(crs), length_unit)
     suffix = path.suffix.casefold()
     if suffix in DRIVERS:
         points = _raster_points(path, low, high, holes)
@@ -76,76 +76,88 @@ def read_topography(
             f"{path.name}: topography is a GeoTIFF, an ASCII grid, a mesh or a table of x, y, z."
         )
     points = points[np.isfinite(points).all(axis=1)]
-    if (
-        not len(points)
-        or (points[:, :2].min(axis=0) > high[:2]).any()
-        or (points[:, :2].max(axis=0) < low[:2]).any()
-    ):
+    if not _overlaps(points, low, high):
         raise InputError(
             f"{path.name} does not cover the drilling. It must be in the holes' own coordinates, "
             "or state its CRS, with that of the holes in --crs."
         )
+    return _thinned(points, low, high)
+
+
+def _overlaps(points: Floats, low: Floats, high: Floats) -> bool:
+    plan = points[:, :2]
+    return bool(((plan <= high[:2]).any(axis=0) & (plan >= low[:2]).any(axis=0)).all())
+
+
+def _thinned(points: Floats, low: Floats, high: Floats) -> Floats:
+    """At most MOST_POINTS. Those far from the box are the first to go."""
     if len(points) > MOST_POINTS:
-        margin = 0.1 * (high - low)[:2]
-        points = points[
-            ((points[:, :2] > low[:2] - margin) & (points[:, :2] < high[:2] + margin)).all(axis=1)
-        ]
+        plan, margin = points[:, :2], 0.1 * (high - low)[:2]
+        points = points[((plan > low[:2] - margin) & (plan < high[:2] + margin)).all(axis=1)]
     return points[:: len(points) // MOST_POINTS + 1]
 
 
-def _factor(unit: str | None, wanted: str | None) -> float:
+def _unit_factor(unit: str | None, wanted: str | None) -> float:
     if unit and wanted:
         return METRES_PER_HEIGHT_UNIT[unit] / METRES_PER_HEIGHT_UNIT[wanted]
     return 1.0
 
 
-def _refuse_unplaced(name: str, own: _Frame, holes: _Frame) -> None:
-    if own.crs and own.crs.is_geographic and not holes.crs:
+def _refuse_unplaced(name: str, source: _Coordinates, holes: _Coordinates) -> None:
+    if source.crs and source.crs.is_geographic and not holes.crs:
         raise InputError(
             f"{name} is in degrees, and the holes have no CRS to bring it into. State theirs with "
             "--crs, as in --crs EPSG:32640."
         )
 
 
-def _in_holes_frame(
-    x: Floats, y: Floats, z: Floats, own: _Frame, height_unit: str | None, holes: _Frame
+def _in_holes_coordinates(
+    x: Floats,
+    y: Floats,
+    z: Floats,
+    source: _Coordinates,
+    height_unit: str | None,
+    holes: _Coordinates,
 ) -> Floats:
     """Heights that state no unit have that of x and y."""
-    plan_unit = own.length_unit if holes.crs else own.unit
-    wanted = holes.length_unit or own.length_unit or "m"
-    return np.column_stack([*own.into(holes, x, y), z * _factor(height_unit or plan_unit, wanted)])
+    plan_unit = source.length_unit if holes.crs else source.unit
+    wanted = holes.length_unit or source.length_unit or "m"
+    return np.column_stack(
+        [*source.into(holes, x, y), z * _unit_factor(height_unit or plan_unit, wanted)]
+    )
 
 
-def _table_points(path: Path, low: Floats, high: Floats, holes: _Frame) -> Floats:
+def _table_points(path: Path, low: Floats, high: Floats, holes: _Coordinates) -> Floats:
     for table in read_tables(path):
         roles = find_roles(list(table.cells))
         pair = ("x", "y") if "x" in roles else ("longitude", "latitude")
         if not roles.keys() >= {*pair, "z"}:
             continue
-        x, y, z = (numbers(table.cells[roles[one]], table.decimal).exact for one in (*pair, "z"))
-        unit, height_unit = (headers.length_unit(roles[one]) for one in (pair[0], "z"))
+        x, y, z = (numbers(table.cells[roles[role]], table.decimal).exact for role in (*pair, "z"))
+        unit, height_unit = (headers.length_unit(roles[role]) for role in (pair[0], "z"))
         within_globe = not ((np.abs(x) > 360) | (np.abs(y) > 90)).any()
         holes_are_far = (np.abs([low[:2], high[:2]]) > 1000).all(axis=0).any()
         in_degrees = "x" not in roles or (within_globe and holes_are_far and not unit)
-        own = _Frame(known_crs(table.crs or "EPSG:4326") if table.crs or in_degrees else None, unit)
-        _refuse_unplaced(path.name, own, holes)
+        crs = table.crs or ("EPSG:4326" if in_degrees else None)
+        source = _Coordinates(known_crs(crs) if crs else None, unit)
+        _refuse_unplaced(path.name, source, holes)
         if in_degrees and holes.length_unit == "ft" and not height_unit:
             raise InputError(
                 f"The heights of {path.name} could be in metres, or in feet like the holes. Put "
                 f"the unit in their header, as in `{roles['z']} (m)`."
             )
-        return _in_holes_frame(x, y, without_voids(z), own, height_unit, holes)
+        return _in_holes_coordinates(x, y, without_voids(z), source, height_unit, holes)
     raise InputError(f"{path.name} needs a header that names its columns x, y and z.")
 
 
-def _raster_points(path: Path, low: Floats, high: Floats, holes: _Frame) -> Floats:
+def _raster_points(path: Path, low: Floats, high: Floats, holes: _Coordinates) -> Floats:
     # Without this option, GDAL drops the vertical part of an older GeoTIFF's CRS.
     with rasterio.Env(GTIFF_REPORT_COMPD_CS=True), opened_raster(path) as raster:
         crs = pyproj.CRS(raster.crs) if raster.crs else None
-        own = _Frame(crs if crs and (crs.is_projected or crs.is_geographic) else None)
-        _refuse_unplaced(path.name, own, holes)
+        source = _Coordinates(crs if crs and (crs.is_projected or crs.is_geographic) else None)
+        _refuse_unplaced(path.name, source, holes)
         height_unit = raster_height_unit(path.name, raster.units[0], crs)
-        window = _window_round(raster, low, high, holes, own)
+        window = _window_around(raster, low, high, holes, source)
         if window is None:
             return np.empty((0, 3))
         step = max(np.sqrt(window.width * window.height / MOST_POINTS), 1)
@@ -158,15 +170,17 @@ def _raster_points(path: Path, low: Floats, high: Floats, holes: _Frame) -> Floa
             window.col_off + columns * window.width / shape[1],
             offset="ul",
         )
-    return _in_holes_frame(np.asarray(x), np.asarray(y), heights, own, height_unit, holes)
+    return _in_holes_coordinates(np.asarray(x), np.asarray(y), heights, source, height_unit, holes)
 
 
-def _window_round(raster: Any, low: Floats, high: Floats, holes: _Frame, own: _Frame) -> Any:
+def _window_around(
+    raster: Any, low: Floats, high: Floats, holes: _Coordinates, source: _Coordinates
+) -> Any:
     """The cells that hold the box, and two more each way; None if there are none."""
     # In another CRS the box's sides are curved, so its corners are not enough.
-    x, y = (one.ravel() for one in np.meshgrid(*np.linspace(low[:2], high[:2], 9).T))
-    if holes.crs and own.crs:
-        x, y = holes.into(own, x, y)
+    x, y = (axis.ravel() for axis in np.meshgrid(*np.linspace(low[:2], high[:2], 9).T))
+    if holes.crs and source.crs:
+        x, y = holes.into(source, x, y)
     if not np.isfinite([x, y]).all():
         return None
     rows, columns = rasterio.transform.rowcol(raster.transform, x, y, op=np.floor)

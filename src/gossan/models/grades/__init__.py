@@ -1,1 +1,1 @@
-"""Grades: the composites of each variable and domain, ready to be estimated."""
+"""Grades: from assays, through composites, to estimated blocks and what they add up to."""

@@ -10,8 +10,15 @@ from gossan.arrays import Floats, Indices
 
 @dataclass(frozen=True)
 class Grid:
-    """`origin` is the lowest corner of the first block. Blocks are numbered x first, then y, then
-    z."""
+    """Blocks are numbered x first, then y, then z.
+
+    Attributes
+    ----------
+    origin
+        The lowest corner of the first block.
+    size, shape
+        The sides of a block, and the number of blocks, along x, y and z.
+    """
 
     origin: tuple[float, float, float]
     size: tuple[float, float, float]

@@ -17,6 +17,7 @@ STEEPEST = np.tan(np.radians(40))
 underground."""
 
 LEEWAY = 5.0
+"""Collars this close, across or up, are at one station and on one surface."""
 
 
 class Surface:
@@ -30,13 +31,13 @@ class Surface:
             .max()
         )
         self.points = highest.to_numpy()
-        self.beyond = InverseDistance(Search(max_samples=3)).fit(
+        self._beyond_triangles = InverseDistance(Search(max_samples=3)).fit(
             self.points[:, :2], self.points[:, 2]
         )
-        self.within = None
+        self._triangles = None
         # Collars on one line make no triangle.
         with suppress(QhullError, ValueError):
-            self.within = LinearNDInterpolator(self.points[:, :2], self.points[:, 2])
+            self._triangles = LinearNDInterpolator(self.points[:, :2], self.points[:, 2])
 
     @property
     def highest(self) -> float:
@@ -49,18 +50,19 @@ class Surface:
 
     def heights(self, points: Floats) -> Floats:
         # A column of blocks shares one height.
-        column, places = pd.factorize(
-            (points[:, 0] - self.origin[0]) + 1j * (points[:, 1] - self.origin[1])
-        )
+        column, places = pd.factorize(_plan_keys(points[:, :2] - self.origin[:2]))
         plan = np.column_stack([places.real, places.imag])
-        heights = np.full(len(plan), np.nan) if self.within is None else self.within(plan)
-        if (outside := np.isnan(heights)).any():
-            heights[outside] = self.beyond.predict(plan[outside])["estimate"]
+        heights = np.full(len(plan), np.nan) if self._triangles is None else self._triangles(plan)
+        outside = np.isnan(heights)
+        if outside.any():
+            heights[outside] = self._beyond_triangles.predict(plan[outside])["estimate"]
         return np.asarray(heights[column])
 
 
 @dataclass(frozen=True)
 class Envelope:
+    """`underground` names the holes whose collars do not shape the surface."""
+
     surface: Surface
     underground: list[str]
 
@@ -84,26 +86,45 @@ def collar_envelope(traces: pd.DataFrame, samples: Floats) -> Envelope:
     passes steeply above it, or if a hole from the same station is flat or rises.
     """
     holes = traces.groupby("hole", sort=False)
-    collars, toes = holes.first(), holes.last()
+    collars = holes.first()
     tops = collars[XYZ].to_numpy()
-    marks = np.vstack([tops, toes[XYZ], samples[:: len(samples) // 20_000 + 1]])
-    # The highest mark of each patch of ground stands for the patch.
-    patch = np.floor((marks[:, :2] - marks[:, :2].min(axis=0)) / LEEWAY) @ (1, 1j)
-    marks = marks[pd.Series(marks[:, 2]).groupby(pd.factorize(patch)[0]).idxmax()]
-    # On a mountainside every collar is steeply below the next, so the general slope is allowed for.
-    centred = tops - tops.mean(axis=0)
-    tilt = np.append(np.linalg.lstsq(centred[:, :2], centred[:, 2], rcond=0.05)[0], -1)
-    buried = np.zeros(len(tops), bool)
-    for row, top in enumerate(tops):
-        offsets = marks - top
-        rise = np.minimum(offsets[:, 2], -offsets @ tilt)
-        buried[row] = (rise > LEEWAY + STEEPEST * np.hypot(*offsets[:, :2].T)).any()
-    buried |= is_at_underground_station(traces)
+    some_samples = samples[:: len(samples) // 20_000 + 1]
+    high_points = _highest_of_each_patch(np.vstack([tops, holes.last()[XYZ], some_samples]))
+    is_underground = _is_steeply_below(tops, high_points) | is_at_underground_station(traces)
+    surface = Surface(high_points if is_underground.all() else tops[~is_underground])
+    return Envelope(_lifted_over(samples, surface), list(collars.index[is_underground]))
 
-    surface = Surface(tops[~buried] if not buried.all() else marks)
+
+def _plan_keys(plan: Floats) -> np.ndarray:
+    """Each x, y as one complex number, so that places can be grouped in one pass."""
+    return np.asarray(plan[:, 0] + 1j * plan[:, 1])
+
+
+def _highest_of_each_patch(points: Floats) -> Floats:
+    patches = np.floor((points[:, :2] - points[:, :2].min(axis=0)) / LEEWAY)
+    patch = pd.factorize(_plan_keys(patches))[0]
+    return np.asarray(points[pd.Series(points[:, 2]).groupby(patch).idxmax()])
+
+
+def _is_steeply_below(collars: Floats, points: Floats) -> np.ndarray:
+    """For each collar, whether any of the points is too steeply above it for open ground."""
+    # On a mountainside every collar is steeply below the next, so the general slope is allowed for.
+    centred = collars - collars.mean(axis=0)
+    slope = np.linalg.lstsq(centred[:, :2], centred[:, 2], rcond=0.05)[0]
+    across_slope = np.append(-slope, 1)
+    is_below = np.zeros(len(collars), bool)
+    for row, collar in enumerate(collars):
+        offsets = points - collar
+        rise = np.minimum(offsets[:, 2], offsets @ across_slope)
+        is_below[row] = (rise > LEEWAY + STEEPEST * np.hypot(*offsets[:, :2].T)).any()
+    return is_below
+
+
+def _lifted_over(samples: Floats, surface: Surface) -> Surface:
+    # New points make new triangles, which may leave other samples above them.
     for _ in range(20):
-        proud = samples[samples[:, 2] > surface.heights(samples) + 1e-2]
-        if not len(proud):
+        above = samples[samples[:, 2] > surface.heights(samples) + 1e-2]
+        if not len(above):
             break
-        surface = Surface(np.vstack([surface.points + surface.origin, proud]))
-    return Envelope(surface, list(collars.index[buried]))
+        surface = Surface(np.vstack([surface.points + surface.origin, above]))
+    return surface

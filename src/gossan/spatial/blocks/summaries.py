@@ -22,10 +22,12 @@ def grade_volume(grades: Floats, volume: float, cutoffs: Floats) -> pd.DataFrame
     """cutoff, and the volume and mean grade of the blocks at or above it."""
     grades = grades[~np.isnan(grades)]
     band = np.searchsorted(cutoffs, grades, "right")
-    counts, sums = (
-        np.bincount(band, weights, len(cutoffs) + 1)[::-1].cumsum()[::-1][1:]
-        for weights in (None, grades)
-    )
+
+    def total_above(weights: Floats | None) -> np.ndarray:
+        by_band = np.bincount(band, weights, len(cutoffs) + 1)
+        return by_band[::-1].cumsum()[::-1][1:]
+
+    counts, sums = total_above(None), total_above(grades)
     return pd.DataFrame(
         {
             "cutoff": cutoffs,
@@ -45,10 +47,9 @@ def swath_edges(centres: Floats, side: float) -> Floats:
 def swath_means(
     places: Floats, values: Floats, edges: Floats, weights: Floats | None = None
 ) -> Floats:
+    """The weighted mean of each slice; NaN for an empty one. `places` lie along one axis."""
     known = ~np.isnan(values)
-    shares = np.ones(known.sum()) if weights is None else weights[known]
-    total = np.histogram(places[known], edges, weights=shares)[0]
-    return np.asarray(
-        np.histogram(places[known], edges, weights=shares * values[known])[0]
-        / np.where(total > 0, total, np.nan)
-    )
+    weights = np.ones(known.sum()) if weights is None else weights[known]
+    weight_sums = np.histogram(places[known], edges, weights=weights)[0]
+    value_sums = np.histogram(places[known], edges, weights=weights * values[known])[0]
+    return np.asarray(value_sums / np.where(weight_sums > 0, weight_sums, np.nan))

@@ -17,16 +17,14 @@ from gossan.progress import step
 from gossan.spatial.blocks.grid import Blocks, Grid
 from gossan.spatial.blocks.ground import Surface, collar_envelope
 from gossan.spatial.blocks.ground_check import disagreement
-from gossan.spatial.blocks.layout import Reach, Spacing, blocks_in_reach
+from gossan.spatial.blocks.layout import blocks_in_reach
+from gossan.spatial.blocks.reach import Reach
+from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import Holes
 from gossan.views.exports.block_files import write_vtk
 from gossan.workflows.grades.block_settings import GridSettings
 from gossan.workflows.inputs import describe_other_inputs
 from gossan.workflows.outcome import Outcome, finding
-
-
-def reach_of(samples: pd.DataFrame, distance: float, size: Sequence[float]) -> Reach:
-    return Reach(samples, distance, (size[2] + (samples["to"] - samples["from"]).median()) / 2)
 
 
 @dataclass(frozen=True)
@@ -54,36 +52,40 @@ def lay_out_blocks(
             "--extent is X0,X1,Y0,Y1,Z0,Z1, with each low bound before its high one."
         )
     # However large the blocks, one that holds a sample is in reach of it.
-    reach = max(
-        settings.reach or float(f"{spacing.wide:.2g}"),
-        round(0.51 * float(np.linalg.norm(size)), 1),
-    )
-    near = reach_of(samples, reach, size)
-    points = near.points
+    least_distance = round(0.51 * float(np.linalg.norm(size)), 1)
+    distance = max(settings.reach or float(f"{spacing.wide:.2g}"), least_distance)
+    reach = Reach(samples, distance, size)
+    points = reach.points
     traces = holes.traces().polylines(holes.ends)
     if settings.topography:
-        low, high = points.min(0) - reach, points.max(0) + reach
-        ground = Surface(
-            read_topography(
-                settings.topography, low, high, crs=holes.crs, length_unit=holes.length_unit
-            )
-        )
-        if reason := disagreement(ground, traces, METRES_PER_UNIT[holes.length_unit or "m"]):
-            raise InputError(f"In {settings.topography.name}, {reason}")
+        ground = _load_ground(settings.topography, reach, holes, traces)
         share_above_ground = float((points[:, 2] > ground.heights(points) + size[2]).mean())
-        drilled, underground = pd.Index([]), []
+        underground, always_made = [], pd.Index([])
     else:
         envelope = collar_envelope(traces, points)
-        ground, underground, share_above_ground = envelope.surface, envelope.underground, 0.0
-        drilled = pd.Index(_cells(points, size, settings.extent)).unique()
+        ground, underground = envelope.surface, envelope.underground
+        share_above_ground = 0.0
+        # The envelope is only a guess, so it never removes a block that holds a sample.
+        always_made = pd.Index(_block_keys(points, size, settings.extent)).unique()
 
-    def below_ground(centres: Floats) -> np.ndarray:
+    def is_below_ground(centres: Floats) -> np.ndarray:
         below = centres[:, 2] <= ground.heights(centres)
-        below[~below] = drilled.get_indexer(_cells(centres[~below], size, settings.extent)) >= 0
+        keys_above = _block_keys(centres[~below], size, settings.extent)
+        below[~below] = always_made.get_indexer(keys_above) >= 0
         return np.asarray(below)
 
-    grid, numbers = blocks_in_reach(near, size, settings.extent, below_ground)
-    return BlockLayout(grid, numbers, reach, traces, share_above_ground, underground)
+    grid, numbers = blocks_in_reach(reach, size, settings.extent, is_below_ground)
+    return BlockLayout(grid, numbers, distance, traces, share_above_ground, underground)
+
+
+def _load_ground(path: Path, reach: Reach, holes: Holes, traces: pd.DataFrame) -> Surface:
+    """Only the part in reach of the drilling is read, since an elevation model may be vast."""
+    low = reach.points.min(axis=0) - reach.distance
+    high = reach.points.max(axis=0) + reach.distance
+    ground = Surface(read_topography(path, low, high, crs=holes.crs, length_unit=holes.length_unit))
+    if reason := disagreement(ground, traces, METRES_PER_UNIT[holes.length_unit or "m"]):
+        raise InputError(f"In {path.name}, {reason}")
+    return ground
 
 
 def describe_layout(layout: BlockLayout, settings: GridSettings) -> Outcome:
@@ -110,7 +112,9 @@ def describe_layout(layout: BlockLayout, settings: GridSettings) -> Outcome:
     )
 
 
-def _cells(points: Floats, size: Sequence[float], extent: Sequence[float] | None) -> np.ndarray:
+def _block_keys(
+    points: Floats, size: Sequence[float], extent: Sequence[float] | None
+) -> np.ndarray:
     """A key for the block that holds each point, before there is a grid to number it."""
     steps = np.floor((points - (extent[::2] if extent else 0)) / size).astype(np.int64)
     return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(steps), index=False))

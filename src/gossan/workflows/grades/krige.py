@@ -2,165 +2,156 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from gossan.columns.assays import is_concentration
 from gossan.io.results.csv_file import write_csv
-from gossan.models.grades.composites import cross_validate
+from gossan.layers import Layer
+from gossan.models.grades.block_kriging import KrigedBlocks, krige_blocks, krige_estimates
+from gossan.models.grades.cross_validation import CrossValidation, cross_validate
+from gossan.models.grades.empty_blocks import EmptyBlocks
+from gossan.models.grades.swaths import measure_swaths
+from gossan.models.grades.tonnage import choose_cutoffs, kriged_tonnages
 from gossan.progress import step
-from gossan.spatial.estimation.estimator import NO_DOMAIN, REASONS
 from gossan.spatial.estimation.kriging import Kriging
-from gossan.views.grades.composites import composite_sections, validation_section
-from gossan.views.grades.variograms import variogram_section
-from gossan.workflows.grades import block_frame, block_report
-from gossan.workflows.grades.block_frame import EmptyBlocks
-from gossan.workflows.grades.domains import MESH
+from gossan.views.grades.composites import validation_section
+from gossan.workflows.grades.block_files import write_blocks_and_scene
+from gossan.workflows.grades.block_plan import describe_plan, plan_blocks, search_passes
+from gossan.workflows.grades.domains import describe_domains, load_domains
 from gossan.workflows.grades.settings import KrigeSettings
-from gossan.workflows.grades.study import GradeStudy, by_variable, prepare
+from gossan.workflows.grades.study import (
+    GradeStudy,
+    by_variable,
+    describe_distributions,
+    describe_study,
+    study_grades,
+)
+from gossan.workflows.grades.swath_report import describe_swaths
+from gossan.workflows.grades.tonnage_report import describe_kriged_tonnages, write_tonnages
 from gossan.workflows.grades.variogram_models import (
     GradeVariogram,
+    describe_variograms,
+    load_variograms,
     model_variograms,
-    record_variograms,
+    plot_variograms,
+    write_models,
 )
-from gossan.workflows.holes.reading import files_section, open_holes
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.holes.reading import describe_holes, load_holes
+from gossan.workflows.inputs import describe_files
+from gossan.workflows.outcome import Outcome, finding, joined, title_for, warning
 
-DISCRETISATION = (3, 3, 3)
-
-MEASURES = ("variance", "slope", "efficiency", "mean_distance")
-COUNTS = ("samples", "holes", "pass")
+SHOWN_MEASURES = ("variance", "slope", "mean_distance")
+"""In the scene and the VTK file, beside the estimates. The table of blocks has every measure."""
 
 
 def run(settings: KrigeSettings, folder: Path) -> Outcome:
-    holes, outcome = open_holes(settings.holes, settings, "Block model")
-    study = prepare(holes, settings, outcome)
-    frame = block_frame.lay_out(study, settings, outcome)
-    modelled = model_variograms(study.grades, settings)
-    record_variograms(modelled, settings, folder, outcome)
+    # Read.
+    holes = load_holes(settings.holes, settings)
+    domain_files = load_domains(settings.domains)
+    given_variograms = load_variograms(settings.variogram)
 
-    engines = [_engine(one, study, frame, settings) for one in modelled]
-    values = _krige(study, frame, modelled, engines, outcome)
+    # Composite and cut the assays, and lay out blocks around them.
+    study = study_grades(holes, domain_files, settings)
+    plan = plan_blocks(study, settings)
+    blocks = plan.blocks
+
+    # Krige. Each variable has a variogram and a kriging in each domain.
+    variograms = model_variograms(study.grades, given_variograms, settings)
+    krigings = _fit_krigings(variograms, study, blocks, settings)
+    kriged = krige_blocks(blocks, study.grades, krigings)
+    block_model = blocks.filled(kriged.values, study.variables)
+
+    # Krige again with unassayed core treated the other way, to show how much rests on that choice.
+    estimates: dict[str, pd.DataFrame] = {settings.unsampled: kriged.values[study.variables]}
+    for treatment, grades in study.alternative_unsampled.items():
+        other_variograms = model_variograms(grades, given_variograms, settings)
+        other_krigings = _fit_krigings(other_variograms, study, blocks, settings)
+        estimates[treatment] = krige_estimates(blocks, grades, other_krigings)
+
+    # Check the model against the composites, and add it up.
     with step("Cross-validating"):
-        validated = [
-            (one.grades, *cross_validate(one.grades, engine))
-            for one, engine in zip(modelled, engines, strict=True)
-        ]
-    outcome.metrics["cross_validation"] = {grades.title: scores for grades, scores, _ in validated}
+        validations = list(map(cross_validate, study.grades, krigings))
+    widest_searches = [kriging.passes[-1] for kriging in krigings]
+    swaths = measure_swaths(blocks, kriged.values, study.grades, widest_searches)
+    cutoffs = choose_cutoffs(kriged.values[study.variables], settings.cutoff)
+    tonnages = kriged_tonnages(blocks, estimates, cutoffs)
 
-    cutoff = block_frame.cutoffs(study, settings, values)
-    ways: dict[str, pd.DataFrame] = {settings.unsampled: values[study.variables]}
-    if study.alternative_unsampled:
-        other = "ignore" if settings.unsampled == "background" else "background"
-        ways[other] = _other_way(study, frame, settings)
-    shown = [
-        *study.variables,
-        *(
-            f"{name}_{n}"
-            for name in study.variables
-            for n in ("variance", "slope", "mean_distance")
-        ),
-    ]
-    block_frame.write_blocks(study, frame, values, shown, cutoff, folder, outcome)
-    write_csv(study.composites.drop(columns=MESH, errors="ignore"), folder / "composites.csv")
-    outcome.sections = [
-        block_report.tonnage_section(study, frame, ways, cutoff, folder, outcome),
-        block_report.swath_section(
-            study, frame, values, [one.passes[-1] for one in engines], outcome
-        ),
-        validation_section(validated),
-        variogram_section(
-            [(one.grades, one.model, one.fit) for one in modelled], study.length, holes.length_unit
-        ),
-        *composite_sections(study.grades),
-        files_section(holes),
-    ]
-    return outcome
+    # Write.
+    title = title_for("Block model", settings.holes)
+    measures = [f"{name}_{measure}" for name in study.variables for measure in SHOWN_MEASURES]
+    written = write_blocks_and_scene(block_model, measures, cutoffs, study, plan, title, folder)
+    write_csv(study.composites, folder / "composites.csv")
+    write_models(variograms, folder)
+    write_tonnages(tonnages, study.lower_bounds, folder)
 
-
-def _engine(
-    modelled: GradeVariogram, study: GradeStudy, frame: EmptyBlocks, settings: KrigeSettings
-) -> Kriging:
-    grades, mean = modelled.grades, by_variable(settings.mean, study.variables)
-    kriging = Kriging(
-        modelled.model,
-        block_frame.searches(modelled.model, frame, settings),
-        mean.get(grades.variable),
+    # Describe, in the order of the report.
+    return (
+        Outcome(title)
+        + describe_holes(holes, settings)
+        + describe_domains(domain_files)
+        + describe_study(study, settings)
+        + describe_plan(plan, settings)
+        + describe_variograms(variograms, settings)
+        + _describe_coincident(variograms, krigings)
+        + joined(_describe_estimates(name, kriged) for name in study.variables)
+        + written
+        + Outcome(layers=[Layer("Composites", "intervals", ["composites.csv"])])
+        + describe_kriged_tonnages(tonnages, study, blocks, written.layers, folder)
+        + describe_swaths(swaths, holes.length_unit)
+        + _describe_validations(validations)
+        + plot_variograms(variograms, study)
+        + describe_distributions(study)
+        + describe_files(holes.assumptions["files"])
     )
-    return kriging.fit(grades.points, grades.values, grades.holes)
 
 
-def _krige(
+def _fit_krigings(
+    variograms: Sequence[GradeVariogram],
     study: GradeStudy,
-    frame: EmptyBlocks,
-    modelled: Sequence[GradeVariogram],
-    engines: Sequence[Kriging],
-    outcome: Outcome,
-) -> pd.DataFrame:
-    count = len(frame.numbers)
-    columns: dict[str, Any] = {name: np.full(count, np.nan, np.float32) for name in study.variables}
-    for name in study.variables:
-        columns |= {f"{name}_{measure}": np.full(count, np.nan, np.float32) for measure in MEASURES}
-        columns |= {f"{name}_{tally}": np.zeros(count, np.int16) for tally in COUNTS}
-        sampled = frame.domain.isin([one.domain for one in study.grades if one.variable == name])
-        columns[f"{name}_reason"] = np.where(sampled, -1, NO_DOMAIN).astype(np.int8)
+    blocks: EmptyBlocks,
+    settings: KrigeSettings,
+) -> list[Kriging]:
+    """Kriging is simple for a variable with a known mean, and otherwise ordinary."""
+    known_means = by_variable(settings.mean, study.variables)
+    krigings = []
+    for variogram in variograms:
+        grades = variogram.grades
+        passes = search_passes(variogram.model, blocks.reach, settings)
+        kriging = Kriging(variogram.model, passes, known_means.get(grades.variable))
+        krigings.append(kriging.fit(grades.points, grades.values, grades.holes))
+    return krigings
 
-    for one, engine in zip(modelled, engines, strict=True):
-        name = one.grades.variable
-        if engine.merged_:
+
+def _describe_coincident(
+    variograms: Sequence[GradeVariogram], krigings: Sequence[Kriging]
+) -> Outcome:
+    parts = []
+    for variogram, kriging in zip(variograms, krigings, strict=True):
+        if kriging.merged_:
             reason = (
-                f"{engine.merged_:,} composite(s) of {one.grades.title} lay at the place of "
+                f"{kriging.merged_:,} composite(s) of {variogram.grades.title} lay at the place of "
                 "another, and were averaged with it."
             )
-            outcome.findings.add("coincident", reason, "changed", "warning")
-        for rows, centres in frame.blocks_in_domain(one.grades, study.grades):
-            found = engine.predict(centres, block=frame.grid.size, discretisation=DISCRETISATION)
-            columns[name][rows], columns[f"{name}_reason"][rows] = (
-                found["estimate"],
-                found["reason"].cat.codes,
-            )
-            for measure in (*MEASURES, *COUNTS):
-                columns[f"{name}_{measure}"][rows] = found[measure]
-
-    made = np.logical_or.reduce(
-        [~np.isnan(columns[n]) | (columns[f"{n}_reason"] >= 0) for n in study.variables]
-    )
-    for name in study.variables:
-        codes = columns[f"{name}_reason"]
-        codes[made & np.isnan(columns[name]) & (codes < 0)] = 0
-        columns[f"{name}_reason"] = pd.Categorical.from_codes(codes, REASONS)
-        _account(name, columns[name], columns[f"{name}_reason"], outcome)
-    return pd.DataFrame(columns, copy=False)
+            parts.append(finding("coincident", reason, "changed", "warning"))
+    return joined(parts)
 
 
-def _account(name: str, estimates: np.ndarray, reasons: pd.Categorical, outcome: Outcome) -> None:
-    negative = int((estimates < 0).sum()) if is_concentration(name) else 0
-    if negative:
-        estimates[estimates < 0] = 0
-        outcome.findings.add(
-            "negative",
-            f"{negative:,} negative estimate(s) of {name} were set to zero.",
-            "changed",
-            "note",
-        )
-    lacking = {reason: int(count) for reason, count in reasons.value_counts().items() if count}
-    for reason, count in lacking.items():
-        outcome.warn("estimate", f"{count:,} blocks have no estimate of {name}: {reason}.")
-    outcome.metrics[name] = {"negative_set_to_zero": negative, "no_estimate": lacking}
+def _describe_estimates(variable: str, kriged: KrigedBlocks) -> Outcome:
+    """The estimates that were set to zero, and the blocks that have none."""
+    negative_count = kriged.negative_counts[variable]
+    reason_counts = kriged.values[f"{variable}_reason"].value_counts(sort=False)
+    missing = {reason: int(count) for reason, count in reason_counts.items() if count}
+    metrics = {"negative_set_to_zero": negative_count, "no_estimate": missing}
+    parts = [Outcome(metrics={variable: metrics})]
+    if negative_count:
+        reason = f"{negative_count:,} negative estimate(s) of {variable} were set to zero."
+        parts.append(finding("negative", reason, "changed"))
+    for cause, count in missing.items():
+        reason = f"{count:,} blocks have no estimate of {variable}: {cause}."
+        parts.append(warning("estimate", reason))
+    return joined(parts)
 
 
-def _other_way(study: GradeStudy, frame: EmptyBlocks, settings: KrigeSettings) -> pd.DataFrame:
-    """The estimates that the other --unsampled would give, with its own variograms."""
-    values = pd.DataFrame(np.nan, range(len(frame.numbers)), study.variables, np.float32)
-    for one in model_variograms(study.alternative_unsampled, settings):
-        engine, name = _engine(one, study, frame, settings), one.grades.variable
-        for rows, centres in frame.blocks_in_domain(one.grades, study.alternative_unsampled):
-            found = engine.predict(centres, block=frame.grid.size, discretisation=DISCRETISATION)[
-                "estimate"
-            ]
-            values.loc[rows, name] = found.clip(0 if is_concentration(name) else None).to_numpy(
-                np.float32
-            )
-    return values
+def _describe_validations(validations: Sequence[CrossValidation]) -> Outcome:
+    scores = {validation.grades.title: validation.scores for validation in validations}
+    return Outcome(sections=[validation_section(validations)], metrics={"cross_validation": scores})

@@ -16,7 +16,7 @@ StructureKind = Literal["spherical", "exponential", "gaussian"]
 
 class GradeSettings(CheckSettings):
     variables: Annotated[list[str], CommaList, Field(min_length=1), Shown("A,B,C")]
-    """Elements or headers."""
+    """The variables, by element or by header."""
 
 
 class InterceptSettings(GradeSettings):
@@ -72,10 +72,10 @@ class VariogramSettings(GradeSettings):
     structures: Annotated[Annotated[list[StructureKind], Field(max_length=4)] | None, CommaList] = (
         None
     )
-    """Fix their structures, as in exponential,spherical."""
+    """Fix the structures of the fitted variograms, as in exponential,spherical."""
 
     angles: Annotated[list[float] | None, CommaList, sized(3), Shown("AZIMUTH,DIP,RAKE")] = None
-    """Fix their orientation."""
+    """Fix the orientation of the fitted variograms."""
 
 
 class BlockSettings(GridSettings, VariogramSettings):
@@ -113,7 +113,7 @@ class SimulateSettings(BlockSettings):
     """Simulate equally likely block models, to show how uncertain the grades are."""
 
     realisations: Annotated[int, Field(ge=2, le=1000)] = 20
-    """How many."""
+    """The number of block models to simulate."""
 
     seed: Annotated[int, Field(ge=0)] = 0
     """Another seed gives other realisations."""

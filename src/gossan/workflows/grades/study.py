@@ -1,273 +1,228 @@
-"""From holes to composites by domain: the first steps of variogram, krige and simulate."""
+"""From holes to cut composites by domain: the first step of variogram, krige and simulate."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from gossan.arrays import XYZ
-from gossan.columns.assays import find_variable, is_concentration
+from gossan.columns.assays import find_variable
 from gossan.errors import InputError
-from gossan.io.blocks.table import block_file
-from gossan.io.meshes.solids import mesh_files
-from gossan.io.results.folder import final_path
-from gossan.models.grades.above_range import AboveRange, with_above_range_settled
-from gossan.models.grades.composites import Grades, split_grades
-from gossan.progress import step
-from gossan.spatial.blocks.layout import FEWEST_FOR_A_PATTERN, Spacing
-from gossan.spatial.holes.database import INTERVAL, Holes
-from gossan.spatial.holes.unsampled import (
-    background_grade,
-    never_sampled,
-    unassayed_holes,
-    with_only,
+from gossan.models.grades.above_range import AboveRange, settle_above_range
+from gossan.models.grades.composites import Grades, split_grades, with_top_cut
+from gossan.models.grades.compositing import (
+    Compositor,
+    Unsampled,
+    treatments_to_compare,
+    usual_background,
+    usual_lengths,
 )
-from gossan.workflows.grades import domains as domaining
+from gossan.progress import step
+from gossan.spatial.blocks.domains import Domains
+from gossan.spatial.estimation.spacing import FEWEST_FOR_A_PATTERN, Spacing
+from gossan.spatial.holes.database import INTERVAL, Holes
+from gossan.spatial.holes.unsampled import never_sampled, unassayed_holes
+from gossan.views.grades.composites import composite_sections
+from gossan.workflows.grades.domains import DomainFiles
 from gossan.workflows.grades.settings import VariogramSettings
-from gossan.workflows.holes.reading import record_hash
-from gossan.workflows.outcome import Outcome
-
-SHORTEST = 0.25
-"""A composite sampled over less than this share of the usual length is too slight to use."""
-
-NEGLIGIBLE = 0.005
-"""With less of the drilling unassayed, only one way of treating it is worked out."""
+from gossan.workflows.holes.reading import find_variables
+from gossan.workflows.outcome import Outcome, finding, joined, note
 
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class GradeStudy:
-    """`composites` has every variable and the `domain`; `grades` has them split by both.
+    """The composites that grades are estimated from, and what was settled in making them.
 
-    `alternative_unsampled` is the same with unassayed core treated the other way, where that makes
-    a difference.
-    `domain_at` gives the domain of any point. `lower_bounds` are the variables with
-    results above range that stand at their limit.
-
-    `composites` keeps the user's depths. `grades` and `length` are in the coordinates' unit.
+    Attributes
+    ----------
+    composites
+        One table with every variable and the `domain`, before top-cuts, in the user's depths.
+    grades
+        The same split by variable and domain, and cut. Depths are in the unit of the coordinates.
+    alternative_unsampled
+        The grades under the other treatment of unassayed core, if that makes a difference.
+    lengths
+        The variables, by the length of their composites in the user's depths.
+    hole_count
+        Of the holes that have these variables and a position.
+    unassayed_share
+        Of the length drilled.
     """
 
     holes: Holes
     variables: list[str]
-    length: float
-    spacing: Spacing
+    domains: Domains
     composites: pd.DataFrame
     grades: list[Grades]
-    alternative_unsampled: list[Grades]
-    domain_at: domaining.Locator
-    lower_bounds: list[str]
+    alternative_unsampled: dict[Unsampled, list[Grades]]
+    lengths: Mapping[float, list[str]]
+    spacing: Spacing
+    hole_count: int
+    unassayed_share: float
+    background: Mapping[str, float]
+    above_range: list[AboveRange]
+
+    @property
+    def composite_length(self) -> float:
+        """The shortest, in the unit of the coordinates."""
+        return min(self.lengths) * self.holes.depth_scale
+
+    @property
+    def lower_bounds(self) -> list[str]:
+        """The variables whose results above range stand at their limit."""
+        return [account.variable for account in self.above_range if account.estimate is None]
 
 
-def by_variable(given: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
-    return {find_variable(name, variables): value for name, value in given.items()}
-
-
-def prepare(holes: Holes, settings: VariogramSettings, outcome: Outcome) -> GradeStudy:
-    variables = list(dict.fromkeys(find_variable(n, holes.variables) for n in settings.variables))
+def study_grades(
+    holes: Holes, domain_files: DomainFiles | None, settings: VariogramSettings
+) -> GradeStudy:
+    variables = find_variables(settings.variables, holes)
     holes = holes.on_support_of(variables)
     samples = holes.desurvey()
+    assayed = _assayed_and_placed(samples, variables)
+    spacing = Spacing.of(assayed[XYZ].to_numpy(), assayed["hole"])
+    lengths = {settings.length: variables} if settings.length else usual_lengths(holes, variables)
+
+    # High grades.
+    top_cuts = {
+        name: None if cut == "none" else cut
+        for name, cut in by_variable(settings.top_cut, variables).items()
+    }
+    settled, above_range = settle_above_range(holes, variables, settings.above_range, top_cuts)
+
+    # Core that was never assayed.
+    unassayed = never_sampled(holes, settings.unassayed_holes == "background")
+    unassayed_share = float((unassayed["to"] - unassayed["from"]).sum() / holes.ends.sum())
+    background = usual_background(samples, variables) | by_variable(settings.background, variables)
+    treatments = treatments_to_compare(settings.unsampled, unassayed_share, background)
+
+    compositor = Compositor(lengths, unassayed, background, treatments)
+    with step("Compositing"):
+        if domain_files:
+            composites = compositor.within_domains(settled, domain_files.domains)
+        elif settings.domains:
+            column = holes.labelled(settings.domains).columns[-1]
+            composites = compositor.within_logged(settled, column)
+        else:
+            composites = compositor.without_domains(settled)
+
+    def cut_grades(treatment: Unsampled) -> list[Grades]:
+        table = holes.in_coordinate_unit(composites.tables[treatment])
+        uncut = split_grades(table, variables, cell=2 * spacing.usual)
+        return [with_top_cut(grades, top_cuts, background) for grades in uncut]
+
+    chosen, *alternatives = treatments
+    return GradeStudy(
+        holes=holes,
+        variables=variables,
+        domains=composites.domains,
+        composites=composites.tables[chosen],
+        grades=cut_grades(chosen),
+        alternative_unsampled={treatment: cut_grades(treatment) for treatment in alternatives},
+        lengths=lengths,
+        spacing=spacing,
+        hole_count=assayed["hole"].nunique(),
+        unassayed_share=unassayed_share,
+        background=background,
+        above_range=above_range,
+    )
+
+
+def by_variable(setting: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
+    """A setting such as Cu=5, under the variables' full headers, such as Cu_pct."""
+    return {find_variable(name, variables): value for name, value in setting.items()}
+
+
+def _assayed_and_placed(samples: pd.DataFrame, variables: list[str]) -> pd.DataFrame:
     assayed = samples.dropna(subset=variables, how="all").dropna(subset=XYZ)
     if assayed.empty:
         raise InputError(
             f"No sample of {' or '.join(variables)} has a position. Add a collar table."
         )
-    spacing = Spacing.of(assayed[XYZ].to_numpy(), assayed["hole"])
-    lengths = _composite_lengths(holes, variables, settings.length)
-    background = {
-        name: background_grade(samples[name])
-        for name in variables
-        if is_concentration(name) and samples[name].count()
+    return assayed
+
+
+def describe_study(study: GradeStudy, settings: VariogramSettings) -> Outcome:
+    chosen: dict[str, object] = {"variables": study.variables, "background": study.background}
+    if len(study.lengths) == 1:
+        chosen["length"] = min(study.lengths)
+    summary = {
+        "variables": study.variables,
+        "hole_spacing": study.spacing.usual,
+        "never_assayed": study.unassayed_share,
+        "above_range": [asdict(account) for account in study.above_range],
+        "composites": [grades.statistics() for grades in study.grades],
     }
-    background |= by_variable(settings.background, variables)
-    cuts = by_variable(settings.top_cut, variables)
-
-    graded, above_range = holes, []
-    for name in variables:
-        cut = cuts.get(name)
-        graded, found = with_above_range_settled(
-            graded, name, settings.above_range, None if isinstance(cut, str) else cut
-        )
-        above_range += [found] if found else []
-
-    files, domain_at = _domain_files(settings.domains)
-    column = None
-    if files:
-        graded, column = domaining.logged_by(graded, domain_at, min(lengths)), domaining.MESH
-        for path in files:
-            record_hash(path, outcome)
-    elif settings.domains:
-        column = holes.labelled(settings.domains).columns[-1]
-
-    with step("Compositing"):
-        barren = never_sampled(holes, settings.unassayed_holes == "background")
-        share = float((barren["to"] - barren["from"]).sum() / holes.ends.sum())
-        fills: dict[str, Mapping[str, float]] = {"ignore": {}}
-        if share and background:
-            fills["background"] = background
-            if share < NEGLIGIBLE:
-                fills = {settings.unsampled: fills[settings.unsampled]}
-        ways = {
-            way: _composited(graded, lengths, column, barren, fill) for way, fill in fills.items()
-        }
-        if column and not files:
-            if "background" in ways:
-                ways["background"] = domaining.with_unseen(ways["background"], column, background)
-            domain_at = domaining.by_logging(ways.get("background", ways.get("ignore")), column)
-        ways = {way: domaining.with_domains(one, domain_at, column) for way, one in ways.items()}
-        composites = ways.pop(settings.unsampled if settings.unsampled in ways else "ignore")
-        grades, *others = (
-            [
-                _cut(one, cuts, background)
-                for one in split_grades(
-                    holes.in_coordinate_unit(table), variables, 2 * spacing.usual
-                )
-            ]
-            for table in (composites, *ways.values())
-        )
-
-    study = GradeStudy(
-        holes,
-        variables,
-        min(lengths) * holes.depth_scale,
-        spacing,
-        composites,
-        grades,
-        others[0] if others else [],
-        domain_at,
-        [one.variable for one in above_range if one.estimate is None],
+    return (
+        Outcome(summary=summary, chosen=chosen)
+        + _describe_composites(study)
+        + _describe_unassayed(study, settings)
+        + joined(map(_describe_above_range, study.above_range))
+        + _describe_top_cuts(study.grades)
     )
-    _note_composites(study, lengths, assayed["hole"].nunique(), outcome)
-    _note_unassayed(holes, share, background, settings, outcome)
-    _note_high_grades(grades, above_range, outcome)
-    outcome.chosen |= {"variables": variables, "background": background}
-    if len(lengths) == 1:
-        outcome.chosen["length"] = min(lengths)
-    if files:
-        outcome.chosen["domains"] = ",".join(str(final_path(path)) for path in files)
-    outcome.summary |= {
-        "variables": variables,
-        "hole_spacing": spacing.usual,
-        "never_assayed": share,
-        "above_range": [asdict(one) for one in above_range],
-        "composites": [one.statistics() for one in grades],
-    }
-    return study
 
 
-def _composite_lengths(
-    holes: Holes, variables: list[str], given: float | None
-) -> dict[float, list[str]]:
-    """The variables by the length of their composites: about two of their own table's samples."""
-    if given:
-        return {given: variables}
-    lengths: dict[float, list[str]] = {}
-    for table in holes.tables.values():
-        own = [name for name in variables if name in table]
-        measured = table.dropna(subset=own, how="all")
-        if own and len(measured):
-            length = float(f"{2 * (measured['to'] - measured['from']).median():.2g}")
-            lengths.setdefault(length, []).extend(own)
-        elif own:
-            raise InputError(f"No sample has a result for {' or '.join(own)}.")
-    return lengths
+def describe_distributions(study: GradeStudy) -> Outcome:
+    """The report's statistics and probability plots of the composites."""
+    return Outcome(sections=composite_sections(study.grades))
 
 
-def _domain_files(domains: str | None) -> tuple[list[Path], domaining.Locator]:
-    """The rock block model or the meshes that `domains` names, if it is not a column."""
-    if domains and (rock_blocks := block_file(domains)):
-        return [rock_blocks], domaining.by_blocks(rock_blocks)
-    if domains and (meshes := mesh_files(domains)):
-        return meshes, domaining.by_meshes(meshes)
-    return [], domaining.everywhere
-
-
-def _composited(
-    holes: Holes,
-    lengths: Mapping[float, list[str]],
-    within: str | None,
-    barren: pd.DataFrame,
-    background: Mapping[str, float],
-) -> pd.DataFrame:
-    parts = []
-    for length, variables in lengths.items():
-        own = {name: grade for name, grade in background.items() if name in variables}
-        table = with_only(holes, variables, barren, own).composite(length, "equal", within)
-        table = table.dropna(subset=XYZ)
-        for name in variables:
-            enough = min(SHORTEST * length, table[f"{name}_length"].median())
-            table[name] = table[name].where(table[f"{name}_length"] >= enough)
-        parts.append(table.dropna(subset=variables, how="all"))
-    return pd.concat(parts, ignore_index=True)
-
-
-def _note_composites(
-    study: GradeStudy, lengths: Mapping[float, list[str]], hole_count: int, outcome: Outcome
-) -> None:
-    sizes = f"{min(lengths):g}"
-    if len(lengths) > 1:
-        sizes = " and ".join(f"{size:g} for {', '.join(names)}" for size, names in lengths.items())
-    note = f"{len(study.composites):,} composites of {sizes}"
-    if hole_count >= FEWEST_FOR_A_PATTERN:
-        note += f"; the holes are about {study.spacing.usual:.0f} apart"
-    outcome.notes.append(f"{note}.")
-
-
-def _note_unassayed(
-    holes: Holes,
-    share: float,
-    background: Mapping[str, float],
-    settings: VariogramSettings,
-    outcome: Outcome,
-) -> None:
-    if share and background:
-        grades = ", ".join(f"{name} {grade:g}" for name, grade in background.items())
-        fate = (
-            "is ignored" if settings.unsampled == "ignore" else f"counts as background ({grades})"
+def _describe_composites(study: GradeStudy) -> Outcome:
+    if len(study.lengths) == 1:
+        lengths = f"{min(study.lengths):g}"
+    else:
+        lengths = " and ".join(
+            f"{length:g} for {', '.join(names)}" for length, names in study.lengths.items()
         )
-        outcome.notes.append(
-            f"{share:.1%} of the drilling was never assayed, and {fate}; see --unsampled."
+    sentence = f"{len(study.composites):,} composites of {lengths}"
+    if study.hole_count >= FEWEST_FOR_A_PATTERN:
+        sentence += f"; the holes are about {study.spacing.usual:.0f} apart"
+    return note(f"{sentence}.")
+
+
+def _describe_unassayed(study: GradeStudy, settings: VariogramSettings) -> Outcome:
+    notes = []
+    if study.unassayed_share and study.background:
+        treated = "is ignored"
+        if settings.unsampled == "background":
+            grades = ", ".join(f"{name} {grade:g}" for name, grade in study.background.items())
+            treated = f"counts as background ({grades})"
+        notes.append(
+            f"{study.unassayed_share:.1%} of the drilling was never assayed, and {treated}; see "
+            "--unsampled."
         )
-    if len(holes.no_result):
-        count = len(holes.no_result.drop_duplicates(INTERVAL))
-        outcome.notes.append(f"{count:,} sample(s) have no result, and do not count as barren.")
-    if settings.unassayed_holes == "ignore" and (names := unassayed_holes(holes)):
-        outcome.notes.append(
-            f"{len(names):,} hole(s) have no assay at all, and are left out, since they may be "
+    if len(study.holes.no_result):
+        count = len(study.holes.no_result.drop_duplicates(INTERVAL))
+        notes.append(f"{count:,} sample(s) have no result, and do not count as barren.")
+    left_out = unassayed_holes(study.holes) if settings.unassayed_holes == "ignore" else []
+    if left_out:
+        notes.append(
+            f"{len(left_out):,} hole(s) have no assay at all, and are left out, since they may be "
             "awaiting results. If they are barren, use --unassayed-holes background."
         )
-        reason = "The hole has no assay at all, and is left out of the estimate."
-        outcome.findings.add("unassayed", reason, "kept", "note", pd.DataFrame({"hole": names}))
+    reason = "The hole has no assay at all, and is left out of the estimate."
+    return note(*notes) + finding("unassayed", reason, rows=pd.DataFrame({"hole": left_out}))
 
 
-def _note_high_grades(
-    grades: list[Grades], above_range: list[AboveRange], outcome: Outcome
-) -> None:
-    for found in above_range:
-        fate = (
-            f"stand at their limit, so every grade and metal of {found.variable} is a lower bound"
+def _describe_above_range(account: AboveRange) -> Outcome:
+    results = f"{account.count:,} result(s) of {account.variable} above {account.limit:,g}"
+    if account.estimate is None:
+        return note(
+            f"{results} stand at their limit, so every grade and metal of {account.variable} is a "
+            "lower bound."
         )
-        if found.estimate is not None:
-            mean = float(f"{found.estimate:.3g}")
-            fate = f"were estimated to average {mean:,g}, from a lognormal tail"
-        outcome.notes.append(
-            f"{found.count:,} result(s) of {found.variable} above {found.limit:,g} {fate}."
-        )
-    for one in grades:
-        if one.top_cut:
-            outcome.notes.append(
-                f"{one.title} is cut at {one.top_cut:g}, which removes {one.metal_cut:.1%} of its "
-                "metal."
-            )
+    mean = float(f"{account.estimate:.3g}")
+    return note(f"{results} were estimated to average {mean:,g}, from a lognormal tail.")
 
 
-def _cut(
-    grades: Grades, cuts: Mapping[str, float | str], background: Mapping[str, float]
-) -> Grades:
-    cut = cuts.get(grades.variable)
-    if cut is None:
-        return grades.cut_if_erratic(background.get(grades.variable, -np.inf))
-    return replace(grades, top_cut=None if isinstance(cut, str) else cut)
+def _describe_top_cuts(all_grades: Sequence[Grades]) -> Outcome:
+    notes = [
+        f"{grades.title} is cut at {grades.top_cut:g}, which removes {grades.metal_cut:.1%} of its "
+        "metal."
+        for grades in all_grades
+        if grades.top_cut
+    ]
+    return Outcome(notes=notes)

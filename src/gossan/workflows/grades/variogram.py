@@ -1,59 +1,84 @@
 """gossan variogram: measure and fit variograms, for the user to inspect and edit."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
-from gossan.views.grades.composites import composite_sections
-from gossan.views.grades.variograms import describe, down_hole_panel, variogram_section
+from gossan.views.grades.variograms import describe, down_hole_panel
+from gossan.workflows.grades.domains import describe_domains, load_domains
 from gossan.workflows.grades.settings import VariogramSettings
-from gossan.workflows.grades.study import prepare
+from gossan.workflows.grades.study import describe_distributions, describe_study, study_grades
 from gossan.workflows.grades.variogram_models import (
     GradeVariogram,
+    describe_variograms,
+    load_variograms,
     model_variograms,
-    record_variograms,
+    plot_variograms,
+    write_models,
 )
-from gossan.workflows.holes.reading import files_section, open_holes
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.holes.reading import describe_holes, load_holes
+from gossan.workflows.inputs import describe_files
+from gossan.workflows.outcome import Outcome, joined, title_for
 
 
 def run(settings: VariogramSettings, folder: Path) -> Outcome:
-    holes, outcome = open_holes(settings.holes, settings, "Variograms")
-    study = prepare(holes, settings, outcome)
-    modelled = model_variograms(study.grades, settings)
-    outcome.notes += [f"{one.grades.title}: {describe(one.model)}." for one in modelled]
-    record_variograms(modelled, settings, folder, outcome)
-    points = [
-        one.fit.points.assign(variable=one.grades.variable, domain=one.grades.domain)
-        for one in modelled
-        if one.fit
-    ]
-    if points:
-        write_csv(pd.concat(points), folder / "experimental.csv")
-        down = [_down_hole(one, study.length) for one in modelled]
-        (folder / "downhole.json").write_text(json.dumps(down), encoding="utf-8")
-    outcome.metrics = {
-        one.grades.title: {"nugget": one.model.nugget, "sill": one.model.sill} for one in modelled
-    }
-    outcome.sections = [
-        variogram_section(
-            [(one.grades, one.model, one.fit) for one in modelled],
-            study.length,
-            holes.length_unit,
-            maps=True,
-        ),
-        *composite_sections(study.grades),
-        files_section(holes),
-    ]
-    return outcome
+    holes = load_holes(settings.holes, settings)
+    domain_files = load_domains(settings.domains)
+    given_variograms = load_variograms(settings.variogram)
+
+    study = study_grades(holes, domain_files, settings)
+    variograms = model_variograms(study.grades, given_variograms, settings)
+
+    write_models(variograms, folder)
+    _write_experimental_points(variograms, study.composite_length, folder)
+
+    return (
+        Outcome(title_for("Variograms", settings.holes))
+        + describe_holes(holes, settings)
+        + describe_domains(domain_files)
+        + describe_study(study, settings)
+        + joined(map(_describe_model, variograms))
+        + describe_variograms(variograms, settings)
+        + plot_variograms(variograms, study, maps=True)
+        + describe_distributions(study)
+        + describe_files(holes.assumptions["files"])
+    )
 
 
-def _down_hole(one: GradeVariogram, length: float) -> dict[str, object]:
+def _write_experimental_points(
+    variograms: Sequence[GradeVariogram], composite_length: float, folder: Path
+) -> None:
+    """experimental.csv and downhole.json, which the variogram editor draws."""
+    tables = [
+        variogram.fit.points.assign(**_variable_and_domain(variogram))
+        for variogram in variograms
+        if variogram.fit
+    ]
+    if tables:
+        write_csv(pd.concat(tables), folder / "experimental.csv")
+        down_hole = [_down_hole_points(variogram, composite_length) for variogram in variograms]
+        (folder / "downhole.json").write_text(json.dumps(down_hole), encoding="utf-8")
+
+
+def _down_hole_points(variogram: GradeVariogram, composite_length: float) -> dict[str, object]:
     """The points that set the nugget, and some of the holes' directions."""
-    own: dict[str, object] = {"variable": one.grades.variable, "domain": one.grades.domain}
-    if one.fit is None:
-        return own
-    _, points, headings = down_hole_panel(one.grades, one.fit, length)
-    return own | {"points": points.to_dict("list"), "headings": headings.tolist()}
+    entry = _variable_and_domain(variogram)
+    if variogram.fit is None:
+        return entry
+    _, points, headings = down_hole_panel(variogram.grades, variogram.fit, composite_length)
+    return entry | {"points": points.to_dict("list"), "headings": headings.tolist()}
+
+
+def _variable_and_domain(variogram: GradeVariogram) -> dict[str, object]:
+    return {"variable": variogram.grades.variable, "domain": variogram.grades.domain}
+
+
+def _describe_model(variogram: GradeVariogram) -> Outcome:
+    title, model = variogram.grades.title, variogram.model
+    return Outcome(
+        notes=[f"{title}: {describe(model)}."],
+        metrics={title: {"nugget": model.nugget, "sill": model.sill}},
+    )

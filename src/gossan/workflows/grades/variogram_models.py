@@ -11,18 +11,24 @@ from gossan.columns.assays import matching_headers
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError
 from gossan.io.blocks.variogram_file import VariogramEntry, read_variograms, write_variograms
-from gossan.models.grades.composites import EVERYWHERE, Grades
+from gossan.models.grades.composites import Grades
 from gossan.progress import track
+from gossan.spatial.blocks.domains import EVERYWHERE
 from gossan.spatial.variograms.fitting import VariogramFit, fit_variogram
 from gossan.spatial.variograms.model import Variogram
+from gossan.views.grades.variograms import variogram_section
 from gossan.workflows.grades.settings import VariogramSettings
-from gossan.workflows.holes.reading import record_hash
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.grades.study import GradeStudy
+from gossan.workflows.inputs import describe_other_inputs
+from gossan.workflows.outcome import Outcome, finding, joined, warning
 
-FEWEST_COMPOSITES = 60
-"""A domain with fewer borrows the shape of the variogram of all domains together."""
+FEWEST_IN_A_DOMAIN = 60
+"""A domain with fewer composites borrows the shape of the variogram of all domains together."""
 
-Of = Literal["grades", "normal scores"]
+FEWEST_TO_MEASURE = 10
+"""Of the composites of a variable that has only one domain."""
+
+Quantity = Literal["grades", "normal scores"]
 
 
 @dataclass(frozen=True)
@@ -30,101 +36,74 @@ class GradeVariogram:
     """`fit` has the experimental points, where there were enough composites for any."""
 
     grades: Grades
+    quantity: Quantity
     model: Variogram
     fit: VariogramFit | None
     source: Literal["given", "fitted", "borrowed"]
 
 
+@dataclass(frozen=True)
+class GivenVariograms:
+    """The user's variograms.json."""
+
+    file_name: str
+    entries: list[VariogramEntry]
+
+    def entry_for(self, grades: Grades, quantity: Quantity) -> VariogramEntry:
+        """The entry for the domain of the grades, or else the one for all domains."""
+        candidates = self._matching(grades.variable, grades.domain)
+        candidates = candidates or self._matching(grades.variable, EVERYWHERE)
+        if not candidates:
+            raise InputError(f"{self.file_name} has no variogram for {grades.title}.")
+        usable = [entry for entry in candidates if entry.of == quantity]
+        if not usable:
+            raise InputError(
+                f"{self.file_name} has a variogram of {candidates[0].of} for {grades.title}, and "
+                f"this job needs one of {quantity}. Leave out --variogram to have one fitted."
+            )
+        # An entry under the full header comes before one under the element alone.
+        return next((entry for entry in usable if entry.variable == grades.variable), usable[0])
+
+    def _matching(self, variable: str, domain: str) -> list[VariogramEntry]:
+        return [
+            entry
+            for entry in self.entries
+            if matching_headers(entry.variable, [variable])
+            and spelling_key(entry.domain) == spelling_key(domain)
+        ]
+
+
+def load_variograms(path: Path | None) -> GivenVariograms | None:
+    return GivenVariograms(path.name, read_variograms(path)) if path else None
+
+
 def model_variograms(
-    grades: Sequence[Grades], settings: VariogramSettings, of: Of = "grades"
-) -> list[GradeVariogram]:
-    written = read_variograms(settings.variogram) if settings.variogram else []
-    pooled: dict[str, Variogram] = {}
-    results = []
-    for one in track("Fitting variograms", grades):
-        kin = [other for other in grades if other.variable == one.variable]
-        entry = _entry(written, one, of, settings.variogram)
-        varied = one.values.std() > 1e-9 * abs(one.values.mean())
-        enough = varied and len(one.values) >= (FEWEST_COMPOSITES if len(kin) > 1 else 10)
-        if entry and entry.model:
-            results.append(
-                GradeVariogram(
-                    one, entry.model, _fit(one, entry, settings) if enough else None, "given"
-                )
-            )
-        elif enough or len(kin) == 1:
-            fit = _fit(one, entry, settings)
-            results.append(GradeVariogram(one, fit.model, fit, "fitted"))
-        else:
-            if one.variable not in pooled:
-                table = pd.concat([other.composites.assign(value=other.values) for other in kin])
-                pooled[one.variable] = _fit(
-                    replace(one, composites=table, top_cut=None), entry, settings
-                ).model
-            shape = pooled[one.variable]
-            sill = one.values.var() if varied else 1e-12 * shape.sill
-            results.append(GradeVariogram(one, shape.scaled(sill / shape.sill), None, "borrowed"))
-    return results
-
-
-def record_variograms(
-    modelled: Sequence[GradeVariogram],
+    all_grades: Sequence[Grades],
+    given: GivenVariograms | None,
     settings: VariogramSettings,
-    folder: Path,
-    outcome: Outcome,
-    of: Of = "grades",
-) -> None:
-    written = [
-        VariogramEntry(
-            variable=one.grades.variable, domain=one.grades.domain, of=of, **one.model.to_dict()
-        )
-        for one in modelled
-    ]
-    write_variograms(written, folder / "variograms.json")
-    if settings.variogram:
-        record_hash(settings.variogram, outcome)
-    for one in modelled:
-        if one.fit and not one.fit.structured:
-            reason = (
-                f"No spatial structure was found in {one.grades.title}: near samples are no more "
-                "alike than far ones."
-            )
-            outcome.warn("variogram", reason)
-        if one.source == "borrowed":
-            reason = (
-                f"{one.grades.title} has too few distinct grades for a variogram, and borrows "
-                "that of all domains."
-            )
-            outcome.findings.add("variogram", reason, "changed", "warning")
-        if (
-            (one.source == "given" or settings.nugget)
-            and one.fit
-            and not 0.2 < one.model.sill / one.grades.values.var() < 5
-            and of == "grades"
-        ):
-            reason = (
-                f"The given sill for {one.grades.title} is {one.model.sill:.3g}, but the variance "
-                f"is {one.grades.values.var():.3g}."
-            )
-            outcome.findings.add("variogram", reason, "kept", "warning")
-
-
-def _entry(
-    written: Sequence[VariogramEntry], grades: Grades, of: Of, file: Path | None
-) -> VariogramEntry | None:
-    if file is None:
-        return None
-    own = [one for one in written if matching_headers(one.variable, [grades.variable])]
-    for domain in (grades.domain, EVERYWHERE):
-        if found := [one for one in own if spelling_key(one.domain) == spelling_key(domain)]:
-            entry = min(found, key=lambda one: (one.of != of, one.variable != grades.variable))
-            if entry.of != of:
-                raise InputError(
-                    f"{file.name} has a variogram of {entry.of} for {grades.title}, and this job "
-                    f"needs one of {of}. Leave out --variogram to have one fitted."
-                )
-            return entry
-    raise InputError(f"{file.name} has no variogram for {grades.title}.")
+    quantity: Quantity = "grades",
+) -> list[GradeVariogram]:
+    pooled_models: dict[str, Variogram] = {}
+    variograms = []
+    for grades in track("Fitting variograms", all_grades):
+        entry = given.entry_for(grades, quantity) if given else None
+        by_domain = [other for other in all_grades if other.variable == grades.variable]
+        is_only_domain = len(by_domain) == 1
+        fewest = FEWEST_TO_MEASURE if is_only_domain else FEWEST_IN_A_DOMAIN
+        can_be_measured = _varies(grades) and len(grades.values) >= fewest
+        if entry and entry.model:
+            fit = _fit(grades, entry, settings) if can_be_measured else None
+            variograms.append(GradeVariogram(grades, quantity, entry.model, fit, "given"))
+        elif can_be_measured or is_only_domain:
+            fit = _fit(grades, entry, settings)
+            variograms.append(GradeVariogram(grades, quantity, fit.model, fit, "fitted"))
+        else:
+            if grades.variable not in pooled_models:
+                pooled = _pooled(grades, by_domain)
+                pooled_models[grades.variable] = _fit(pooled, entry, settings).model
+            model = _scaled_to(grades, pooled_models[grades.variable])
+            variograms.append(GradeVariogram(grades, quantity, model, None, "borrowed"))
+    return variograms
 
 
 def _fit(grades: Grades, entry: VariogramEntry | None, settings: VariogramSettings) -> VariogramFit:
@@ -140,3 +119,83 @@ def _fit(grades: Grades, entry: VariogramEntry | None, settings: VariogramSettin
         )
     except InputError as error:
         raise InputError(f"{grades.title}: {error} Give one with --variogram FILE.") from None
+
+
+def _varies(grades: Grades) -> bool:
+    return bool(grades.values.std() > 1e-9 * abs(grades.values.mean()))
+
+
+def _pooled(grades: Grades, by_domain: Sequence[Grades]) -> Grades:
+    """The cut composites of every domain, under the title of `grades`."""
+    table = pd.concat([other.composites.assign(value=other.values) for other in by_domain])
+    return replace(grades, composites=table, top_cut=None)
+
+
+def _scaled_to(grades: Grades, model: Variogram) -> Variogram:
+    """The model with the variance of the grades as its sill, which must not be zero."""
+    sill = grades.values.var() if _varies(grades) else 1e-12 * model.sill
+    return model.scaled(sill / model.sill)
+
+
+def write_models(variograms: Sequence[GradeVariogram], folder: Path) -> None:
+    entries = [
+        VariogramEntry(
+            variable=variogram.grades.variable,
+            domain=variogram.grades.domain,
+            of=variogram.quantity,
+            **variogram.model.to_dict(),
+        )
+        for variogram in variograms
+    ]
+    write_variograms(entries, folder / "variograms.json")
+
+
+def describe_variograms(
+    variograms: Sequence[GradeVariogram], settings: VariogramSettings
+) -> Outcome:
+    """The doubts about each model."""
+    parts = [describe_other_inputs([settings.variogram])]
+    for variogram in variograms:
+        title = variogram.grades.title
+        if variogram.fit and not variogram.fit.structured:
+            reason = (
+                f"No spatial structure was found in {title}: near samples are no more alike than "
+                "far ones."
+            )
+            parts.append(warning("variogram", reason))
+        if variogram.source == "borrowed":
+            reason = (
+                f"{title} has too few distinct grades for a variogram, and borrows that of all "
+                "domains."
+            )
+            parts.append(finding("variogram", reason, "changed", "warning"))
+        is_set_by_user = variogram.source == "given" or settings.nugget
+        if is_set_by_user and variogram.fit and variogram.quantity == "grades":
+            parts.append(_describe_sill(variogram))
+    return joined(parts)
+
+
+def _describe_sill(variogram: GradeVariogram) -> Outcome:
+    """A sill far from the variance suggests a model for another unit or variable."""
+    sill, variance = variogram.model.sill, variogram.grades.values.var()
+    if 0.2 < sill / variance < 5:
+        return Outcome()
+    reason = (
+        f"The given sill for {variogram.grades.title} is {sill:.3g}, but the variance is "
+        f"{variance:.3g}."
+    )
+    return finding("variogram", reason, severity="warning")
+
+
+def plot_variograms(
+    variograms: Sequence[GradeVariogram],
+    study: GradeStudy,
+    title: str = "Variograms",
+    maps: bool = False,
+) -> Outcome:
+    """The report's section of models and experimental points."""
+    entries = [(variogram.grades, variogram.model, variogram.fit) for variogram in variograms]
+    section = variogram_section(
+        entries, study.composite_length, study.holes.length_unit, maps=maps, title=title
+    )
+    return Outcome(sections=[section])

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from gossan.columns.assays import find_variable
 from gossan.io.holes.reader import read_holes
 from gossan.progress import step
 from gossan.spatial.holes.database import Holes
@@ -35,6 +36,11 @@ def load_holes(
     )
 
 
+def find_variables(names: Sequence[str], holes: Holes) -> list[str]:
+    """The header of each element or header that the user named, once each."""
+    return list(dict.fromkeys(find_variable(name, holes.variables) for name in names))
+
+
 def describe_holes(holes: Holes, settings: ReadingSettings) -> Outcome:
     """How the holes were understood."""
     files, dip = holes.assumptions["files"], holes.assumptions["dip"]
@@ -42,7 +48,7 @@ def describe_holes(holes: Holes, settings: ReadingSettings) -> Outcome:
     by_table = holes.assumptions["dips"]
     tables_differ = len(set(by_table.values())) > 1
     if tables_differ:
-        listed = ", and ".join(f"{way} in {name}" for name, way in by_table.items())
+        listed = ", and ".join(f"{convention} in {name}" for name, convention in by_table.items())
         notes.append(f"Dips were read as {listed}.")
     elif dip is not None and settings.dip is None:
         notes.append(f"Dips were read as {dip}.")

@@ -18,12 +18,14 @@ from gossan.workflows.settings import (
 Dip = Literal["negative-down", "positive-down", "all-down", "from-vertical"]
 
 
-def _one_or_by_table(value: object) -> object:
-    by_table = dict(pairs(value)) if isinstance(value, str) and "=" in value else value
-    ways = by_table.values() if isinstance(by_table, dict) else [by_table]
-    if value is not None and not all(way in get_args(Dip) for way in ways):
+def _dip_conventions(value: object) -> object:
+    """One convention for every table, or one for each, as in `survey=all-down`."""
+    if isinstance(value, str) and "=" in value:
+        value = dict(pairs(value))
+    conventions = value.values() if isinstance(value, dict) else [value]
+    if value is not None and any(name not in get_args(Dip) for name in conventions):
         raise ValueError(f"it is one of {', '.join(get_args(Dip))}; or TABLE=one of those")
-    return by_table or None
+    return value or None
 
 
 class TableSettings(Settings):
@@ -49,7 +51,7 @@ class TableSettings(Settings):
 class ReadingSettings(TableSettings):
     """What settles a drill-hole file that could be read in more than one way."""
 
-    dip: Annotated[Dip | dict[str, Dip] | None, BeforeValidator(_one_or_by_table)] = None
+    dip: Annotated[Dip | dict[str, Dip] | None, BeforeValidator(_dip_conventions)] = None
     """Which way is down; or TABLE=WAY, with commas between tables. By default, the sign that nine
     holes in ten have."""
 

@@ -1,119 +1,157 @@
 """gossan demo: every job, on a made-up project."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from gossan.io.results.folder import final_path
+from gossan.layers import layers_in
 from gossan.registry.stores.local import repoint
 from gossan.registry.stores.location import DATABASE
 from gossan.synthetic.deposit import CRS
 from gossan.views.report.page import Links, Picture, Section, write_report
 from gossan.workflows import jobs
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.outcome import Outcome, joined
 from gossan.workflows.results import Result
 from gossan.workflows.synth.settings import DemoSettings
 
+Results = dict[str, Result]
+"""By their titles in index.html."""
+
 
 def run(settings: DemoSettings, folder: Path) -> Outcome:
-    deposit = jobs.synth_deposit(seed=settings.seed, out=folder / "deposit")
-    holes = {"holes": deposit.folder, "crs": CRS}
-    store = {"store": folder / "mlruns"}
-    first = pd.read_csv(deposit.folder / "collar.csv")["hole"][0]
-    logs = jobs.pseudolog(
-        **holes, **store, name="intrusion", scale_space=[first], out=folder / "pseudolog"
+    seed, store = settings.seed, folder / "mlruns"
+    deposit = jobs.synth_deposit(seed=seed, out=folder / "deposit")
+    new_holes = jobs.synth_deposit(seed=seed + 1, hole_count=12, out=folder / "new-holes")
+    field = jobs.synth_roll_front(seed=seed, well_count=36, length=40, out=folder / "field")
+    district = jobs.synth_sediments(seed=seed, out=folder / "sediments")
+    boreholes = jobs.synth_wells(seed=seed, well_count=6, out=folder / "boreholes")
+
+    results = {
+        **_run_pseudologs(deposit.folder, new_holes.folder, store, folder),
+        **_run_rock_types(deposit.folder, store, folder),
+        **_run_grades(deposit.folder, folder),
+        **_run_well_logs(field, store, folder),
+        **_run_maps(district, store, folder),
+        "The made-up survey": district,
+        "Synthetic boreholes": boreholes,
+        "The made-up well field": field,
+        "The made-up deposit": deposit,
+        **_run_hole_tables(deposit.folder, folder),
+    }
+    # The store would otherwise update its addresses at its first use, and seem to have been edited.
+    repoint(store / DATABASE, store.as_uri(), final_path(store).as_uri())
+
+    notes = ["Every job was run on made-up ground, whose true geology is known."]
+    outcome = Outcome("Gossan demo", notes, page="index.html") + joined(
+        _describe_result(title, result) for title, result in results.items()
     )
-    jobs.pseudolog(
-        **holes, **store, name="intrusion", variables="Al,Mg", out=folder / "two-elements"
+    write_report(outcome.title, outcome.notes, outcome.sections, "", folder / "index.html")
+    return outcome
+
+
+def _run_pseudologs(holes: Path, new_holes: Path, store: Path, folder: Path) -> Results:
+    first_hole = pd.read_csv(holes / "collar.csv")["hole"][0]
+    model = {"crs": CRS, "store": store, "name": "intrusion"}
+    logs = jobs.pseudolog(holes, **model, scale_space=[first_hole], out=folder / "pseudolog")
+    jobs.pseudolog(holes, **model, variables="Al,Mg", out=folder / "two-elements")
+    comparison = jobs.compare_models(
+        ["intrusion/2", "intrusion/1"], store=store, out=folder / "compare"
     )
-    infill = jobs.synth_deposit(seed=settings.seed + 1, hole_count=12, out=folder / "new-holes")
-    field = jobs.synth_roll_front(
-        seed=settings.seed, well_count=36, length=40, out=folder / "field"
+    predicted = jobs.predict("intrusion/1", new_holes, crs=CRS, store=store, out=folder / "predict")
+    return {
+        "Pseudo-logs": logs,
+        "Are two elements enough?": comparison,
+        "The model on new holes": predicted,
+    }
+
+
+def _run_rock_types(holes: Path, store: Path, folder: Path) -> Results:
+    trained = jobs.train_rocks(
+        holes, crs=CRS, store=store, target="lithology", name="rocks", out=folder / "rocks"
     )
-    wells = {"wells": field.folder, "crs": field.summary["crs"], **store}
-    district = jobs.synth_sediments(seed=settings.seed, out=folder / "sediments")
+    blocks = jobs.predict(
+        "rocks", holes, crs=CRS, store=store, block="20,20,5", out=folder / "rock-blocks"
+    )
+    return {"Rock types, learnt from the log": trained, "Rock block model": blocks}
+
+
+def _run_grades(holes: Path, folder: Path) -> Results:
+    nickel = {"crs": CRS, "variables": "Ni", "density": 3.1, "cutoff": 2500, "block": "20,20,5"}
+    return {
+        "Nickel block model": jobs.krige(holes, **nickel, out=folder / "krige"),
+        "Nickel simulation": jobs.simulate(holes, **nickel, out=folder / "simulate"),
+        "Variograms": jobs.variogram(holes, crs=CRS, variables="Ni,Cu", out=folder / "variogram"),
+        "Copper intercepts": jobs.intercepts(
+            holes, crs=CRS, variables="Cu,Ni", cutoff=1000, out=folder / "intercepts"
+        ),
+    }
+
+
+def _run_well_logs(field: Result, store: Path, folder: Path) -> Results:
+    wells = {"wells": field.folder, "crs": field.summary["crs"], "store": store}
+    zones = jobs.train_roz(
+        **wells,
+        target="roz",
+        name="roz",
+        gamma_factor=field.summary["gamma_factor"],
+        kpp=0.8,
+        out=folder / "roz",
+    )
+    lithology = jobs.train_lithology(
+        **wells,
+        target="lithology",
+        name="lithology",
+        learner="lightgbm",
+        ceiling=True,
+        out=folder / "lithology",
+    )
+    return {"Oxidation zones from well logs": zones, "Lithology from well logs": lithology}
+
+
+def _run_maps(district: Result, store: Path, folder: Path) -> Results:
     survey = {
         "samples": district.folder / "samples.csv",
         "elements": district.summary["pathfinders"],
     }
-    known = {
-        "faults": district.folder / "faults.gpkg",
-        "occurrences": district.folder / "occurrences.csv",
-    }
-    results = {
-        "Pseudo-logs": logs,
-        "Are two elements enough?": jobs.compare_models(
-            ["intrusion/2", "intrusion/1"], **store, out=folder / "compare"
-        ),
-        "The model on new holes": jobs.predict(
-            "intrusion/1", infill.folder, crs=CRS, **store, out=folder / "predict"
-        ),
-        "Rock types, learnt from the log": jobs.train_rocks(
-            **holes, **store, target="lithology", name="rocks", out=folder / "rocks"
-        ),
-        "Rock block model": jobs.predict(
-            "rocks", deposit.folder, crs=CRS, **store, block="20,20,5", out=folder / "rock-blocks"
-        ),
-        "Nickel block model": jobs.krige(
-            **holes, variables="Ni", density=3.1, cutoff=2500, block="20,20,5", out=folder / "krige"
-        ),
-        "Nickel simulation": jobs.simulate(
-            **holes,
-            variables="Ni",
-            density=3.1,
-            cutoff=2500,
-            block="20,20,5",
-            out=folder / "simulate",
-        ),
-        "Variograms": jobs.variogram(**holes, variables="Ni,Cu", out=folder / "variogram"),
-        "Copper intercepts": jobs.intercepts(
-            **holes, variables="Cu,Ni", cutoff=1000, out=folder / "intercepts"
-        ),
-        "Oxidation zones from well logs": jobs.train_roz(
-            **wells,
-            target="roz",
-            name="roz",
-            gamma_factor=field.summary["gamma_factor"],
-            kpp=0.8,
-            out=folder / "roz",
-        ),
-        "Lithology from well logs": jobs.train_lithology(
-            **wells,
-            target="lithology",
-            name="lithology",
-            learner="lightgbm",
-            ceiling=True,
-            out=folder / "lithology",
-        ),
-        "Prospectivity map": jobs.prospect(
-            **survey, **known, **store, name="district", out=folder / "prospect"
-        ),
-        "Geochemical layers": jobs.grid(**survey, out=folder / "grid"),
-        "The made-up survey": district,
-        "Synthetic boreholes": jobs.synth_wells(
-            seed=settings.seed, well_count=6, out=folder / "boreholes"
-        ),
-        "The made-up well field": field,
-        "The made-up deposit": deposit,
-        "Check": jobs.check(**holes, out=folder / "check"),
-        "Desurvey": jobs.desurvey(**holes, out=folder / "desurvey"),
+    prospectivity = jobs.prospect(
+        **survey,
+        faults=district.folder / "faults.gpkg",
+        occurrences=district.folder / "occurrences.csv",
+        store=store,
+        name="district",
+        out=folder / "prospect",
+    )
+    layers = jobs.grid(**survey, out=folder / "grid")
+    return {"Prospectivity map": prospectivity, "Geochemical layers": layers}
+
+
+def _run_hole_tables(holes: Path, folder: Path) -> Results:
+    return {
+        "Check": jobs.check(holes, crs=CRS, out=folder / "check"),
+        "Desurvey": jobs.desurvey(holes, crs=CRS, out=folder / "desurvey"),
         "Composites": jobs.composite(
-            **holes, length=5, within="lithology", out=folder / "composite"
+            holes, crs=CRS, length=5, within="lithology", out=folder / "composite"
         ),
     }
-    # Or the store would update its own addresses at its first use, and so seem to have been edited.
-    repoint(store["store"] / DATABASE, store["store"].as_uri(), final_path(store["store"]).as_uri())
-    notes = ["Every job was run on made-up ground, whose true geology is known."]
-    sections = [_section(title, result) for title, result in results.items()]
-    write_report("Gossan demo", notes, sections, "", folder / "index.html")
-    return Outcome("Gossan demo", notes, sections, page="index.html")
 
 
-def _section(title: str, result: Result) -> Section:
-    home = result.folder.name
-    pages = {"Report": "report.html", "3D scene": "scene.html"}
-    links = {
-        name: f"{home}/{page}" for name, page in pages.items() if (result.folder / page).exists()
-    }
-    pictures = [Picture(f"{home}/scene.png", title)] * (result.folder / "scene.png").exists()
-    return Section(title, [" ".join(result.summary["notes"]), Links(links), *pictures])
+def _describe_result(title: str, result: Result) -> Outcome:
+    """A job's notes, links and layers, as seen from the demo's folder."""
+    subfolder = result.folder.name
+    links = {"Report": f"{subfolder}/report.html"}
+    if (result.folder / "scene.html").exists():
+        links["3D scene"] = f"{subfolder}/scene.html"
+    contents: list[str | Links | Picture] = [" ".join(result.summary["notes"]), Links(links)]
+    if (result.folder / "scene.png").exists():
+        contents.append(Picture(f"{subfolder}/scene.png", title))
+    layers = [
+        replace(
+            layer,
+            name=f"{title}: {layer.name}",
+            files=[f"{subfolder}/{file}" for file in layer.files],
+        )
+        for layer in layers_in(result.summary)
+    ]
+    return Outcome(sections=[Section(title, contents)], layers=layers)
