@@ -15,6 +15,9 @@ from tests.making import samples, write
 
 X0, Y0 = 500_000, 7_000_000
 
+QUICK_FIT = {"structures": "spherical", "angles": "0,0,0"}
+"""For tests of where the blocks lie, which no variogram changes."""
+
 
 def drilling(folder, grade, blank=lambda z: z > 1e9, more_collars=(), seed=0):
     """Sixteen vertical holes, 40 m apart and 100 m deep, from flat ground at 300 m."""
@@ -161,6 +164,7 @@ def test_underground_collars_dig_no_pit_and_no_sample_is_above_ground(tmp_path):
         drilling(tmp_path / "holes", layer, more_collars=below),
         variables="Cu",
         block="10,10,5",
+        **QUICK_FIT,
         out=tmp_path / "out",
     )
     table = blocks(result)
@@ -191,6 +195,7 @@ def test_topography_and_extent_trim_the_blocks(layered, tmp_path, name):
             topography=tmp_path / name,
             extent=extent,
             block="20,20,2",
+            **QUICK_FIT,
             out=tmp_path / "out",
         )
     )
@@ -319,14 +324,14 @@ def edited(folder, name, change):
 def test_scout_holes_do_not_stretch_the_model(tmp_path):
     scouts = [(f"S{n}", X0 + 2000 * (n + 1), Y0, 300, -90) for n in range(7)]
     folder = drilling(tmp_path / "in", layer, more_collars=scouts)
-    made = blocks(gossan.krige(folder, variables="Cu", out=tmp_path / "out"))
+    made = blocks(gossan.krige(folder, variables="Cu", **QUICK_FIT, out=tmp_path / "out"))
     collars = pd.read_csv(folder / "collar.csv")[["x", "y"]].to_numpy()
     assert np.linalg.norm(made[["x", "y"]].to_numpy()[:, None] - collars, axis=2).min(1).max() < 101
 
 
 def test_gaps_do_not_spread_an_element_to_holes_without_it(tmp_path):
     folder = drilling(tmp_path / "in", layer, blank=lambda z: z > 280)
-    made = blocks(gossan.krige(folder, variables="Cu,Au", out=tmp_path / "out"))
+    made = blocks(gossan.krige(folder, variables="Cu,Au", **QUICK_FIT, out=tmp_path / "out"))
     assert made.loc[made["Au_ppm"].notna(), "x"].max() <= X0 + 40 < made["x"].max()
 
 
@@ -341,7 +346,7 @@ def test_core_that_nobody_looked_at_dilutes_no_domain(tmp_path):
 def test_a_mountainside_has_no_blocks_in_the_air(tmp_path):
     folder = drilling(tmp_path / "in", layer)
     edited(folder, "collar.csv", lambda t: t.assign(z=300 + 1.1 * (t["x"] - X0)))
-    made = blocks(gossan.krige(folder, variables="Cu", out=tmp_path / "out"))
+    made = blocks(gossan.krige(folder, variables="Cu", **QUICK_FIT, out=tmp_path / "out"))
     inside = made[made["x"].between(X0, X0 + 120) & made["y"].between(Y0, Y0 + 120)]
     assert (inside["z"] - 300 - 1.1 * (inside["x"] - X0)).max() < inside["dz"].max()
 

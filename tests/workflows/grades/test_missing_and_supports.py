@@ -18,6 +18,9 @@ COLLAR = pd.DataFrame(
     }
 ).assign(z=300.0, end=60.0)
 
+QUICK_FIT = {"structures": "spherical", "angles": "0,0,0"}
+"""For tests of the composites, which no variogram changes."""
+
 
 def intervals(length, **columns):
     top = np.arange(0, 60, length)
@@ -33,6 +36,7 @@ def saved(folder, **tables):
 
 
 def declustered_mean(folder, **options):
+    options |= QUICK_FIT
     result = gossan.variogram(folder, variables="Cu", out=folder.with_name("out"), **options)
     return result.summary["composites"][0]["declustered_mean"], result
 
@@ -127,7 +131,9 @@ def test_gold_by_the_metre_is_not_smeared_over_a_longer_table(tmp_path, has_gold
 
     read = gossan.read_holes(folder)
     assert read.desurvey()["Au_ppm"].max() == 30
-    result = gossan.variogram(folder, variables="Au,Cu", top_cut="Au=none", out=tmp_path / "v")
+    result = gossan.variogram(
+        folder, variables="Au,Cu", top_cut="Au=none", **QUICK_FIT, out=tmp_path / "v"
+    )
     assert [one["composites"] for one in result.summary["composites"]] == [480, 48]
 
 

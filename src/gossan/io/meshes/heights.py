@@ -17,7 +17,7 @@ VOID_CODES = (*UNDECLARED, -999, -999.25, 32767, 65535, 99999, 999999)
 LARGEST_HEIGHT = 1e9
 """Beyond this lie the limits of 32-bit numbers, which are codes too."""
 
-DOUBTFUL_CODES = (0, -1, -99, 255, 9999)
+DOUBTFUL_CODES = (9999, -99, -1, 0, 255)
 """Each is a void in some rasters and a height in others."""
 
 TALLEST_STEP = 100

@@ -18,8 +18,6 @@ from gossan.workflows.synth.logs import CURVES_SHOWN, count_logs, plot_logs, wri
 from gossan.workflows.wells.reading import open_wells
 from gossan.workflows.wells.settings import BoreholeSettings
 
-TITLE = "Synthetic boreholes"
-
 
 def run(settings: BoreholeSettings, folder: Path) -> Outcome:
     copies_layers = settings.layers == "copied"
@@ -30,14 +28,14 @@ def run(settings: BoreholeSettings, folder: Path) -> Outcome:
 
     likeness = None
     if settings.like:
-        wells, inputs = open_wells(settings.like, settings, TITLE, settings.target)
+        wells, inputs = open_wells(settings.like, settings, "Synthetic boreholes", settings.target)
         likeness = Likeness.of(wells, settings.target or _label_column(wells), settings.variables)
         recipe = likeness.recipe
     elif settings.parameters:
         recipe = read_recipe(settings.parameters, Recipe)
-        inputs = Outcome(TITLE) + describe_other_inputs([settings.parameters])
+        inputs = describe_other_inputs([settings.parameters])
     else:
-        recipe, inputs = SANDS_AND_CLAYS, Outcome(TITLE)
+        recipe, inputs = SANDS_AND_CLAYS, Outcome()
 
     if likeness and copies_layers:
         logs = likeness.twins(settings.seed)
@@ -49,6 +47,7 @@ def run(settings: BoreholeSettings, folder: Path) -> Outcome:
         write_logs(logs, ["lithology"], folder)
         + count_logs(logs)
         + inputs
+        + Outcome("Synthetic boreholes")
         + _describe_recipe(recipe)
         + plot_logs(logs, {"lithology": list(recipe.rocks)})
     )
