@@ -1,12 +1,15 @@
 """What a kind of model provides in order to be stored, applied and compared."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gossan.errors import SettingsError
+from gossan.columns.cells import as_text
+from gossan.errors import RegistryError, SettingsError
+from gossan.models.labels import GivenLabels
 
 LEARNERS_MADE_OF_SAMPLES = ("knn", "svm")
 
@@ -20,20 +23,26 @@ class State:
 
     @classmethod
     def of(cls, facts: dict[str, Any], parts: dict[str, dict[str, np.ndarray]]) -> "State":
-        return cls(facts, {f"{p}.{name}": one for p in parts for name, one in parts[p].items()})
+        """With each array of each part stored as `part.name`."""
+        arrays = {f"{part}.{name}": array for part in parts for name, array in parts[part].items()}
+        return cls(facts, arrays)
 
     def under(self, part: str) -> dict[str, np.ndarray]:
         """The arrays called `part.name`, by name."""
-        split = [(*name.partition("."), array) for name, array in self.arrays.items()]
-        return {name: array for whose, _, name, array in split if whose == part}
+        prefix = f"{part}."
+        return {
+            name.removeprefix(prefix): array
+            for name, array in self.arrays.items()
+            if name.startswith(prefix)
+        }
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a model said of some ground, and how well it did there.
+    """A model's predictions for some ground, and its scores there.
 
     `labelled` is hole, from, to, prediction, in the model's own classes. `held_out` is the table
-    that `validation` describes, where the ground had labels to score against. A map has neither,
+    that `validation.py` describes, where the ground had labels to score against. A map has neither,
     but `ranked`: x, y, block, weight and the held-out percentile of each occurrence.
     """
 
@@ -52,40 +61,124 @@ def refuse_learner_made_of_samples(learner: str) -> None:
         )
 
 
-class ModelKind(Protocol):
-    """One kind of model. Its models carry a `fit_id_` that tells one fit from another.
+class ModelKind(ABC):
+    """One kind of model. To add a kind, subclass this and list it in `registry/kinds.py`.
 
-    Its `data` is `Holes`, `Wells` or a `Survey`, as it `takes` "holes", "wells" or "survey".
-    `carries` names the user's data that a version holds, and `without_data` says what a copy that
-    was exported without it can still do.
+    Every model has a `seed`, its `class_names_`, and a `fit_id_` that tells one fit from another.
     """
 
     name: str
-    takes: str
     model_type: type
+
+    takes: str
+    """The `data` of its methods: "holes" for `Holes`, "wells" for `Wells`, or "survey"."""
+
     purpose: str
     limits: str
+
     carries: str
+    """For the model card: which of the user's data a version holds."""
+
     without_data: str
+    """For the model card: what a copy that was exported without that data can still do."""
 
-    def dump(self, model: Any) -> State: ...
+    stored_attributes: tuple[str, ...]
+    """The fitted attributes that are plain JSON, and are stored under their own names."""
 
-    def load(self, state: State) -> Any: ...
+    unstored_attribute: str
+    """An attribute that `fit` sets and `load` does not."""
+
+    def dump(self, model: Any) -> State:
+        facts = {"fit_id_": model.fit_id_, "classes_": model.class_names_}
+        facts |= {name: getattr(model, name) for name in self.stored_attributes}
+        facts["parameters"] = self.dump_parameters(model)
+        fitted = self.dump_fitted(model)
+        return State(facts | fitted.facts, fitted.arrays)
+
+    def load(self, state: State) -> Any:
+        model = self.model_type(**state.facts["parameters"])
+        model.fit_id_, model.class_names_ = state.facts["fit_id_"], state.facts["classes_"]
+        for name in self.stored_attributes:
+            setattr(model, name, state.facts[name])
+        self.load_fitted(model, state)
+        return model
+
+    def dump_parameters(self, model: Any) -> dict[str, Any]:
+        """The constructor's arguments, as plain JSON."""
+        return dict(model.get_params(deep=False))
+
+    @abstractmethod
+    def dump_fitted(self, model: Any) -> State:
+        """What was fitted, beyond `stored_attributes`."""
+
+    @abstractmethod
+    def load_fitted(self, model: Any, state: State) -> None:
+        """Set on `model` what `dump_fitted` stored."""
 
     def carries_data(self, model: Any, fitted: Evidence) -> bool:
-        """Whether the model or its evidence tells of any single hole, well or occurrence."""
+        """Whether the model or its evidence describes any single hole, well or occurrence."""
+        return True
 
+    @abstractmethod
     def dump_without_data(self, model: Any, fitted: Evidence) -> tuple[State, dict[str, float]]:
-        """A state that tells of none, and the scores that are still true of it."""
+        """A state that describes none of them, and the scores that are still true of it."""
 
+    @abstractmethod
     def schema(self, model: Any) -> list[dict[str, Any]]:
         """The model's inputs: each one's name, unit, and lowest and highest fitted value."""
 
+    @abstractmethod
     def predict(self, model: Any, data: Any) -> pd.DataFrame:
         """One row for each row of the data."""
 
+    @abstractmethod
     def examine(self, model: Any, data: Any, fitted: Evidence) -> Evidence:
         """The evidence from new `data`, given that from the fit."""
 
     def own_evidence(self, model: Any, data: Any) -> Evidence:
         """The evidence from the ground that the model was fitted to, with its labels if given."""
+        if not hasattr(model, self.unstored_attribute):
+            raise RegistryError("To copy a stored model to another store, export and import it.")
+        return self.evidence_from_fit(model, data)
+
+    @abstractmethod
+    def evidence_from_fit(self, model: Any, data: Any) -> Evidence:
+        """That evidence, for a model that was fitted here and not loaded."""
+
+
+class ClassifierKind(ModelKind):
+    """A kind whose model is a `Classifier`, and so keeps the labels as the user gave them."""
+
+    unstored_attribute = "held_out_"
+
+    def dump(self, model: Any) -> State:
+        state, labels = super().dump(model), model.given_labels_.facts
+        for label in model.given_labels_.values:
+            if not isinstance(label, str | int | float | np.number | np.bool_):
+                raise RegistryError(
+                    f"The label {label!r} cannot be stored. Fit the model to text or numbers."
+                )
+        if labels != GivenLabels.text(model.class_names_).facts:
+            state.facts["labels"] = labels
+        return state
+
+    def load(self, state: State) -> Any:
+        model = super().load(state)
+        if "labels" in state.facts:
+            model.given_labels_ = GivenLabels.from_facts(state.facts["labels"])
+        else:
+            model.given_labels_ = GivenLabels.text(model.class_names_)
+        return model
+
+    def dump_parameters(self, model: Any) -> dict[str, Any]:
+        # The keys of a JSON object are text.
+        merge = model.merge and {as_text(code): label for code, label in model.merge.items()}
+        return super().dump_parameters(model) | {"merge": merge}
+
+    def predict(self, model: Any, data: Any) -> pd.DataFrame:
+        table = self.predict_names(model, data)
+        return table.assign(prediction=model.given_labels_.restore_column(table["prediction"]))
+
+    @abstractmethod
+    def predict_names(self, model: Any, data: Any) -> pd.DataFrame:
+        """One row for each row of the data, with a class name as its `prediction`."""

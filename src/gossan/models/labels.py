@@ -1,40 +1,115 @@
-"""A target's codes as classes."""
+"""From the user's labels to class names, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
-from gossan.columns.cells import labels
+from gossan.columns.cells import as_text, labels
 from gossan.columns.labels import names_no_rock, natural_order, spelling_key
 from gossan.errors import InputError
 
 MOST_CLASSES = 60
+FEWEST_HOLES = 3
 
 
-def as_classes(logged: pd.Series, merge: Mapping[str, str]) -> pd.Series:
-    """Codes after merging. One that names no rock, or is merged into nothing, is blank."""
+@dataclass(frozen=True)
+class GivenLabels:
+    """Class `names`, which are text, and the `values` that the user wrote for them."""
+
+    names: list[str]
+    values: NDArray[Any]
+
+    @classmethod
+    def of(cls, names: Sequence[str], logged: pd.Series, merge: Mapping[Any, Any]) -> Self:
+        """A class is written as in `logged`, or else as in the `merge` that made it."""
+        distinct = pd.Series(np.asarray(logged.dropna().unique()))
+        value_of = {as_text(value): value for value in merge.values()}
+        value_of |= dict(zip(labels(distinct), distinct.to_numpy(), strict=True))
+        values = pd.Series([value_of.get(name, name) for name in names])
+        return cls(list(names), values.to_numpy())
+
+    @classmethod
+    def text(cls, names: Sequence[str]) -> Self:
+        """Labels that are the class names themselves."""
+        return cls(list(names), np.array(names, object))
+
+    @classmethod
+    def from_facts(cls, facts: Mapping[str, Any]) -> Self:
+        return cls(facts["names"], np.array(facts["values"], facts["dtype"]))
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        values = [v.item() if isinstance(v, np.generic) else v for v in self.values]
+        return {"names": self.names, "values": values, "dtype": self.values.dtype.name}
+
+    def restore(self, names: pd.Series) -> NDArray[Any]:
+        """The label for each class name. If any is blank, an array of objects with None there."""
+        positions = pd.Index(self.names).get_indexer(names)
+        if (positions >= 0).all():
+            return np.asarray(self.values[positions])
+        with_blank = np.array([*self.values.astype(object), None], object)
+        return np.asarray(with_blank[positions])
+
+    def restore_column(self, names: pd.Series) -> pd.Series:
+        """As `restore`, for a table: whole numbers stay whole beside a blank."""
+        values = self.values if self.values.dtype == object else pd.array(self.values)
+        positions = pd.Index(self.names).get_indexer(names)
+        return pd.Series(pd.Series(values).array.take(positions, allow_fill=True), names.index)
+
+
+def labels_of(samples: pd.DataFrame, y: str | ArrayLike) -> pd.Series:
+    """The column called `y`, or else `y` itself, matched to the rows by position."""
+    if isinstance(y, str):
+        if y not in samples:
+            raise InputError(f"The samples have no column called '{y}'.")
+        return samples[y].reset_index(drop=True)
+    if np.ndim(y) != 1:
+        raise InputError("y must be the name of a column, or one label for each row.")
+    logged = pd.Series(y).reset_index(drop=True)
+    if len(logged) != len(samples):
+        raise InputError(f"There are {len(samples):,} samples, but {len(logged):,} labels.")
+    return logged
+
+
+def as_classes(logged: pd.Series, merge: Mapping[Any, Any]) -> pd.Series:
+    """Class names after merging. A code that names no rock, or is merged into "", is blank."""
     logged = labels(logged)
     codes = logged.dropna().unique()
-    spelt = {spelling_key(code): code for code in codes}
-    into = {
-        spelling_key(str(code)): spelt.setdefault(spelling_key(str(name)), str(name).strip())
-        for code, name in merge.items()
+    spellings = {spelling_key(code): code for code in codes}
+    merged_into = {}
+    for code, label in merge.items():
+        name = as_text(label).strip()
+        merged_into[spelling_key(as_text(code))] = spellings.setdefault(spelling_key(name), name)
+    names = {code: merged_into.get(spelling_key(code), code) for code in codes}
+    rocks = {code: name for code, name in names.items() if name and not names_no_rock(name)}
+    return logged.map(rocks).astype("str")
+
+
+def spelt_as(logged: pd.Series, classes: Sequence[str]) -> pd.Series:
+    """With each name that differs from a class only in case or spaces spelt as that class."""
+    spellings = {spelling_key(name): name for name in classes}
+    respelt = {
+        name: name if name in classes else spellings.get(spelling_key(name), name)
+        for name in logged.dropna().unique()
     }
-    named = {code: into.get(spelling_key(code), code) for code in codes}
-    kept = {code: name for code, name in named.items() if name and not names_no_rock(name)}
-    return logged.map(kept).astype("str")
+    return logged.map(respelt).astype("str")
 
 
 def check_classes(
-    logged: pd.Series, rock: pd.Series, holes: pd.Series, merge: Mapping[str, str], folds: int
+    logged: pd.Series, rock: pd.Series, holes: pd.Series, merge: Mapping[Any, Any], folds: int
 ) -> None:
+    """Refuse labels that cannot be learnt. `rock` is the class of each row that will be scored."""
     codes = natural_order(labels(logged).dropna().unique())
-    if unknown := [
-        code for code in map(str, merge) if spelling_key(code) not in map(spelling_key, codes)
-    ]:
-        raise InputError(
-            f"--merge names {unknown[0]}, which no sample has. Found: {', '.join(codes)}."
-        )
+    known = {spelling_key(code) for code in codes}
+    for code in map(as_text, merge):
+        if spelling_key(code) not in known:
+            raise InputError(
+                f"--merge names {code}, which no sample has. Found: {', '.join(codes)}."
+            )
     if (count := rock.nunique()) < 2:
         found = f"only one class, {rock.dropna().iloc[0]}" if count else "no label"
         raise InputError(f"The samples have {found}, so there is nothing to tell apart.")
@@ -43,8 +118,10 @@ def check_classes(
             f"The target has {count:,} classes, and the limit is {MOST_CLASSES}. Choose a column "
             "of codes, or group them with --merge."
         )
-    if (count := holes[rock.notna()].nunique()) < max(folds, 3):
-        advice = f"Use --folds {count}." if count >= 3 else "At least 3 are needed."
+    if (count := holes[rock.notna()].nunique()) < max(folds, FEWEST_HOLES):
+        advice = f"Use --folds {count}."
+        if count < FEWEST_HOLES:
+            advice = f"At least {FEWEST_HOLES} are needed."
         raise InputError(
             f"Only {count} hole(s) have labels, which is too few for {folds} folds of whole holes. "
             + advice

@@ -19,29 +19,33 @@ def prediction_table(
     samples: pd.DataFrame,
     ranges: Ranges,
 ) -> pd.DataFrame:
-    """`labelled` has hole, from, to and prediction, and `probabilities` its probabilities of
-    `classes`."""
-    sound = rows["to"] > rows["from"]
-    placed = rows.assign(hole=rows["hole"].where(sound)).fillna({"from": 0, "to": 0})
-    piece = Overlay.of(placed, labelled).longest()
-    probabilities = np.vstack([probabilities, np.full(len(classes), np.nan)]).round(9)[piece]
+    """`rows` with the prediction of the interval that overlaps each the most.
+
+    `labelled` has hole, from, to and prediction. `probabilities` has a row for each of its
+    intervals and a column for each of `classes`.
+    """
+    has_length = rows["to"] > rows["from"]
+    placed = rows.assign(hole=rows["hole"].where(has_length)).fillna({"from": 0, "to": 0})
+    interval = Overlay.of(placed, labelled).longest()
+    # A row that overlaps nothing has the interval -1, which picks this added row of blanks.
+    probabilities = np.vstack([probabilities, np.full(len(classes), np.nan)]).round(9)[interval]
 
     values = matched_columns(samples, ranges)
     blank = pd.DataFrame({name: np.isnan(column.values) for name, column in values.items()})
     sample = Overlay.of(placed, samples).longest()
-    beyond = _named(ranges.outside(values)).take(sample, allow_fill=True)
+    out_of_range = _names_of_true_columns(ranges.outside(values)).take(sample, allow_fill=True)
     columns = {
-        "prediction": labelled["prediction"].array.take(piece, allow_fill=True),
+        "prediction": labelled["prediction"].array.take(interval, allow_fill=True),
         "confidence": probabilities.max(axis=1),
         **{f"p_{name}": probabilities[:, index] for index, name in enumerate(classes)},
-        "not_assayed": _named(blank).take(sample, allow_fill=True),
-        "out_of_range": pd.notna(beyond),
-        "out_of_range_in": beyond,
+        "not_assayed": _names_of_true_columns(blank).take(sample, allow_fill=True),
+        "out_of_range": pd.notna(out_of_range),
+        "out_of_range_in": out_of_range,
     }
     return pd.concat([rows, pd.DataFrame(columns)], axis=1)
 
 
-def _named(flags: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
+def _names_of_true_columns(flags: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
     """For each row, the names of its true columns; blank where there are none."""
     names = pd.Series("", flags.index, dtype="str")
     for name in flags.columns[flags.any()]:

@@ -1,9 +1,10 @@
+import pickle
 from typing import get_args
 
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -33,19 +34,23 @@ def test_every_learner_separates_blobs_on_any_scale_and_with_blanks(learner, cla
     assert (probabilities.argmax(axis=1) == truth).mean() > 0.95
     assert_allclose(probabilities.sum(axis=1), 1)
     assert all(array.dtype != object for array in trained.arrays.values())
+    copy = pickle.loads(pickle.dumps(trained))
+    assert_array_equal(copy.probabilities(new * scale, [*names, "unseen"]), probabilities)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_arrays_give_scikit_learns_answers(classes):
     (values, rock), new, same = blobs(400, classes, 0), blobs(99, classes, 1)[0] / 3, np.ones(400)
-    ours = classical.read_layers(classical.grow_logistic(values, rock, same, 0))(new)
-    assert_allclose(ours, LogisticRegression().fit(values, rock).predict_proba(new), atol=1e-3)
-    ours = classical.read_bayes(classical.grow_bayes(values, rock, same, 0))(new)
-    assert_allclose(ours, GaussianNB().fit(values, rock).predict_proba(new), atol=0.01)
+    from_arrays = classical.read_layers(classical.grow_logistic(values, rock, same, 0))(new)
+    assert_allclose(
+        from_arrays, LogisticRegression().fit(values, rock).predict_proba(new), atol=1e-3
+    )
+    from_arrays = classical.read_bayes(classical.grow_bayes(values, rock, same, 0))(new)
+    assert_allclose(from_arrays, GaussianNB().fit(values, rock).predict_proba(new), atol=0.01)
     tree = DecisionTreeClassifier(max_depth=4, max_features="sqrt")
-    theirs = AdaBoostClassifier(tree, n_estimators=60, learning_rate=0.5, random_state=0)
-    ours = forest.read(forest.grow_adaboost(values, rock, same, 0))(new).argmax(axis=1)
-    assert (ours == theirs.fit(values, rock).predict(new)).all()
+    reference = AdaBoostClassifier(tree, n_estimators=60, learning_rate=0.5, random_state=0)
+    from_arrays = forest.read(forest.grow_adaboost(values, rock, same, 0))(new).argmax(axis=1)
+    assert (from_arrays == reference.fit(values, rock).predict(new)).all()
 
 
 def test_a_slow_learner_subsamples_and_keeps_a_rare_class():

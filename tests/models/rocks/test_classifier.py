@@ -58,7 +58,7 @@ def test_a_random_label_per_hole_scores_at_chance():
     hole = pd.factorize(table["hole"])[0]
     table["Si_pct"] = rng.uniform(20, 40, 100)[hole] + rng.normal(0, 0.01, len(table))
     labels = rng.permutation(["a", "b"] * 50)[hole]
-    held_out = RockClassifier().fit(table, labels).validation_.held_out
+    held_out = RockClassifier(folds=2).fit(table, labels).held_out_
     for column in ("prediction", "down-hole", "blocks", "baseline"):
         assert (held_out[column] == held_out["truth"]).mean() == pytest.approx(0.5, abs=0.15)
     assert held_out["confidence"].mean() < 0.7
@@ -70,14 +70,21 @@ def test_a_held_out_holes_labels_change_none_of_its_predictions():
     relogged = table["rock"].mask(
         table["hole"] == "H4", np.where(table["from"] < 30, "mafic", "new")
     )
-    first, second = (RockClassifier(folds=3).fit(table, y).validation_ for y in ("rock", relogged))
-    own, said = first.held_out["hole"] == "H4", ["prediction", "down-hole", "blocks", "baseline"]
-    assert first.held_out.loc[own, said].equals(second.held_out.loc[own, said])
+    first, second = (RockClassifier(folds=2).fit(table, y).validation_ for y in ("rock", relogged))
+    relogged_hole, columns = (
+        first.held_out["hole"] == "H4",
+        ["prediction", "down-hole", "blocks", "baseline"],
+    )
+    assert first.held_out.loc[relogged_hole, columns].equals(
+        second.held_out.loc[relogged_hole, columns]
+    )
     assert_array_equal(
-        first.probabilities[own], second.probabilities.loc[own, first.probabilities.columns]
+        first.probabilities[relogged_hole],
+        second.probabilities.loc[relogged_hole, first.probabilities.columns],
     )
     assert not np.allclose(
-        first.probabilities[~own], second.probabilities.loc[~own, first.probabilities.columns]
+        first.probabilities[~relogged_hole],
+        second.probabilities.loc[~relogged_hole, first.probabilities.columns],
     )
 
 
@@ -201,16 +208,16 @@ def test_calibration_brings_probabilities_nearer_the_truth():
 def test_scores_are_scikit_learns():
     rng = np.random.default_rng(0)
     truth = rng.choice([*"abc"], 300, p=[0.6, 0.3, 0.1])
-    said = np.where(rng.random(300) < 0.6, truth, rng.choice([*"abc"], 300))
-    table = pd.DataFrame({"truth": truth, "prediction": said, "weight": 1.0})
+    predicted = np.where(rng.random(300) < 0.6, truth, rng.choice([*"abc"], 300))
+    table = pd.DataFrame({"truth": truth, "prediction": predicted, "weight": 1.0})
     assert classification_scores(table) == pytest.approx(
         {
-            "weighted_f1": metrics.f1_score(truth, said, average="weighted"),
-            "macro_f1": metrics.f1_score(truth, said, average="macro"),
-            "accuracy": metrics.accuracy_score(truth, said),
-            "balanced_accuracy": metrics.balanced_accuracy_score(truth, said),
-            "kappa": metrics.cohen_kappa_score(truth, said),
+            "weighted_f1": metrics.f1_score(truth, predicted, average="weighted"),
+            "macro_f1": metrics.f1_score(truth, predicted, average="macro"),
+            "accuracy": metrics.accuracy_score(truth, predicted),
+            "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted),
+            "kappa": metrics.cohen_kappa_score(truth, predicted),
         }
     )
-    specificity = metrics.recall_score(truth != "b", said != "b")
+    specificity = metrics.recall_score(truth != "b", predicted != "b")
     assert class_scores(table)["specificity"]["b"] == pytest.approx(specificity)

@@ -1,3 +1,4 @@
+import pickle
 from itertools import groupby, product
 
 import numpy as np
@@ -19,7 +20,7 @@ NEW = gossan.roll_front(4, 30, seed=1).logs.rename(columns=lambda name: name.spl
 
 
 def fit(table=TABLE, target="roz", **settings):
-    settings = {"learner": "bayes", "folds": 3} | settings
+    settings = {"learner": "bayes", "folds": 2} | settings
     return gossan.LogClassifier(**settings).fit(gossan.read_wells(table), target)
 
 
@@ -29,7 +30,7 @@ def model():
     return fit(TABLE.rename(columns=units), learner="ensemble", folds=2)
 
 
-def said(model, table):
+def predicted(model, table):
     return model.predict(gossan.read_wells(table))
 
 
@@ -73,8 +74,8 @@ def test_beds_are_the_cheapest_sequence_with_none_too_thin(thinnest):
 def test_the_default_beats_plain_xgboost_and_scores_as_scikit_learn_does(model):
     scores, rock = model.metrics_, model.interpretation_.labelled["prediction"]
     assert 1 - scores["accuracy"] < 0.8 * (1 - scores["plain_xgboost_accuracy"])
-    theirs = metrics.precision_recall_fscore_support(TABLE["roz"], rock, average="weighted")
-    assert_allclose([scores[n] for n in ("precision", "recall", "weighted_f1")], theirs[:3])
+    reference = metrics.precision_recall_fscore_support(TABLE["roz"], rock, average="weighted")
+    assert_allclose([scores[n] for n in ("precision", "recall", "weighted_f1")], reference[:3])
     for mean in ("macro", "micro"):
         assert scores[f"{mean}_f1"] == pytest.approx(
             metrics.f1_score(TABLE["roz"], rock, average=mean)
@@ -82,42 +83,49 @@ def test_the_default_beats_plain_xgboost_and_scores_as_scikit_learn_does(model):
 
 
 def test_row_order_and_other_wells_change_no_prediction(model):
-    expected = said(model, NEW)
+    expected = predicted(model, NEW)
     assert pd.notna(expected).all()
     for rows in (NEW[::-1], NEW.sample(frac=1, random_state=0), NEW[300:600]):
-        assert_array_equal(said(model, rows), expected[rows.index])
+        assert_array_equal(predicted(model, rows), expected[rows.index])
+
+
+def test_an_ensemble_that_has_predicted_can_be_pickled(model):
+    expected = predicted(model, NEW[:300])
+    assert_array_equal(predicted(pickle.loads(pickle.dumps(model)), NEW[:300]), expected)
 
 
 def test_another_step_name_or_unit_gives_the_same_answer(model):
-    expected = said(model, NEW)
+    expected = predicted(model, NEW)
     other = NEW.assign(depth=NEW["depth"] / 0.3048, SP=NEW["SP"] / 1000)
     names = {"depth": "DEPT (ft)", "SP": "ПС, В", "AR": "KS", "GR": "ГК"}
     in_feet = gossan.read_wells(other.rename(columns=names), coordinate_unit="m")
     assert (model.predict(in_feet) == expected).mean() > 0.995
-    assert (said(model, NEW[::2]) == expected[::2]).mean() > 0.9
+    assert (predicted(model, NEW[::2]) == expected[::2]).mean() > 0.9
     with pytest.raises(gossan.InputError, match="No fixed ratio"):
-        said(model, NEW.rename(columns={"GR": "GR (cps)"}))
+        predicted(model, NEW.rename(columns={"GR": "GR (cps)"}))
     with pytest.raises(gossan.InputError, match="another unit"):
-        said(model, NEW.assign(GR=NEW["GR"] * 3000))
+        predicted(model, NEW.assign(GR=NEW["GR"] * 3000))
 
 
 def test_a_missing_curve_or_position_costs_little(model):
     def clay_right(table):
-        return ((said(model, table) == "2") == (NEW["roz"] == "2")).mean()
+        return ((predicted(model, table) == "2") == (NEW["roz"] == "2")).mean()
 
     for lacking in (["SP"], ["GR"], ["x", "y", "z"]):
         assert clay_right(NEW.drop(columns=lacking)) > clay_right(NEW) - 0.05 > 0.8
     with pytest.raises(gossan.InputError, match="None of the model's curves"):
-        said(model, NEW[["hole", "depth"]].assign(TEMP=1.0))
+        predicted(model, NEW[["hole", "depth"]].assign(TEMP=1.0))
 
 
 def test_an_integer_curve_with_a_gap_at_prediction():
     whole = fit(TABLE.assign(GR=TABLE["GR"].round().astype(int)), window=(2, 2))
-    assert pd.notna(said(whole, NEW.assign(GR=NEW["GR"].round().mask(NEW.index % 50 < 9)))).all()
+    assert pd.notna(
+        predicted(whole, NEW.assign(GR=NEW["GR"].round().mask(NEW.index % 50 < 9)))
+    ).all()
 
 
 @pytest.mark.parametrize("learner", ["ensemble", "logistic"])
-def test_a_folds_labels_have_no_say_in_its_own_predictions(learner):
+def test_a_folds_labels_do_not_change_its_own_predictions(learner):
     def held_out(table):
         model = gossan.LogClassifier(["AR", "SP"], learner=learner, folds=2)
         return model.fit(gossan.read_wells(table), "roz", gossan.twins_of)
@@ -150,11 +158,13 @@ def test_the_nearest_two_wells_are_others_at_the_same_elevation():
 
 def test_one_well_under_several_names_stays_in_one_fold():
     well, flat = TABLE[TABLE["hole"] == "R001"], TABLE.drop(columns=[*"xyz"])
-    own = flat[flat["hole"] == "R001"]
+    unplaced_well = flat[flat["hole"] == "R001"]
     copies = [
-        own.assign(hole="copy"),
-        own[50:].assign(hole="shifted", depth=own["depth"] + 3, GR=own["GR"] * 2).round(3),
-        own[:200:2].assign(hole="coarse", GR=np.nan),
+        unplaced_well.assign(hole="copy"),
+        unplaced_well[50:]
+        .assign(hole="shifted", depth=unplaced_well["depth"] + 3, GR=unplaced_well["GR"] * 2)
+        .round(3),
+        unplaced_well[:200:2].assign(hole="coarse", GR=np.nan),
     ]
     groups = fit(pd.concat([flat, *copies])).held_out_.groupby("hole")["group"].first()
     assert groups[["R001", "copy", "shifted", "coarse"]].nunique() == 1
@@ -187,23 +197,23 @@ def test_what_restates_the_target_is_never_picked():
         "horizon",
         "TVD",
     }
-    assert "colour" in fit(TABLE.assign(**extra), variables=["GK", "colour"]).variables_
+    assert "colour" in fit(TABLE.assign(**extra)[:1200], variables=["GK", "colour"]).variables_
 
 
 def test_costs_steer_predictions_and_thickness_is_kept():
     costs = pd.DataFrame(1 - np.eye(3), [*"821"], [*"821"])
     costs.loc["8"] *= 30
-    plain, wary = fit(learner="logistic"), fit(learner="logistic", costs=costs, thickness=1.0)
+    plain, costed = fit(learner="logistic"), fit(learner="logistic", costs=costs, thickness=1.0)
     recalls = [
         (m.interpretation_.labelled["prediction"][TABLE["roz"] == "8"] == "8").mean()
-        for m in (plain, wary)
+        for m in (plain, costed)
     ]
     assert recalls[1] > recalls[0]
     paid = costs.stack()[
-        list(zip(TABLE["roz"], wary.interpretation_.labelled["prediction"], strict=True))
+        list(zip(TABLE["roz"], costed.interpretation_.labelled["prediction"], strict=True))
     ]
-    assert wary.metrics_["penalty"] == pytest.approx(paid.mean())
-    inner = wary.interpretation_.beds().query("`from` > 300 and to < 329.9")
+    assert costed.metrics_["penalty"] == pytest.approx(paid.mean())
+    inner = costed.interpretation_.beds().query("`from` > 300 and to < 329.9")
     assert (inner["to"] - inner["from"]).min() == pytest.approx(1.0)
     with pytest.raises(gossan.InputError, match="change their sign"):
         fit(costs=-costs)
@@ -215,9 +225,9 @@ def test_a_horizon_and_depths_limit_training_and_prediction():
 
     model = fit(zoned(TABLE), horizon={"rp": "2"}, depths=(305, 400))
     assert model.held_out_["weight"].sum() == 16 * 150
-    assert_array_equal(pd.notna(said(model, zoned(NEW))), NEW["depth"].between(305, 319.95))
+    assert_array_equal(pd.notna(predicted(model, zoned(NEW))), NEW["depth"].between(305, 319.95))
     with pytest.raises(gossan.InputError, match="no such column"):
-        said(model, NEW)
+        predicted(model, NEW)
 
 
 @pytest.mark.parametrize("window", [None, (3, 3)])

@@ -16,7 +16,12 @@ Arrays = dict[str, np.ndarray]
 
 
 def grow_lightgbm(
-    features: np.ndarray, rock: Indices, weights: Floats, seed: int, rounds: int = 100, **own: Any
+    features: np.ndarray,
+    rock: Indices,
+    weights: Floats,
+    seed: int,
+    rounds: int = 100,
+    **overrides: Any,
 ) -> Arrays:
     import lightgbm
 
@@ -26,7 +31,7 @@ def grow_lightgbm(
         "deterministic": True, "force_col_wise": True, "verbose": -1, "num_threads": 1,
     }  # fmt: skip
     data = lightgbm.Dataset(features, rock, weight=weights)
-    text = lightgbm.train(settings | own, data, rounds).model_to_string()
+    text = lightgbm.train(settings | overrides, data, rounds).model_to_string()
     return {"booster": np.frombuffer(text.encode(), np.uint8)}
 
 
@@ -38,7 +43,12 @@ def read_lightgbm(arrays: Arrays) -> Callable[[np.ndarray], Floats]:
 
 
 def grow_xgboost(
-    features: np.ndarray, rock: Indices, weights: Floats, seed: int, rounds: int = 100, **own: Any
+    features: np.ndarray,
+    rock: Indices,
+    weights: Floats,
+    seed: int,
+    rounds: int = 100,
+    **overrides: Any,
 ) -> Arrays:
     import xgboost
 
@@ -46,7 +56,7 @@ def grow_xgboost(
         "objective": "multi:softprob", "num_class": int(rock.max()) + 1, "seed": seed, "nthread": 1
     }  # fmt: skip
     data = xgboost.DMatrix(features, rock, weight=weights, nthread=1)
-    booster = xgboost.train(settings | own, data, rounds)
+    booster = xgboost.train(settings | overrides, data, rounds)
     return {"booster": np.frombuffer(booster.save_raw("ubj"), np.uint8)}
 
 

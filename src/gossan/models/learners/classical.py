@@ -1,4 +1,4 @@
-"""The learners that need whole, standardised rows: fitted by scikit-learn, applied from arrays."""
+"""The learners that need standardised rows with no blank. scikit-learn fits them."""
 
 import warnings
 from collections.abc import Callable
@@ -23,7 +23,7 @@ SVM_PENALTY = 10
 SVM_SHARPNESS = 3
 """Turns margins into probabilities: a row on its class's margin is all but certain."""
 
-# Their passes are capped on purpose. A filter in a `with` block would not be safe among threads.
+# Iterations are capped on purpose. A filter in a `with` block would not be safe among threads.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.(linear|neural)")
 
 
@@ -39,6 +39,7 @@ def grow_logistic(features: np.ndarray, rock: Indices, weights: Floats, seed: in
 
 
 def _layers(weights: list[Floats], biases: list[Floats]) -> Arrays:
+    """Each layer's weights, with its biases as the last row."""
     return {
         f"layer{n}": np.vstack(pair) for n, pair in enumerate(zip(weights, biases, strict=True))
     }
@@ -49,9 +50,13 @@ def read_layers(arrays: Arrays) -> Callable[[np.ndarray], Floats]:
 
     def predict(rows: np.ndarray) -> Floats:
         for depth, layer in enumerate(layers):
-            rows = (np.maximum(rows, 0) if depth else rows) @ layer[:-1] + layer[-1]
-        # Two classes have one output: the log odds of the second.
-        return np.asarray(softmax(np.pad(rows, ((0, 0), (int(rows.shape[1] == 1), 0))), axis=1))
+            if depth > 0:
+                rows = np.maximum(rows, 0)
+            rows = rows @ layer[:-1] + layer[-1]
+        if rows.shape[1] == 1:
+            # Two classes have one output: the log odds of the second.
+            rows = np.pad(rows, ((0, 0), (1, 0)))
+        return np.asarray(softmax(rows, axis=1))
 
     return predict
 
@@ -82,9 +87,10 @@ def grow_svm(features: np.ndarray, rock: Indices, weights: Floats, seed: int) ->
     """Each class against the rest, on one Gaussian kernel."""
     kernel, classes = rbf_kernel(features.astype(float)), int(rock.max()) + 1
     dual, bias = np.zeros((len(rock), classes)), np.zeros(classes)
-    for one in range(classes):
-        machine = SVC(C=SVM_PENALTY, kernel="precomputed").fit(kernel, rock == one, weights)
-        dual[machine.support_, one], bias[one] = machine.dual_coef_[0], machine.intercept_[0]
+    for code in range(classes):
+        machine = SVC(C=SVM_PENALTY, kernel="precomputed").fit(kernel, rock == code, weights)
+        dual[machine.support_, code] = machine.dual_coef_[0]
+        bias[code] = machine.intercept_[0]
     support = dual.any(axis=1)
     return {"support": features[support], "dual": dual[support].astype(np.float32), "bias": bias}
 

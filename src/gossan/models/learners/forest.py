@@ -12,7 +12,11 @@ from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled
 from gossan.models.learners.boosters import Arrays
 
-TRIED = {"max_features": (0.1, 0.3), "max_samples": (0.5, 1.0), "min_samples_leaf": (1, 5)}
+SETTINGS_TO_TRY = {
+    "max_features": (0.1, 0.3),
+    "max_samples": (0.5, 1.0),
+    "min_samples_leaf": (1, 5),
+}
 """The shares of features per split and of rows per tree, and the leaf sizes."""
 
 ROWS_TO_TUNE = 3000
@@ -25,10 +29,11 @@ def grown(
     return forest.fit(features, rock, weights)
 
 
-def grow(features: np.ndarray, rock: Indices, weights: Floats, seed: int, **own: Any) -> Arrays:
-    return as_arrays(
-        grown(features, rock, seed, weights, **(own or {"min_samples_leaf": 3})).estimators_
-    )
+def grow(
+    features: np.ndarray, rock: Indices, weights: Floats, seed: int, **settings: Any
+) -> Arrays:
+    settings = settings or {"min_samples_leaf": 3}
+    return as_arrays(grown(features, rock, seed, weights, **settings).estimators_)
 
 
 def grow_adaboost(features: np.ndarray, rock: Indices, weights: Floats, seed: int) -> Arrays:
@@ -36,10 +41,12 @@ def grow_adaboost(features: np.ndarray, rock: Indices, weights: Floats, seed: in
     tree = DecisionTreeClassifier(max_depth=4, max_features="sqrt")
     boosted = AdaBoostClassifier(tree, n_estimators=60, learning_rate=0.5, random_state=seed)
     arrays = as_arrays(boosted.fit(features, rock, weights).estimators_)
-    say = boosted.estimator_weights_[: len(boosted.estimators_)]
-    say = (say / say.mean()).repeat([one.get_n_leaves() for one in boosted.estimators_])
+    tree_weights = boosted.estimator_weights_[: len(boosted.estimators_)]
+    leaf_weights = (tree_weights / tree_weights.mean()).repeat(
+        [member.get_n_leaves() for member in boosted.estimators_]
+    )
     chosen = np.eye(len(boosted.classes_))[arrays["votes"].argmax(axis=1)]
-    return arrays | {"votes": (chosen * say[:, None]).astype(np.float32)}
+    return arrays | {"votes": (chosen * leaf_weights[:, None]).astype(np.float32)}
 
 
 def tuned(features: np.ndarray, rock: Indices, seed: int) -> tuple[dict[str, Any], float]:
@@ -49,19 +56,22 @@ def tuned(features: np.ndarray, rock: Indices, seed: int) -> tuple[dict[str, Any
     """
     rows = np.random.default_rng(seed).permutation(len(rock))[:ROWS_TO_TUNE]
     trials: list[dict[str, Any]] = [
-        dict(zip(TRIED, one, strict=True)) for one in product(*TRIED.values())
+        dict(zip(SETTINGS_TO_TRY, values, strict=True))
+        for values in product(*SETTINGS_TO_TRY.values())
     ]
     scores = [
-        grown(features[rows], rock[rows], seed, n_estimators=40, oob_score=True, **one).oob_score_
-        for one in trials
+        grown(features[rows], rock[rows], seed, n_estimators=40, oob_score=True, **trial).oob_score_
+        for trial in trials
     ]
     return trials[int(np.argmax(scores))], float(max(scores))
 
 
 def as_arrays(estimators: Sequence[Any]) -> Arrays:
-    """All the trees' nodes end to end. A leaf has no `feature`, and its `left` is its row of
-    votes."""
-    trees = [one.tree_ for one in estimators]
+    """All the trees' nodes, end to end.
+
+    A leaf's `feature` is -1, and its `left` is its row of `votes`.
+    """
+    trees = [estimator.tree_ for estimator in estimators]
     counts = [tree.node_count for tree in trees]
     roots = np.cumsum([0, *counts[:-1]])
 
@@ -84,18 +94,18 @@ def read(arrays: Arrays) -> Callable[[np.ndarray], Floats]:
     """A function from rows to each class's share of the trees' votes."""
     names = "roots", "feature", "threshold", "blank_left", "left", "right", "votes"
     roots, feature, threshold, blank_left, left, right, shares = (arrays[name] for name in names)
-    inner, own = feature >= 0, np.arange(len(feature))
-    children, widest = np.concatenate([left[inner], right[inner]]), feature.max()
+    inner, nodes = feature >= 0, np.arange(len(feature))
+    children, last_feature = np.concatenate([left[inner], right[inner]]), feature.max()
     # The compiled loop trusts these numbers, and they may have come from a file.
-    sound = (
+    is_valid = (
         len(threshold) == len(blank_left) == len(feature)
-        and (children > np.tile(own[inner], 2)).all()
-        and np.isin(np.append(children, roots), own).all()
+        and (children > np.tile(nodes[inner], 2)).all()
+        and np.isin(np.append(children, roots), nodes).all()
         and np.isin(left[~inner], np.arange(len(shares))).all()
     )
 
     def votes(rows: np.ndarray) -> Floats:
-        if not sound or widest >= rows.shape[1]:
+        if not is_valid or last_feature >= rows.shape[1]:
             raise ValueError("the forest's nodes do not make trees")
         return _votes(rows, roots, feature, threshold, blank_left, left, right, shares)
 
@@ -123,7 +133,7 @@ def _votes(
 def gini_decrease(forest: Any) -> Floats:
     """A row per feature and a column per class: the impurity that its splits remove. Sums to 1."""
     decrease = np.zeros((forest.n_features_in_, len(forest.classes_)))
-    for tree in (one.tree_ for one in forest.estimators_):
+    for tree in (estimator.tree_ for estimator in forest.estimators_):
         shares = tree.value[:, 0]
         impurity = tree.weighted_n_node_samples[:, None] * shares * (1 - shares)
         inner = tree.children_left >= 0

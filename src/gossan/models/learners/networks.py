@@ -27,6 +27,7 @@ def dense(
 
 
 def through(weights: Weights, name: str, values: jax.Array) -> jax.Array:
+    """The output of the dense layer called `name`."""
     result: jax.Array = values @ weights[f"{name}_w"] + weights[f"{name}_b"]
     return result
 
@@ -41,20 +42,20 @@ def train(
     momentum: float = 0.9,
 ) -> tuple[Weights, dict[str, np.ndarray]]:
     """Adam with weight `decay`, for `steps` batches. Returns the weights and the loss's figures."""
-    optimiser, step = _stepper(loss, decay, momentum)
-    done = (np.arange(steps) + 0.5) / steps
-    rates = rate * np.minimum(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+    optimiser, step = _optimiser_and_step(loss, decay, momentum)
+    progress = (np.arange(steps) + 0.5) / steps
+    rates = rate * np.minimum(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
     state, history = optimiser.init(weights), []
-    for now, batch in zip(rates.astype(np.float32), batches, strict=False):
-        weights, state, figures = step(weights, state, batch, now)
+    for step_rate, batch in zip(rates.astype(np.float32), batches, strict=False):
+        weights, state, figures = step(weights, state, batch, step_rate)
         # Waiting for the figures keeps batches from piling up ahead of the steps.
         history.append(jax.device_get(figures))
-    curves = {name: np.array([one[name] for one in history]) for name in history[0]}
+    curves = {name: np.array([figures[name] for figures in history]) for name in history[0]}
     return jax.device_get(weights), curves
 
 
 @cache
-def _stepper(loss: Loss, decay: float, momentum: float) -> tuple[Any, Any]:
+def _optimiser_and_step(loss: Loss, decay: float, momentum: float) -> tuple[Any, Any]:
     # As one long vector, the update compiles in a fraction of the time.
     optimiser = optax.flatten(
         optax.chain(optax.scale_by_adam(momentum), optax.add_decayed_weights(decay))
@@ -62,8 +63,12 @@ def _stepper(loss: Loss, decay: float, momentum: float) -> tuple[Any, Any]:
 
     @jax.jit
     def step(weights: Weights, state: Any, batch: Any, rate: float) -> tuple[Weights, Any, Any]:
-        slopes, figures = jax.grad(loss, has_aux=True)(weights, batch)
-        updates, state = optimiser.update(slopes, state, weights)
-        return jax.tree.map(lambda old, by: old - rate * by, weights, updates), state, figures
+        gradients, figures = jax.grad(loss, has_aux=True)(weights, batch)
+        updates, state = optimiser.update(gradients, state, weights)
+        return (
+            jax.tree.map(lambda old, update: old - rate * update, weights, updates),
+            state,
+            figures,
+        )
 
     return optimiser, step

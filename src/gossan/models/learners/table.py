@@ -9,7 +9,7 @@ from gossan.arrays import Floats
 from gossan.models.learners import boosters, classical, forest
 
 FEWEST_ROWS = 2000
-"""No learner is cut down to fewer."""
+"""A learner's training rows are never thinned to fewer than this."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Learner:
     takes_blanks: bool = False
 
     def capacity(self, features: int) -> int:
+        """The most rows to fit to, with this many features."""
         return max(min(self.most_rows, self.most_cells // features), FEWEST_ROWS)
 
 

@@ -16,14 +16,20 @@ from gossan.models.learners.table import LEARNERS
 ROWS_AT_ONCE = 4096
 LEAST_CHANCE = 1e-4
 
-FURTHEST = 6
-"""In standard deviations. A spike counts for no more, with learners that measure distances."""
+MOST_DEVIATIONS = 6
+"""Standardised features are clipped here, so that a spike cannot dominate a distance."""
+
+RARE_CLASS = 30
+"""A class that is thinned to fewer rows than this keeps its first row for certain."""
 
 
 @dataclass(frozen=True)
 class Trained:
-    """`counts` are the classes' samples in training. Calibration multiplies the log of a class's
-    probability by `sharpness`, and adds the log of its count times `lean`."""
+    """A fitted learner, as plain arrays. `counts` are the training samples of each class.
+
+    Calibration multiplies the log of a class's probability by `sharpness`, and adds the log of its
+    count times `lean`.
+    """
 
     learner: str
     classes: list[str]
@@ -44,22 +50,32 @@ class Trained:
         balance: float = 0.0,
         **settings: Any,
     ) -> "Trained":
-        """A class is thinned to `most_of_a_class` rows, weighted to stand for the rest, and then
-        weighted by its count to minus the power `balance`. `settings` are the learner's own."""
+        """Fit the `learner` of this name, passing it `settings`.
+
+        A class is thinned to `most_of_a_class` rows, which are weighted to stand for the rest.
+        Each row's weight is then divided by its class's count to the power `balance`.
+        """
         codes, classes = pd.factorize(rock, sort=True)
-        counts, arrays, own = np.bincount(codes), dict[str, np.ndarray](), LEARNERS[learner]
+        counts, entry = np.bincount(codes), LEARNERS[learner]
+        arrays: dict[str, np.ndarray] = {}
         if len(classes) > 1:
-            kept = np.minimum(1, most_of_a_class / counts)
-            kept *= min(1, own.capacity(features.shape[1]) / (kept @ counts))
-            rows = np.random.default_rng(seed).random(len(codes)) < kept[codes]
-            rows[np.unique(codes, return_index=True)[1][counts * kept < 30]] = True
-            features = features if rows.all() else features[rows]
-            weights = (counts**-balance / kept)[codes[rows]]
-            if not own.takes_blanks:
+            share_kept = np.minimum(1, most_of_a_class / counts)
+            share_kept *= min(1, entry.capacity(features.shape[1]) / (share_kept @ counts))
+            kept = np.random.default_rng(seed).random(len(codes)) < share_kept[codes]
+            first_rows = np.unique(codes, return_index=True)[1]
+            kept[first_rows[counts * share_kept < RARE_CLASS]] = True
+            features = features if kept.all() else features[kept]
+            weights = (counts**-balance / share_kept)[codes[kept]]
+            if not entry.takes_blanks:
                 arrays = scales_of(features)
-            given = prepared(features, arrays), codes[rows], weights / weights.mean()
-            arrays |= own.grow(*given, seed, **settings)
+            arrays |= entry.grow(
+                prepared(features, arrays), codes[kept], weights / weights.mean(), seed, **settings
+            )
         return cls(learner, list(classes), counts.tolist(), arrays)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached predictor, which may be a closure that pickle cannot hold."""
+        return self.facts | {"arrays": self.arrays}
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -71,26 +87,33 @@ class Trained:
         """A column for each of `classes`; zero for those that it never saw."""
         probabilities = np.zeros((len(features), len(classes)))
         if len(features):
-            own = _adjusted(self._logs(features), self.counts, self.sharpness, self.lean)
-            probabilities[:, pd.Index(classes).get_indexer(self.classes)] = np.exp(own)
+            logs = _calibrated_logs(
+                self._log_probabilities(features), self.counts, self.sharpness, self.lean
+            )
+            probabilities[:, pd.Index(classes).get_indexer(self.classes)] = np.exp(logs)
         return probabilities
 
     def calibrated(
         self, trials: Sequence[tuple["Trained", np.ndarray, pd.Series]], leaning: bool
     ) -> "Trained":
-        """With the sharpness, and lean if `leaning`, that best serve like models, each on samples
-        that it never saw."""
+        """A copy with the sharpness, and the lean if `leaning`, that give the least log loss.
+
+        Each trial is a model like this one, and the features and rock of samples that it never saw.
+        """
         cases = []
         for trained, features, rock in trials:
             truth = pd.Index(trained.classes).get_indexer(rock)
-            if (seen := truth >= 0).any():
-                cases.append((trained._logs(features[seen]), trained.counts, truth[seen]))
+            known = truth >= 0
+            if known.any():
+                cases.append(
+                    (trained._log_probabilities(features[known]), trained.counts, truth[known])
+                )
 
         def loss(guess: Floats) -> float:
-            # A few samples' worth of belief that nothing needs changing.
+            # A prior, as strong as a few samples, that no calibration is needed.
             total = 5 * ((guess[0] - 1) ** 2 + guess[1] ** 2)
             for logs, counts, truth in cases:
-                total -= _adjusted(logs, counts, *guess)[np.arange(len(truth)), truth].sum()
+                total -= _calibrated_logs(logs, counts, *guess)[np.arange(len(truth)), truth].sum()
             return float(total / (1 + sum(len(truth) for *_, truth in cases)))
 
         best = scipy.optimize.minimize(
@@ -98,7 +121,7 @@ class Trained:
         ).x.round(4)
         return replace(self, sharpness=float(best[0]), lean=float(best[1]))
 
-    def _logs(self, features: np.ndarray) -> Floats:
+    def _log_probabilities(self, features: np.ndarray) -> Floats:
         if len(self.classes) == 1:
             return np.zeros((len(features), 1))
         predict, pieces = self._predictor, parallel.slices(len(features), ROWS_AT_ONCE)
@@ -113,13 +136,14 @@ class Trained:
 
 
 def scales_of(features: np.ndarray) -> dict[str, np.ndarray]:
+    """Each column's mean and deviation. A constant column standardises to zero."""
     columns = np.ma.masked_invalid(features)
     spread = np.ma.masked_less(columns.std(axis=0), 1e-9).filled(np.inf)
     return {"centre": columns.mean(axis=0).filled(0), "spread": spread}
 
 
 def prepared(
-    features: np.ndarray, arrays: dict[str, np.ndarray], furthest: float = FURTHEST
+    features: np.ndarray, arrays: dict[str, np.ndarray], furthest: float = MOST_DEVIATIONS
 ) -> np.ndarray:
     """Standardised, with blanks at the mean, for a learner that needs that."""
     if "centre" not in arrays:
@@ -128,5 +152,5 @@ def prepared(
     return np.asarray(scores.clip(-furthest, furthest), np.float32)
 
 
-def _adjusted(logs: Floats, counts: Sequence[int], sharpness: float, lean: float) -> Floats:
+def _calibrated_logs(logs: Floats, counts: Sequence[int], sharpness: float, lean: float) -> Floats:
     return np.asarray(scipy.special.log_softmax(sharpness * logs + lean * np.log(counts), axis=1))

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from gossan.columns.chemistry import concentration_unit
-from gossan.errors import RegistryError, SettingsError
-from gossan.models.kind import Evidence, State
+from gossan.errors import SettingsError
+from gossan.models.kind import Evidence, ModelKind, State
 from gossan.models.maps.anomalies import Anomalies
 from gossan.models.maps.ensemble import Members
 from gossan.models.maps.faults import FaultLaw
@@ -19,34 +19,25 @@ from gossan.models.maps.weights_of_evidence import FAULTS
 from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.maps.survey import Survey
 
-_PLAIN = (
-    "fit_id_",
-    "classes_",
-    "pathfinders_",
-    "elements_",
-    "layers_",
-    "faults_",
-    "ranges_",
-    "taught_",
-)
-
 
 def lacking_maps(model: Prospectivity, survey: Survey) -> list[str]:
     """The extra layers, and "faults", that count in the model's score but are not in `survey`."""
     members, weights = model.members_, model.members_.weights
-    weighed = [] if weights is None else list(weights.loc[weights["used"], "layer"])
-    layers = [name for name in model.layers_ if members.learnt or name in weighed]
-    lacking = [name for name in layers if name not in survey.layers]
-    uses_faults = model.faults_ and (members.learnt or "faults" in members.say or FAULTS in weighed)
-    if uses_faults and not len(survey.faults):
+    weighted_layers = [] if weights is None else list(weights.loc[weights["used"], "layer"])
+    # A supervised learner is shown every layer.
+    uses_all = bool(members.learnt)
+    used_layers = [name for name in model.layers_ if uses_all or name in weighted_layers]
+    lacking = [name for name in used_layers if name not in survey.layers]
+    uses_faults = uses_all or "faults" in members.say or FAULTS in weighted_layers
+    if model.faults_ and uses_faults and not len(survey.faults):
         lacking.append("faults")
     return lacking
 
 
-class ProspectivityKind:
+class ProspectivityKind(ModelKind):
     name = "prospectivity"
     takes = "survey"
-    model_type: type = Prospectivity
+    model_type = Prospectivity
     purpose = (
         "Ranks the ground of a geochemical survey by how like known ore, and how unlike the "
         "background, it is."
@@ -58,34 +49,40 @@ class ProspectivityKind:
     )
     carries = "the names and positions of any known occurrences that it was given"
     without_data = "It makes exactly the maps that the whole model does."
+    stored_attributes = "pathfinders_", "elements_", "layers_", "faults_", "ranges_"
+    unstored_attribute = "map_"
 
-    def dump(self, model: Prospectivity) -> State:
-        members, networks = model.members_, model.anomalies_.weights if model.anomalies_ else []
-        facts: dict[str, Any] = {name: getattr(model, name) for name in _PLAIN} | {
-            "parameters": model.get_params() | {"network": asdict(model.network or Ganomaly())},
+    def dump_parameters(self, model: Prospectivity) -> dict[str, Any]:
+        network = model.anomalies_.network if model.anomalies_ else model.network or Ganomaly()
+        return super().dump_parameters(model) | {"network": asdict(network)}
+
+    def dump_fitted(self, model: Prospectivity) -> State:
+        members = model.members_
+        networks = model.anomalies_.weights if model.anomalies_ else []
+        facts = {
+            "taught_": model.taught_,
             "say": members.say,
-            "law": members.law and asdict(replace(members.law, table=None)),
+            "law": asdict(replace(members.law, table=None)) if members.law else None,
             "weights": None if members.weights is None else members.weights.to_dict("list"),
             "networks": len(networks),
         }
-        parts = members.learnt | {f"network{n}": w for n, w in enumerate(networks)}
-        return State.of(facts, parts)
+        parts = {f"network{number}": weights for number, weights in enumerate(networks)}
+        return State.of(facts, members.learnt | parts)
 
-    def load(self, state: State) -> Prospectivity:
-        facts, own = state.facts, state.facts["parameters"]["network"]
-        network = Ganomaly(**own | {"kernels": tuple(own["kernels"])})
-        model = Prospectivity(**facts["parameters"] | {"network": network})
-        for name in _PLAIN:
-            setattr(model, name, facts[name])
+    def load_fitted(self, model: Prospectivity, state: State) -> None:
+        facts = state.facts
+        model.network = Ganomaly(**facts["parameters"]["network"])
+        model.taught_ = facts["taught_"]
         model.members_ = Members(
             facts["say"],
-            facts["law"] and FaultLaw(**facts["law"]),
+            FaultLaw(**facts["law"]) if facts["law"] else None,
             {name: arrays for name in facts["say"] if (arrays := state.under(name))},
-            facts["weights"] and pd.DataFrame(facts["weights"]),
+            pd.DataFrame(facts["weights"]) if facts["weights"] else None,
         )
         weights = [state.under(f"network{number}") for number in range(facts["networks"])]
-        model.anomalies_ = Anomalies(network, weights, pd.DataFrame()) if weights else None
-        return model
+        model.anomalies_ = None
+        if weights:
+            model.anomalies_ = Anomalies(copy(model.network), weights, pd.DataFrame())
 
     def carries_data(self, model: Prospectivity, fitted: Evidence) -> bool:
         return fitted.ranked is not None or bool(model.taught_["places"])
@@ -93,9 +90,9 @@ class ProspectivityKind:
     def dump_without_data(
         self, model: Prospectivity, fitted: Evidence
     ) -> tuple[State, dict[str, float]]:
-        bare = copy(model)
-        bare.taught_ = model.taught_ | {"places": []}
-        return self.dump(bare), fitted.metrics
+        stripped = copy(model)
+        stripped.taught_ = model.taught_ | {"places": []}
+        return self.dump(stripped), fitted.metrics
 
     def schema(self, model: Prospectivity) -> list[dict[str, Any]]:
         return [
@@ -109,12 +106,11 @@ class ProspectivityKind:
     def examine(self, model: Prospectivity, data: Survey, fitted: Evidence) -> Evidence:
         raise SettingsError("To score a map on another survey, use predict with --occurrences.")
 
-    def own_evidence(self, model: Prospectivity, data: Survey | None) -> Evidence:
-        if not hasattr(model, "map_"):
-            raise RegistryError("To copy a stored model to another store, export and import it.")
-        nothing, validation = pd.DataFrame(columns=[*INTERVAL, "prediction"]), model.validation_
+    def evidence_from_fit(self, model: Prospectivity, data: Survey | None) -> Evidence:
+        no_intervals = pd.DataFrame(columns=[*INTERVAL, "prediction"])
+        validation = model.validation_
         if validation is None:
-            return Evidence(nothing)
+            return Evidence(no_intervals)
         terrain, success = model.map_.terrain, validation.maps[MAP]
         cell = pd.Index(validation.found).get_indexer(occurrence_cells(terrain))
         ranked = terrain.survey.occurrences.assign(
@@ -122,5 +118,6 @@ class ProspectivityKind:
             block=success.cluster[cell],
             cell=cell,
         )[cell >= 0]
+        # Occurrences that share a cell count as one.
         ranked["weight"] = 1 / ranked.groupby("cell")["cell"].transform("size")
-        return Evidence(nothing, metrics=validation.metrics, ranked=ranked.drop(columns="cell"))
+        return Evidence(no_intervals, metrics=model.metrics_, ranked=ranked.drop(columns="cell"))

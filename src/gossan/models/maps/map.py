@@ -13,8 +13,8 @@ from gossan.models.maps.layers import symbol
 from gossan.models.maps.success import percentile
 from gossan.spatial.requirements import POSITIVE, number_between
 
-DRIVING = 0.5
-"""The z-score from which an element is said to drive a target."""
+ANOMALOUS = 0.5
+"""The z-score from which an element is named among a target's elements."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,18 @@ class ProspectivityMap:
     members: dict[str, np.ndarray]
     spread: np.ndarray
 
+    @property
+    def cell(self) -> float:
+        """The side of a cell, in the unit of the survey's coordinates."""
+        return float(self.terrain.ground.lattice.cell)
+
     @cached_property
     def percentile(self) -> np.ndarray:
         """From 0 to 100."""
         return 100 * percentile(self.score)
 
     def raster(self) -> np.ndarray:
-        """The score on `terrain.ground.lattice`, with NaN where there is none."""
+        """The score as rows and columns of cells, with NaN where there is none."""
         return self.terrain.ground.raster(self.score)
 
     def at_samples(self) -> pd.DataFrame:
@@ -45,21 +50,22 @@ class ProspectivityMap:
         cell = pd.Index(ground.cells).get_indexer(
             ground.lattice.cells_at(samples[["x", "y"]].to_numpy())
         )
-        own = {"score": self.score, "percentile": self.percentile}
-        values = {name: np.append(one, np.nan)[cell].round(6) for name, one in own.items()}
+        columns = {"score": self.score, "percentile": self.percentile}
+        values = {
+            name: np.append(column, np.nan)[cell].round(6) for name, column in columns.items()
+        }
         return samples.filter(["sample", "x", "y"]).assign(**values)
 
     def targets(self, top: float = 5.0) -> tuple[pd.DataFrame, np.ndarray]:
-        """The patches of the `top` per cent of the ground, the best first; and a raster of their
-        ranks. A patch is ranked by the mean score of its best sample's-worth of ground."""
+        """The patches of the `top` per cent of the ground, best first, and a raster of their ranks.
+
+        A patch is ranked by the mean score of its best cells: as many as one sample stands for.
+        """
         POSITIVE.check(top=top)
         number_between(0, 100).check(top=top)
         terrain, ground, survey = self.terrain, self.terrain.ground, self.terrain.survey
-        chosen = ground.raster(self.score > np.quantile(self.score, 1 - top / 100)) == 1
-        if not chosen.any() and np.ptp(self.score):
-            chosen = ground.raster(self.score == self.score.max()) == 1
-        patch = ndimage.label(chosen, np.ones((3, 3)))[0]
-        worth = max(round((ground.spacing / ground.lattice.cell) ** 2), 1)
+        patch = self._patches(top)
+        cells_per_sample = max(round((ground.spacing / self.cell) ** 2), 1)
         cells = pd.DataFrame(
             {"patch": patch[ground.mask], "score": self.score, "spread": self.spread}
         )
@@ -68,10 +74,10 @@ class ProspectivityMap:
         )
         cells = cells[cells["patch"] > 0].sort_values("score", ascending=False, kind="stable")
         size = cells.groupby("patch")["score"].transform("size")
-        # A speck much smaller than the ground that one sample stands for is the gridding's own.
-        patches = cells[size >= min(worth / 4, size.max())].groupby("patch")
+        # A speck much smaller than one sample's share of the ground is an artefact of gridding.
+        patches = cells[size >= min(cells_per_sample / 4, size.max())].groupby("patch")
         best = (
-            patches.head(worth)
+            patches.head(cells_per_sample)
             .groupby("patch")["score"]
             .mean()
             .sort_values(ascending=False, kind="stable")
@@ -86,34 +92,46 @@ class ProspectivityMap:
                 "x": peak[:, 0],
                 "y": peak[:, 1],
                 "area_km2": patches.size()[order].to_numpy()
-                * (ground.lattice.cell / survey.metre / 1e3) ** 2,
+                * (self.cell / survey.metre / 1e3) ** 2,
                 "score": best.to_numpy(),
                 "mean_score": means["score"].to_numpy(),
                 "spread": means["spread"].to_numpy(),
                 "elements": [
-                    self._drivers(row) for _, row in means[list(terrain.pathfinders)].iterrows()
+                    self._anomalous_elements(row)
+                    for _, row in means[list(terrain.pathfinders)].iterrows()
                 ],
-                "samples": self._counts(ranks[patch], survey.samples, len(order)),
+                "samples": self._points_in_targets(ranks[patch], survey.samples, len(order)),
             }
         )
         if len(survey.occurrences):
-            table = table.join(self._nearest_known(ranks[patch], len(order)))
+            table = table.join(self._nearest_occurrences(ranks[patch], len(order)))
         return table.round(5), ranks[patch]
 
-    def _drivers(self, scores: pd.Series) -> str:
-        names = scores[scores >= DRIVING].nlargest(3).index
+    def _patches(self, top: float) -> np.ndarray:
+        """A raster that numbers the connected patches of the `top` per cent. The rest is zero."""
+        ground = self.terrain.ground
+        chosen = ground.raster(self.score > np.quantile(self.score, 1 - top / 100)) == 1
+        if not chosen.any() and np.ptp(self.score):
+            # More than `top` per cent of the ground ties for the highest score.
+            chosen = ground.raster(self.score == self.score.max()) == 1
+        return np.asarray(ndimage.label(chosen, np.ones((3, 3)))[0])
+
+    def _anomalous_elements(self, scores: pd.Series) -> str:
+        names = scores[scores >= ANOMALOUS].nlargest(3).index
         return ", ".join(symbol(name, list(scores.index)) for name in names)
 
-    def _counts(self, ranks: np.ndarray, points: pd.DataFrame, targets: int) -> np.ndarray:
+    def _points_in_targets(
+        self, ranks: np.ndarray, points: pd.DataFrame, targets: int
+    ) -> np.ndarray:
         cell = self.terrain.ground.lattice.cells_at(points[["x", "y"]].to_numpy(float))
         return np.bincount(ranks.ravel()[cell[cell >= 0]], minlength=targets + 1)[1:]
 
-    def _nearest_known(self, ranks: np.ndarray, targets: int) -> pd.DataFrame:
+    def _nearest_occurrences(self, ranks: np.ndarray, targets: int) -> pd.DataFrame:
         survey, cells = self.terrain.survey, np.flatnonzero(ranks)
         centres = self.terrain.ground.lattice.centres(cells)
         distance, which = KDTree(survey.occurrences[["x", "y"]]).query(centres)
         closest = pd.Series(distance).groupby(ranks.ravel()[cells]).idxmin().to_numpy(int)
-        within = self._counts(ranks, survey.occurrences, targets)
+        within = self._points_in_targets(ranks, survey.occurrences, targets)
         return pd.DataFrame(
             {
                 "occurrences": within,

@@ -2,7 +2,9 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cache
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -58,18 +60,61 @@ Domain = Literal["spatial", "frequency"]
 class Prospectivity(BaseEstimator):  # type: ignore[misc]
     """Map where a survey's pathfinders, faults and known occurrences point to more.
 
-    It takes what `read_survey` gives. Fitting scores the map on unseen blocks too, if there are
-    occurrences. The parameters are the options of `gossan prospect`, except `network`: a
-    `Ganomaly`.
+    It takes what `read_survey` gives. If there are occurrences, fitting also scores the map on
+    unseen blocks. Lengths are in the unit of the survey's coordinates.
+
+    Parameters
+    ----------
+    elements
+        The pathfinders, as a list or as "Au,Cu,Sb".
+    method
+        "ensemble", or one method alone: "ganomaly", "pathfinders", "trees", "regression", "faults"
+        or "weights-of-evidence".
+    cell, reach
+        The side of a cell, and how far from a sample the map extends. By default, both follow the
+        spacing of the samples.
+    transform, interpolation
+        How each element is transformed ("log", "clr" or "none"), and then gridded.
+    domain
+        "frequency" filters the layers, and "spatial" does not. By default, they are filtered if a
+        cut-off is given.
+    low_pass, high_pass, order
+        The shortest and the longest wavelength that the `Butterworth` filter keeps, and its order.
+    ring, rings, alpha
+        The width (by default, 1,000 m) and number of the rings around faults, and the exponent of
+        the fault law. By default, `alpha` is fitted to the occurrences.
+    network, networks
+        A `Ganomaly`, and how many are trained from different seeds and averaged.
+    block, buffer
+        The side of the blocks that are held out in scoring, and the margin held out with them.
+    seed
+        For the networks, the learners and the folds.
 
     Attributes
     ----------
     map_
-        The fitted survey's map.
-    validation_
-        Its success and the baselines', or None.
+        The fitted survey's map, with `raster()`, `targets()` and `at_samples()`.
+    cell_
+        The side of that map's cells.
+    metrics_
+        The map's scores on unseen blocks, beside the baselines'. Empty without occurrences.
+    pathfinders_, elements_
+        The headers of the pathfinders, and of all the elements used.
     members_
-        Each member's `say`, and the fault `law`.
+        The methods that the map combines, with their weights.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> ground = gossan.stream_sediments(300)
+    >>> survey = gossan.read_survey(
+    ...     ground.samples, occurrences=ground.occurrences, crs="EPSG:32640"
+    ... )
+    >>> model = gossan.Prospectivity("Au,Cu,Sb", method="pathfinders", cell=1000).fit(survey)
+    >>> model.cell_
+    1000.0
+    >>> model.metrics_["auc"] > 0.6
+    True
     """
 
     def __init__(
@@ -113,29 +158,41 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         self.buffer = buffer
         self.seed = seed
 
+    @property
+    def classes_(self) -> list[str]:
+        # TRANSITIONAL: the registry reads this for `class_names_`.
+        return self.class_names_
+
+    @property
+    def cell_(self) -> float:
+        return self.map_.cell
+
     def fit(self, survey: Survey) -> Self:
         self._check_settings()
-        self.pathfinders_ = pathfinders(_checked(survey), self.elements)
+        self.pathfinders_ = pathfinders(_checked_survey(survey), self.elements)
         self.elements_ = list(dict.fromkeys([*self.pathfinders_, *usable_elements(survey)]))
         self.layers_, self.faults_ = list(survey.layers), bool(len(survey.faults))
         self.ranges_ = survey.samples[self.elements_].agg(["min", "max"]).to_dict("list")
-        self.classes_: list[str] = []
+        self.class_names_: list[str] = []
         self.taught_: dict[str, Any] = {"crs": survey.crs, "metre": survey.metre}
-        terrain = self._terrain(
+        terrain = self._evidence_layers(
             survey, {name: name for name in self.elements_}, self.cell, self.reach
         )
-        found = _found(terrain)
-        self._check(terrain, found)
+        found = _cells_with_occurrences(terrain)
+        self._check_inputs(terrain, found)
         self.blocks_ = ValidationBlocks.of(terrain.ground, survey.metre, self.block, self.buffer)
         self.members_, self.anomalies_, self.map_, maps = self._learn(terrain, self.method, found)
         self.validation_: Validation | None = None
         if len(found):
-            self.validation_ = Validation(
-                found, maps, scoring.baselines(terrain, found, self.blocks_)
-            )
-        taught = self.members_.learnt or self.members_.weights is not None or self.members_.law
+            baselines = scoring.baselines(terrain, found, self.blocks_)
+            self.validation_ = Validation(found, maps, baselines)
+        self.metrics_ = self.validation_.metrics if self.validation_ else {}
+        members = self.members_
+        used_occurrences = members.learnt or members.weights is not None or members.law
         self.taught_ |= {
-            "places": survey.occurrences[["x", "y"]].to_numpy().tolist() if taught else [],
+            "places": survey.occurrences[["x", "y"]].to_numpy().tolist()
+            if used_occurrences
+            else [],
             "buffer": self.blocks_.buffer,
         }
         self.fit_id_ = uuid.uuid4().hex
@@ -148,26 +205,30 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         reach: float | None = None,
         alias: Mapping[str, str] | None = None,
     ) -> ProspectivityMap:
-        """Another survey's map. Its occurrences teach nothing. `alias` gives elements' headers."""
+        """Another survey's map, made without its occurrences. `alias` gives elements' headers."""
         check_is_fitted(self)
-        if self.method == "faults" and not len(_checked(survey).faults):
+        if self.method == "faults" and not len(_checked_survey(survey).faults):
             raise InputError("This model is of faults alone, so it needs --faults.")
-        terrain = self._terrain(_checked(survey), self.headers(survey, alias or {}), cell, reach)
-        seeds = self.anomalies_.scores(terrain) if self.anomalies_ else None
+        terrain = self._evidence_layers(
+            _checked_survey(survey), self.headers(survey, alias or {}), cell, reach
+        )
+        scores = self.anomalies_.scores(terrain) if self.anomalies_ else None
         members = self.members_.in_unit(survey.metre / self._fitted_metre)
-        return self._mapped(members, self._evidence(terrain, seeds, bool(members.learnt)), seeds)
+        evidence = self._evidence(terrain, scores, with_features=bool(members.learnt))
+        return self._make_map(members, evidence, scores)
 
     def learnt_from(self, survey: Survey) -> np.ndarray:
-        """Whether each of a survey's occurrences is within the buffer of one that taught the
-        model."""
+        """Whether each of a survey's occurrences is within the buffer of one used in the fit."""
         known, places = survey.occurrences[["x", "y"]], self.taught_["places"]
         if not (len(known) and places):
             return np.zeros(len(known), bool)
         if survey.crs and self.taught_["crs"]:
-            move = pyproj.Transformer.from_crs(survey.crs, self.taught_["crs"], always_xy=True)
-            known = np.nan_to_num(
-                np.column_stack(move.transform(known["x"], known["y"])), posinf=1e15
+            to_fitted_crs = pyproj.Transformer.from_crs(
+                survey.crs, self.taught_["crs"], always_xy=True
             )
+            known = np.column_stack(to_fitted_crs.transform(known["x"], known["y"]))
+            # A point that the fitted grid cannot hold is infinitely far, which KDTree refuses.
+            known = np.nan_to_num(known, posinf=1e15)
         return np.asarray(KDTree(places).query(known)[0] <= self.taught_["buffer"])
 
     def headers(self, survey: Survey, alias: Mapping[str, str]) -> dict[str, str]:
@@ -183,23 +244,27 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         return found
 
     def compare_with_paper(self) -> pd.DataFrame:
-        """GANomaly's success in the spatial and frequency domains, with and without the fault
-        term."""
+        """GANomaly's scores in space and in frequency, with and without the fault term."""
         if not hasattr(self, "map_") or self.validation_ is None:
             raise SettingsError("The comparison needs a fit with occurrences to score on.")
         terrain, found, rows = self.map_.terrain, self.validation_.found, []
         for domain, band in {"spatial": None, "frequency": self.band(terrain.ground)}.items():
-            own = replace(terrain, band=band)
-            for term in ("without", "with")[: 1 + self.faults_]:
-                given = own if term == "with" else replace(own, fault_distance=None)
-                members, _, _, maps = self._learn(given, "ganomaly", found)
-                term = "with, but off" if members.law and not members.law.holds else term
-                rows.append({"domain": domain, "fault_term": term} | maps[MAP].scores)
+            filtered = replace(terrain, band=band)
+            cases = {"without": replace(filtered, fault_distance=None)}
+            if self.faults_:
+                cases["with"] = filtered
+            for fault_term, layers in cases.items():
+                members, _, _, maps = self._learn(layers, "ganomaly", found)
+                if members.law and not members.law.holds:
+                    fault_term = "with, but off"
+                rows.append({"domain": domain, "fault_term": fault_term} | maps[MAP].scores)
         return pd.DataFrame(rows)
 
     def band(self, ground: SurveyMask) -> Butterworth:
+        """The model's filter, in the unit of length of `ground`."""
         factor = ground.metre / self._fitted_metre
-        shortest, longest = (cut and cut * factor for cut in (self.low_pass, self.high_pass))
+        shortest = self.low_pass * factor if self.low_pass else None
+        longest = self.high_pass * factor if self.high_pass else None
         return Butterworth.for_spacing(ground.spacing, shortest, longest, self.order, ground.metre)
 
     @property
@@ -229,7 +294,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         # The filter refuses cut-offs that are the wrong way round.
         Butterworth(self.low_pass, self.high_pass)
 
-    def _terrain(
+    def _evidence_layers(
         self, survey: Survey, headers: Mapping[str, str], cell: float | None, reach: float | None
     ) -> EvidenceLayers:
         ground = SurveyMask.of(survey, cell, reach, MOST_CELLS)
@@ -240,12 +305,11 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 f"No pathfinder varies ({', '.join(self.pathfinders_)}), so none points anywhere."
             )
-        filtered = self.domain == "frequency" or (
-            not self.domain and (self.low_pass or self.high_pass)
-        )
+        has_cut_off = bool(self.low_pass or self.high_pass)
+        filtered = self.domain == "frequency" if self.domain else has_cut_off
         return replace(terrain, band=self.band(ground)) if filtered else terrain
 
-    def _check(self, terrain: EvidenceLayers, found: Indices) -> None:
+    def _check_inputs(self, terrain: EvidenceLayers, found: Indices) -> None:
         if self.method in TAUGHT and len(found) < FEWEST_OCCURRENCES:
             raise InputError(
                 f"--method {self.method} needs occurrences in {FEWEST_OCCURRENCES} cells of the "
@@ -257,88 +321,87 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
     def _learn(
         self, terrain: EvidenceLayers, method: MapMethod, found: Indices
     ) -> tuple[Members, Anomalies | None, ProspectivityMap, dict[str, Success]]:
-        networks: dict[FaultLaw | None, tuple[Anomalies, np.ndarray]] = {}
+        """Fit `method` to the occurrences in the cells `found`.
 
-        def trained(law: FaultLaw | None) -> tuple[Anomalies, np.ndarray]:
-            if law not in networks:
-                distance, seeds = (
-                    terrain.fault_distance,
-                    range(self.seed, self.seed + self.networks),
-                )
-                favour = None if law is None or distance is None else law.favour(distance)
-                anomalies = Anomalies.fit(self.network or Ganomaly(), terrain, seeds, favour)
-                networks[law] = anomalies, anomalies.scores(terrain)
-            return networks[law]
+        Returns its members, any networks, its map, and each map's success on unseen blocks.
+        """
 
-        def term(members: Members) -> FaultLaw | None:
-            """Folds that fit much the same α share their networks."""
-            law = members.law if method == "ganomaly" else None
-            return (
-                FaultLaw(law.width, law.rings, round(law.alpha, 1)) if law and law.holds else None
-            )
+        @cache
+        def train_networks(law: FaultLaw | None) -> tuple[Anomalies, np.ndarray]:
+            distance = terrain.fault_distance
+            favour = None if law is None or distance is None else law.favour(distance)
+            seeds = range(self.seed, self.seed + self.networks)
+            anomalies = Anomalies.fit(copy(self.network or Ganomaly()), terrain, seeds, favour)
+            return anomalies, anomalies.scores(terrain)
+
+        def fault_term(members: Members) -> FaultLaw | None:
+            """α is rounded, so that folds that fit much the same law share their networks."""
+            law = members.law
+            if method != "ganomaly" or not law or not law.holds:
+                return None
+            return FaultLaw(law.width, law.rings, round(law.alpha, 1))
 
         def evidence_for(members: Members) -> MapEvidence:
             if method != "ganomaly":
-                return shared
-            return self._evidence(terrain, trained(term(members))[1], False)
+                return shared_evidence
+            scores = train_networks(fault_term(members))[1]
+            return self._evidence(terrain, scores, with_features=False)
 
-        described = method in supervised.LEARNERS or (
-            method == "ensemble" and len(found) >= FEWEST_OCCURRENCES
-        )
-        shared = self._evidence(
+        enough_occurrences = len(found) >= FEWEST_OCCURRENCES
+        is_supervised = method in supervised.LEARNERS
+        anomaly_is_evidence = is_supervised or method == "ensemble"
+        shared_evidence = self._evidence(
             terrain,
-            trained(None)[1] if method in ("ensemble", *supervised.LEARNERS) else None,
-            described,
+            train_networks(None)[1] if anomaly_is_evidence else None,
+            with_features=is_supervised or (method == "ensemble" and enough_occurrences),
         )
-        ring = self.ring or RING * terrain.survey.metre
-        teacher = EnsembleFitter(
+        fitter = EnsembleFitter(
             method,
-            shared,
+            shared_evidence,
             self.blocks_,
-            ring,
+            self.ring or RING * terrain.survey.metre,
             self.rings,
             self.alpha,
             self.seed,
-            len(found) >= FEWEST_OCCURRENCES,
+            enough_occurrences,
         )
-        members = teacher.fit(found, np.ones(len(self.blocks_.block), bool))
-        anomalies, seeds = (
-            trained(term(members))
-            if method in ("ensemble", "ganomaly", *supervised.LEARNERS)
-            else (None, None)
-        )
-        mapped = self._mapped(members, evidence_for(members), seeds)
-        return (
-            members,
-            anomalies,
-            mapped,
-            scoring.held_out(teacher, found, evidence_for) if len(found) else {},
-        )
+        members = fitter.fit(found, np.ones(len(self.blocks_.block), bool))
+        anomalies, anomaly_scores = None, None
+        if anomaly_is_evidence or method == "ganomaly":
+            anomalies, anomaly_scores = train_networks(fault_term(members))
+        fitted_map = self._make_map(members, evidence_for(members), anomaly_scores)
+        success = scoring.held_out(fitter, found, evidence_for) if len(found) else {}
+        return members, anomalies, fitted_map, success
 
     def _evidence(
-        self, terrain: EvidenceLayers, seeds: np.ndarray | None, described: bool
+        self, terrain: EvidenceLayers, anomaly_scores: np.ndarray | None, with_features: bool
     ) -> MapEvidence:
-        anomaly = np.empty(0) if seeds is None else seeds.mean(axis=0)
-        given = terrain, anomaly, self.elements_, self.layers_, self.faults_
-        return MapEvidence(
-            terrain, anomaly, supervised.describe(*given) if described else np.empty((0, 0))
-        )
+        """`anomaly_scores` has a row for each network. The features are for supervised learners."""
+        anomaly = np.empty(0) if anomaly_scores is None else anomaly_scores.mean(axis=0)
+        features = np.empty((0, 0))
+        if with_features:
+            features = supervised.describe(
+                terrain, anomaly, self.elements_, self.layers_, self.faults_
+            )
+        return MapEvidence(terrain, anomaly, features)
 
-    def _mapped(
-        self, members: Members, evidence: MapEvidence, seeds: np.ndarray | None
+    def _make_map(
+        self, members: Members, evidence: MapEvidence, anomaly_scores: np.ndarray | None
     ) -> ProspectivityMap:
         maps = members.maps(evidence, slice(None))
-        parts = seeds if list(maps) == ["ganomaly"] and seeds is not None else maps.values()
-        spread = 100 * np.std([percentile(one) for one in parts], axis=0)
+        compared = list(maps.values())
+        if list(maps) == ["ganomaly"] and anomaly_scores is not None:
+            compared = list(anomaly_scores)
+        spread = 100 * np.std([percentile(scores) for scores in compared], axis=0)
         return ProspectivityMap(evidence.terrain, members.combined(maps), maps, spread)
 
 
-def _found(terrain: EvidenceLayers) -> Indices:
+def _cells_with_occurrences(terrain: EvidenceLayers) -> Indices:
     cells = scoring.occurrence_cells(terrain)
     return np.unique(cells[cells >= 0])
 
 
-def _checked(survey: object) -> Survey:
+def _checked_survey(survey: object) -> Survey:
     if not isinstance(survey, Survey):
         raise InputError("Give the survey as gossan.read_survey returns it. It takes frames too.")
     return survey

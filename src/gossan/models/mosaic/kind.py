@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.errors import RegistryError
-from gossan.models.kind import Evidence, State
+from gossan.models.kind import Evidence, ModelKind, State
 from gossan.models.mosaic.clustering import Centres
 from gossan.models.mosaic.model import DataMosaic, FittedScales
 from gossan.models.mosaic.pseudologs import PseudoLogs
@@ -16,13 +16,11 @@ from gossan.models.ranges import Ranges
 from gossan.spatial.holes.database import Holes
 from gossan.spatial.mosaic.imputation import LogNormal
 
-_PLAIN = ("fit_id_", "classes_", "variables_", "left_out_", "grade_domains_", "depth_unit_")
 
-
-class MosaicKind:
+class MosaicKind(ModelKind):
     name = "mosaic"
     takes = "holes"
-    model_type: type = DataMosaic
+    model_type = DataMosaic
     purpose = (
         "Finds boundaries down drill holes at every scale, and sorts the units between them into "
         "classes by their chemistry."
@@ -34,22 +32,23 @@ class MosaicKind:
     )
     carries = "the names of its fitted holes, and their classes and any logged rock by depth"
     without_data = "It predicts exactly as the whole model does."
+    stored_attributes = "variables_", "left_out_", "grade_domains_", "depth_unit_"
+    unstored_attribute = "mosaic_"
 
-    def dump(self, model: DataMosaic) -> State:
+    def dump_fitted(self, model: DataMosaic) -> State:
         if not isinstance(model.assigner_, Centres):
             raise RegistryError(
                 f"A mosaic with your own {type(model.estimator).__name__} cannot be registered: it "
                 "could only be stored as a pickle, and loading a pickle runs code. It still works "
                 "in Python."
             )
-        recipe, sticks = model.recipe_, asdict(model.yardsticks_)
-        by_signal = sticks.pop("strongest_by_signal")
-        facts = {name: getattr(model, name) for name in _PLAIN} | {
-            "parameters": model.get_params(),
+        recipe, scales = model.recipe_, asdict(model.scales_)
+        strongest_by_signal = scales.pop("strongest_by_signal")
+        facts = {
             "parts": recipe.parts,
             "others": recipe.others,
             "transform": recipe.transform,
-            "yardsticks": sticks,
+            "yardsticks": scales,
             "ranges": model.ranges_.limits,
             "class_variance": model.assigner_.variance,
         }
@@ -63,13 +62,12 @@ class MosaicKind:
             "class_centres": model.assigner_.centres,
             "profiles": model.profiles_.to_numpy(),
         }
-        return State(facts, arrays | ({} if by_signal is None else {"strongest": by_signal}))
+        if strongest_by_signal is not None:
+            arrays["strongest"] = strongest_by_signal
+        return State(facts, arrays)
 
-    def load(self, state: State) -> DataMosaic:
+    def load_fitted(self, model: DataMosaic, state: State) -> None:
         facts, arrays = state.facts, state.arrays
-        model = DataMosaic(**facts["parameters"])
-        for name in _PLAIN:
-            setattr(model, name, facts[name])
         model.recipe_ = SignalRecipe(
             tuple(facts["parts"]),
             tuple(facts["others"]),
@@ -79,18 +77,14 @@ class MosaicKind:
             arrays["centre"],
             arrays["spread"],
         )
-        model.yardsticks_ = FittedScales(
+        model.scales_ = FittedScales(
             strongest_by_signal=arrays.get("strongest"), **facts["yardsticks"]
         )
         model.ranges_, model.weights_ = Ranges(facts["ranges"]), arrays["weights"]
         model.assigner_ = Centres(arrays["class_centres"], facts["class_variance"])
-        model.codes_ = np.arange(len(model.classes_))
-        rocks = pd.Index(model.classes_, name="rock")
+        model.codes_ = np.arange(len(model.class_names_))
+        rocks = pd.Index(model.class_names_, name="rock")
         model.profiles_ = pd.DataFrame(arrays["profiles"], rocks, model.variables_)
-        return model
-
-    def carries_data(self, model: DataMosaic, fitted: Evidence) -> bool:
-        return True
 
     def dump_without_data(
         self, model: DataMosaic, fitted: Evidence
@@ -106,11 +100,10 @@ class MosaicKind:
     def examine(self, model: DataMosaic, data: Holes, fitted: Evidence) -> Evidence:
         return PseudoLogs.applying(model, data, fitted=fitted).evidence()
 
-    def own_evidence(self, model: DataMosaic, data: Holes | None) -> Evidence:
-        if not hasattr(model, "mosaic_"):
-            raise RegistryError("To copy a stored model to another store, export and import it.")
-        own = Evidence(model.mosaic_.labelled, depth_unit=model.depth_unit_)
-        given = own if data is None else PseudoLogs.applying(model, data).evidence()
-        if not given.labelled.equals(own.labelled):
+    def evidence_from_fit(self, model: DataMosaic, data: Holes | None) -> Evidence:
+        if data is None:
+            return Evidence(model.mosaic_.labelled, depth_unit=model.depth_unit_)
+        evidence = PseudoLogs.applying(model, data).evidence()
+        if not evidence.labelled.equals(model.mosaic_.labelled):
             raise RegistryError("These are not the holes that the model was fitted to.")
-        return given
+        return evidence

@@ -17,8 +17,8 @@ from gossan.columns.assays import find_variable
 from gossan.columns.cells import labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import SettingsError
-from gossan.models.mosaic import class_names
-from gossan.models.mosaic import clustering as classing
+from gossan.models.labels import GivenLabels, labels_of
+from gossan.models.mosaic import class_names, clustering
 from gossan.models.mosaic.signals import Setting, SignalRecipe, Signals, fewest_assays, plan
 from gossan.models.ranges import Ranges
 from gossan.models.samples import OrderedSamples, in_hole_order, matched_columns
@@ -76,27 +76,44 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         them from the wavelet transform's zero paths, with the greatest coefficient as strength;
         "witkin" takes the greatest scale as strength instead.
     min_scale
-        In units of depth: the smallest wavelet scale, or for "refined" the thinnest unit.
+        In the holes' depth unit: the smallest wavelet scale, or for "refined" the thinnest unit.
     weights
         How much each variable counts towards boundaries, by name. The default is 1.
     max_below_detection
         Variables with a greater share of results below detection are left out.
     estimator
         Any scikit-learn clusterer or classifier, in place of k-means.
+    seed
+        For k-means.
 
     Attributes
     ----------
     mosaic_, boundaries_
         The fitted holes' domains, and their boundaries.
     classes_, profiles_
-        The class names, and each class's median of each variable.
+        The classes, and each class's median of each variable.
     variables_, left_out_
         The headers used, and why each other was not.
     ranges_
         The lowest and highest value of each variable.
     grade_domains_
         Whether the variables are all ore metals, so that the classes are grades and not rocks.
+
+    Examples
+    --------
+    Ten metres of felsic rock lie above ten of mafic rock.
+
+    >>> import gossan
+    >>> import pandas as pd
+    >>> samples = pd.DataFrame({"hole": "DH1", "from": range(20), "to": range(1, 21)})
+    >>> samples["Si_pct"] = [33, 32] * 5 + [22, 23] * 5
+    >>> samples["Mg_pct"] = [1.0, 1.1] * 5 + [8.0, 7.9] * 5
+    >>> mosaic = gossan.DataMosaic(classes=2).fit(samples)
+    >>> mosaic.pseudologs(0.5)[["from", "to"]].to_numpy().tolist()
+    [[0.0, 10.0], [10.0, 20.0]]
     """
+
+    given_labels_: GivenLabels | None = None
 
     def __init__(
         self,
@@ -125,6 +142,12 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         self.estimator = estimator
         self.seed = seed
 
+    @property
+    def classes_(self) -> list[Any]:
+        if self.given_labels_ is None:
+            return self.class_names_
+        return list(self.given_labels_.restore(pd.Series(self.class_names_)).tolist())
+
     def fit(self, samples: pd.DataFrame, y: str | ArrayLike | None = None) -> Self:
         """Fit to a frame of hole, from, to and variables.
 
@@ -136,12 +159,16 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             with step("Preparing signals"):
                 ordered, signals = self._fit_signals(samples)
             with step("Finding boundaries"):
-                self.yardsticks_ = FittedScales()
-                leaves, features, assayed = self._leaves(ordered, signals)
+                self.scales_ = FittedScales()
+                units, features, assayed = self._finest_units(ordered, signals)
             with step("Classifying domains"):
-                logged = None if y is None else self._leaf_labels(samples, y, ordered, leaves)
-                self._fit_classes(leaves, features, assayed, signals, logged)
-            self.mosaic_ = self._mosaic(ordered.stretches, leaves, features, assayed)
+                logged = None if y is None else labels_of(samples, y)
+                unit_labels = None if logged is None else _unit_labels(logged, ordered, units)
+                self._fit_classes(units, features, assayed, signals, unit_labels)
+                self.given_labels_ = None
+                if logged is not None and self._learns_labels:
+                    self.given_labels_ = GivenLabels.of(self.class_names_, logged, {})
+            self.mosaic_ = self._build_mosaic(ordered.stretches, units, features, assayed)
         self.boundaries_ = self.mosaic_.boundaries
         self.fit_id_ = uuid.uuid4().hex
         return self
@@ -150,7 +177,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         """The mosaic of new holes, with the fitted classes and the same meaning of scale."""
         with _THREADS.limit(limits=1):
             ordered, signals = self.signals(samples)
-            return self._mosaic(ordered.stretches, *self._leaves(ordered, signals))
+            return self._build_mosaic(ordered.stretches, *self._finest_units(ordered, signals))
 
     def pseudologs(self, scale: float = 0.1, samples: pd.DataFrame | None = None) -> pd.DataFrame:
         """The logs at `scale` (0 to 1) of the fitted holes, or of new `samples`."""
@@ -159,10 +186,12 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             raise SettingsError("A stored mosaic has no holes of its own: pass samples.")
         return (self.mosaic_ if samples is None else self.apply(samples)).pseudologs(scale)
 
-    def predict(self, samples: pd.DataFrame, scale: float = 0.0) -> NDArray[np.object_]:
+    def predict(self, samples: pd.DataFrame, scale: float = 0.0) -> NDArray[Any]:
         """Each row's class at `scale`; None for a row outside the sampled ground."""
         logs = self.pseudologs(scale, samples)
         rocks = Overlay.of(in_hole_order(samples).rows, logs).dominant(logs["rock_1"])
+        if self.given_labels_ is not None:
+            return self.given_labels_.restore(pd.Series(rocks))
         return np.asarray(rocks.to_numpy(object, na_value=None))
 
     def signals(self, samples: pd.DataFrame) -> tuple[OrderedSamples, Signals]:
@@ -171,6 +200,10 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         columns = matched_columns(samples, self.ranges_)
         ordered = in_hole_order(samples).assayed_in(columns, fewest_assays(self.recipe_.transform))
         return ordered, self.recipe_.apply(ordered.take(columns))
+
+    @property
+    def _learns_labels(self) -> bool:
+        return self.estimator is not None and is_classifier(self.estimator)
 
     def _check_settings(self) -> None:
         one_of(get_args(MosaicMethod)).check(method=self.method)
@@ -199,94 +232,94 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         ordered = ordered.assayed_in(columns, fewest_assays(transform))
         self.recipe_, signals = SignalRecipe.fit(ordered.take(columns), parts, transform)
         self.variables_, self.depth_unit_ = list(self.recipe_.variables), ordered.depth_unit
-        self.ranges_ = Ranges.of(ordered.take({h: columns[h] for h in self.variables_}))
-        self.left_out_ = {h: why for h, why in choice.left_out.items() if h not in columns}
+        self.ranges_ = Ranges.of(
+            ordered.take({header: columns[header] for header in self.variables_})
+        )
+        self.left_out_ = {
+            header: why for header, why in choice.left_out.items() if header not in columns
+        }
         self.missed_ = [header for header in choice.missed if header not in columns]
-        self.weights_ = np.ones(len(self.recipe_.sources))
-        for name, weight in (self.weights or {}).items():
-            if self.recipe_.transform == "ilr":
-                raise SettingsError("Weights cannot go with ilr, whose coordinates mix variables.")
-            sources = self.recipe_.sources
-            self.weights_[sources.index(find_variable(name, sources))] = weight
+        self.weights_ = self._signal_weights()
         return ordered, signals
 
-    def _boundaries(self, ordered: OrderedSamples, curves: Floats) -> Boundaries:
+    def _signal_weights(self) -> Floats:
+        sources = self.recipe_.sources
+        if self.weights and self.recipe_.transform == "ilr":
+            raise SettingsError("Weights cannot go with ilr, whose coordinates mix variables.")
+        weights = np.ones(len(sources))
+        for name, weight in (self.weights or {}).items():
+            weights[sources.index(find_variable(name, sources))] = weight
+        return weights
+
+    def _find_boundaries(self, ordered: OrderedSamples, curves: Floats) -> Boundaries:
         """Boundaries with strengths from 0 to 1, measured against the fitted holes' strongest."""
-        sticks, stretches = self.yardsticks_, ordered.stretches
+        scales, stretches = self.scales_, ordered.stretches
         curves = stretches.bridge(curves)
-        # The fitted holes' depth units in one of these holes'.
-        stretch = 1.0
+        # How many of the fitted holes' depth units make one of these holes'.
+        depth_factor = 1.0
         if ordered.depth_unit and self.depth_unit_:
-            stretch = METRES_PER_UNIT[ordered.depth_unit] / METRES_PER_UNIT[self.depth_unit_]
-        min_scale = self.min_scale and self.min_scale / stretch
+            depth_factor = METRES_PER_UNIT[ordered.depth_unit] / METRES_PER_UNIT[self.depth_unit_]
+        min_scale = None if self.min_scale is None else self.min_scale / depth_factor
         if self.method == "refined":
             curves *= self.weights_
-            if sticks.noise is None:
-                sticks.noise = merging.sample_noise(stretches, curves)
-            found = merging.merged_boundaries(stretches, curves, sticks.noise, min_scale)
+            if scales.noise is None:
+                scales.noise = merging.sample_noise(stretches, curves)
+            found = merging.merged_boundaries(stretches, curves, scales.noise, min_scale)
         else:
             paths = wavelets.zero_paths(stretches, curves, min_scale)
             strength = paths["coefficient" if self.method == "paper" else "scale"].to_numpy()
-            if sticks.strongest_by_signal is None:
-                sticks.strongest_by_signal = np.zeros(curves.shape[1])
-                np.maximum.at(sticks.strongest_by_signal, paths["signal"], strength)
-            unit = np.where(sticks.strongest_by_signal > 0, sticks.strongest_by_signal, np.inf)
-            strength = strength * (self.weights_ / unit)[paths["signal"]]
+            if scales.strongest_by_signal is None:
+                scales.strongest_by_signal = np.zeros(curves.shape[1])
+                np.maximum.at(scales.strongest_by_signal, paths["signal"], strength)
+            strongest = np.where(scales.strongest_by_signal > 0, scales.strongest_by_signal, np.inf)
+            strength = strength * (self.weights_ / strongest)[paths["signal"]]
             found = wavelets.combine(stretches, paths, strength, curves.shape[1])
-        if sticks.strongest is None:
-            sticks.strongest = float(found.strength.max()) if len(found.strength) else 1.0
-        gain = stretch if self.method == "witkin" else np.sqrt(stretch)
-        return replace(found, strength=np.minimum(found.strength * gain / sticks.strongest, 1))
+        if scales.strongest is None:
+            scales.strongest = float(found.strength.max()) if len(found.strength) else 1.0
+        gain = depth_factor if self.method == "witkin" else np.sqrt(depth_factor)
+        return replace(found, strength=np.minimum(found.strength * gain / scales.strongest, 1))
 
-    def _leaves(
+    def _finest_units(
         self, ordered: OrderedSamples, signals: Signals
     ) -> tuple[FinestUnits, Floats, NDArray[np.bool_]]:
-        """The leaves, the features that stand for each, and which of those rest on assays."""
-        boundaries = self._boundaries(ordered, signals.curves)
-        leaves = FinestUnits.between(ordered.stretches, boundaries)
-        pure = np.where(signals.assayed & ~boundaries.mixed[:, None], signals.features, np.nan)
-        features = leaves.medians(pure)
+        """The finest units, their features, and which features are assayed and not imputed."""
+        boundaries = self._find_boundaries(ordered, signals.curves)
+        units = FinestUnits.between(ordered.stretches, boundaries)
+        unmixed = np.where(signals.assayed & ~boundaries.mixed[:, None], signals.features, np.nan)
+        features = units.medians(unmixed)
         assayed = ~np.isnan(features)
         if not assayed.all():
-            features = np.where(assayed, features, leaves.medians(signals.features))
-        variability = leaves.variability(signals.features)
-        if self.yardsticks_.variability is None:
-            self.yardsticks_.variability = float(np.percentile(variability, VARIABLE_PERCENTILE))
-        variable = variability > self.yardsticks_.variability + 1e-9
-        return leaves, leaves.with_extremes(features, pure, variable), assayed
-
-    @staticmethod
-    def _leaf_labels(
-        samples: pd.DataFrame, y: str | ArrayLike, ordered: OrderedSamples, leaves: FinestUnits
-    ) -> pd.Series:
-        logged = labels(samples[y] if isinstance(y, str) else pd.Series(y)).iloc[ordered.order]
-        frame = _leaf_frame(ordered.stretches, leaves)
-        return pd.Series(Overlay.of(frame, ordered.rows.iloc[ordered.order]).dominant(logged))
+            features = np.where(assayed, features, units.medians(signals.features))
+        variability = units.variability(signals.features)
+        if self.scales_.variability is None:
+            self.scales_.variability = float(np.percentile(variability, VARIABLE_PERCENTILE))
+        is_variable = variability > self.scales_.variability + 1e-9
+        return units, units.with_extremes(features, unmixed, is_variable), assayed
 
     def _fit_classes(
         self,
-        leaves: FinestUnits,
+        units: FinestUnits,
         features: Floats,
         assayed: NDArray[np.bool_],
         signals: Signals,
         logged: pd.Series | None,
     ) -> None:
         """Fit, order and name the classes. `codes_` is what the assigner calls each of them."""
-        self.assigner_: classing.Centres | classing.Estimated
+        self.assigner_: clustering.Centres | clustering.Estimated
         if self.estimator is None:
-            usual = classing.USUAL_GRADES if self.grade_domains_ else classing.USUAL_CLASSES
-            thickness = leaves.bottom - leaves.top
-            self.assigner_ = classing.Centres.fit(
+            usual = clustering.USUAL_GRADES if self.grade_domains_ else clustering.USUAL_CLASSES
+            thickness = units.bottom - units.top
+            self.assigner_ = clustering.Centres.fit(
                 features, thickness, self.classes, usual, self.seed
             )
         else:
-            self.assigner_ = classing.Estimated.fit(self.estimator, features, logged)
+            self.assigner_ = clustering.Estimated.fit(self.estimator, features, logged)
         found = self.assigner_.assign(features, assayed)
 
-        leaf, place = runs_of(leaves.stop - leaves.first)
-        values = pd.DataFrame(signals.values[leaves.first[leaf] + place], columns=self.variables_)
-        profiles = values.groupby(found[leaf]).median()
-        if self.estimator is not None and is_classifier(self.estimator):
+        unit, offset = runs_of(units.stop - units.first)
+        values = pd.DataFrame(signals.values[units.first[unit] + offset], columns=self.variables_)
+        profiles = values.groupby(found[unit]).median()
+        if self._learns_labels:
             self.grade_domains_ = False
             names = list(self.assigner_.labels)  # type: ignore[union-attr]
             profiles = profiles.reindex(range(len(names)))
@@ -294,45 +327,56 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             profiles = profiles.sort_values(self.variables_)
             names = class_names.by_grade(profiles)
         else:
-            lengths = pd.Series(leaves.bottom - leaves.top).groupby(found).sum()
+            lengths = pd.Series(units.bottom - units.top).groupby(found).sum()
             profiles = profiles.loc[lengths.sort_values(ascending=False, kind="stable").index]
             names = class_names.by_chemistry(profiles, self.recipe_.parts)
-        self.codes_, self.classes_ = profiles.index.to_numpy(), names
+        self.codes_, self.class_names_ = profiles.index.to_numpy(), names
         self.profiles_ = profiles.set_axis(pd.Index(names, name="rock"))
-        if isinstance(self.assigner_, classing.Centres):
-            # A centre that won no leaf has no name, and must not win one later.
+        if isinstance(self.assigner_, clustering.Centres):
+            # A centre that is nearest to no unit has no name, so later units must not join it.
             self.assigner_ = replace(self.assigner_, centres=self.assigner_.centres[self.codes_])
             self.codes_ = np.arange(len(names))
 
-    def _mosaic(
+    def _build_mosaic(
         self,
         stretches: SampledRuns,
-        leaves: FinestUnits,
+        units: FinestUnits,
         features: Floats,
         assayed: NDArray[np.bool_],
     ) -> Mosaic:
         rock = pd.Index(self.codes_).get_indexer(self.assigner_.assign(features, assayed))
-        classes = (*self.classes_, *["other"] * bool((rock < 0).any()))
-        if isinstance(self.assigner_, classing.Centres):
+        classes = tuple(self.class_names_)
+        if (rock < 0).any():
+            classes += ("other",)
+        if isinstance(self.assigner_, clustering.Centres):
             membership = self.assigner_.membership(features, assayed)
         else:
             membership = np.eye(len(classes))[rock]
-        frame = _leaf_frame(stretches, leaves)
+        frame = _unit_intervals(stretches, units)
         frame = frame.assign(rock=pd.array(classes, "str").take(rock % len(classes)))
-        frame["strength"] = leaves.strength
-        inner = np.isfinite(leaves.strength)
-        leading = np.abs(leaves.change[inner]).argmax(axis=1)
+        frame["strength"] = units.strength
+        # The top of a sampled run has infinite strength, and is no boundary between rocks.
+        inner = np.isfinite(units.strength)
+        leading = np.abs(units.change[inner]).argmax(axis=1)
         boundaries = frame.loc[inner, ["hole", "from", "strength"]].rename(
             columns={"from": "depth"}
         )
         boundaries["signal"] = pd.array(self.recipe_.names, "str").take(leading)
-        boundaries["polarity"] = np.where(leaves.change[inner, leading] > 0, 1, -1)
+        boundaries["polarity"] = np.where(units.change[inner, leading] > 0, 1, -1)
         return Mosaic(
             frame, boundaries.reset_index(drop=True), classes, membership, stretches.bridged
         )
 
 
-def _leaf_frame(stretches: SampledRuns, leaves: FinestUnits) -> pd.DataFrame:
+def _unit_intervals(stretches: SampledRuns, units: FinestUnits) -> pd.DataFrame:
     return pd.DataFrame(
-        {"hole": stretches.names[leaves.hole], "from": leaves.top, "to": leaves.bottom}
+        {"hole": stretches.names[units.hole], "from": units.top, "to": units.bottom}
     )
+
+
+def _unit_labels(logged: pd.Series, ordered: OrderedSamples, units: FinestUnits) -> pd.Series:
+    """The label that covers most of each unit."""
+    overlay = Overlay.of(
+        _unit_intervals(ordered.stretches, units), ordered.rows.iloc[ordered.order]
+    )
+    return pd.Series(overlay.dominant(labels(logged).iloc[ordered.order]))

@@ -33,15 +33,11 @@ def samples_of(holes: Holes, length: float | None) -> pd.DataFrame:
 
 
 def unassayed_ground(holes: Holes, samples: pd.DataFrame) -> pd.DataFrame:
-    """hole, from, to, x, y, z of the drilling that lies outside `samples`, in pieces of their
-    size."""
+    """hole, from, to, x, y, z of the drilling outside `samples`, in pieces of two samples."""
     length = float((samples["to"] - samples["from"]).median())
     pieces = cut_up(whole_holes(holes), 2 * length)
-    return (
-        holes.located(pieces[Overlay.of(pieces, samples).longest() < 0])
-        .dropna()
-        .reset_index(drop=True)
-    )
+    outside = Overlay.of(pieces, samples).longest() < 0
+    return holes.located(pieces[outside]).dropna().reset_index(drop=True)
 
 
 def with_unassayed(holes: Holes, samples: pd.DataFrame, target: str) -> pd.DataFrame:
@@ -49,17 +45,19 @@ def with_unassayed(holes: Holes, samples: pd.DataFrame, target: str) -> pd.DataF
     assayed = samples.dropna(subset=value_columns(samples), how="all")
     if assayed.empty:
         return samples
-    bare, log = unassayed_ground(holes, assayed), holes.labelled(target)
-    bare[target] = Overlay.of(bare, log).dominant(log[target])
-    both = pd.concat([assayed, bare.dropna()], ignore_index=True)
+    unassayed, log = unassayed_ground(holes, assayed), holes.labelled(target)
+    unassayed[target] = Overlay.of(unassayed, log).dominant(log[target])
+    both = pd.concat([assayed, unassayed.dropna()], ignore_index=True)
     both.attrs = samples.attrs
     return both
 
 
 @dataclass(frozen=True)
 class ClassifiedHoles:
-    """The `samples` that have a prediction, their `probabilities`, and whether their position was
-    used."""
+    """The `samples` that have a prediction, and their `probabilities` of the model's class names.
+
+    `near` is true where a sample was close enough to the logged holes for its position to be used.
+    """
 
     model: RockClassifier
     holes: Holes
@@ -72,15 +70,14 @@ class ClassifiedHoles:
         length = model.composite_length(holes.depth_unit, holes.depth_scale)
         samples = samples_of(holes.on_support_of(model.variables_), length)
         probabilities, near = model.classify(samples)
-        done = ~np.isnan(probabilities[:, 0])
-        return cls(
-            model, holes, samples[done].reset_index(drop=True), probabilities[done], near[done]
-        )
+        predicted = ~np.isnan(probabilities[:, 0])
+        samples = samples[predicted].reset_index(drop=True)
+        return cls(model, holes, samples, probabilities[predicted], near[predicted])
 
     @property
     def labelled(self) -> pd.DataFrame:
         """hole, from, to, prediction, confidence."""
-        rocks = likeliest(self.probabilities, self.model.classes_)
+        rocks = likeliest(self.probabilities, self.model.class_names_)
         return self.samples[INTERVAL].assign(
             prediction=rocks, confidence=self.probabilities.max(axis=1)
         )
@@ -94,39 +91,43 @@ class ClassifiedHoles:
 
     def predictions(self) -> pd.DataFrame:
         """A row for each row of the assay table, blank where the ground has no assay."""
-        model = self.model
-        given = self.labelled, self.probabilities, model.classes_, self.samples, model.ranges_
-        return prediction_table(self.holes.listed, *given)
+        return prediction_table(
+            self.holes.listed,
+            self.labelled,
+            self.probabilities,
+            self.model.class_names_,
+            self.samples,
+            self.model.ranges_,
+        )
 
     def evidence(self) -> Evidence:
         """Scores against the log, with the commonest rock in training as the baseline."""
         labelled, unit = self.labelled, self.holes.depth_unit
         table = labelled.assign(group=labelled["hole"], fold=1, truth=self.truth, weight=1.0)
-        table = table.dropna(subset="truth").assign(baseline=self.model.classes_[0])
+        table = table.dropna(subset="truth").assign(baseline=self.model.class_names_[0])
         if table.empty:
             return Evidence(labelled, depth_unit=unit)
         return Evidence(labelled, table, held_out_scores(table), unit)
 
     def onto(self, mosaic: DataMosaic, samples: pd.DataFrame) -> DataMosaic:
         """A copy of a mosaic of `samples`, each of whose finest domains is its likeliest rock."""
-        leaves, classes = mosaic.mosaic_.leaves, self.model.classes_
+        leaves, classes = mosaic.mosaic_.leaves, self.model.class_names_
         overlay = Overlay.of(leaves, self.samples)
         probabilities = np.column_stack(
             [overlay.mean(column)[0] for column in self.probabilities.T]
         )
-        if (blank := np.isnan(probabilities[:, 0])).all():
+        blank = np.isnan(probabilities[:, 0])
+        if blank.all():
             raise InputError("No domain has any of the model's variables.")
         if blank.any():
-            classes, probabilities = (
-                [*classes, UNCLASSIFIED],
-                np.column_stack([np.nan_to_num(probabilities), blank]),
-            )
+            classes = [*classes, UNCLASSIFIED]
+            probabilities = np.column_stack([np.nan_to_num(probabilities), blank])
         leaves = leaves.assign(rock=likeliest(probabilities, classes))
-        named = copy(mosaic)
-        named.classes_, named.grade_domains_ = classes, False
-        named.mosaic_ = replace(
+        relabelled = copy(mosaic)
+        relabelled.class_names_, relabelled.grade_domains_ = classes, False
+        relabelled.mosaic_ = replace(
             mosaic.mosaic_, leaves=leaves, classes=tuple(classes), membership=probabilities
         )
         rock = pd.Series(Overlay.of(samples, leaves).dominant(leaves["rock"]), name="rock")
-        named.profiles_ = samples[mosaic.variables_].groupby(rock).median().reindex(classes)
-        return named
+        relabelled.profiles_ = samples[mosaic.variables_].groupby(rock).median().reindex(classes)
+        return relabelled

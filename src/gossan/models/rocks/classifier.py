@@ -3,13 +3,12 @@
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import KDTree
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from gossan import parallel
@@ -17,7 +16,8 @@ from gossan.arrays import XYZ, Floats, Indices
 from gossan.columns.cells import labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError, SettingsError
-from gossan.models.labels import as_classes, check_classes
+from gossan.models.classifier import Classifier
+from gossan.models.labels import GivenLabels, as_classes, check_classes, labels_of
 from gossan.models.learners.table import LEARNERS
 from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
@@ -38,16 +38,17 @@ REACH = 5
 """In spacings between holes. Further from every logged hole, position is no guide."""
 
 SAME_HOLE = 0.1
-"""In the same unit: how far a hole may move on being surveyed again."""
+"""In spacings between holes: how far a hole may move on being surveyed again."""
 
 LENGTH_TOLERANCE = 0.25
 """How far, as a share, the usual length of samples may be from that of the model's composites."""
 
 
-class RockClassifier(BaseEstimator):  # type: ignore[misc]
+class RockClassifier(Classifier):
     """Learn logged rock types from assays, their kriged proxies, and the holes nearby.
 
-    Fitting scores the model on unseen holes too. It takes what `read_holes(...).desurvey()` gives.
+    It takes a frame of hole, from, to, x, y, z and assays, as `read_holes(...).desurvey()` gives.
+    Without x, y and z it uses each hole's assays alone. Fitting also scores it on unseen holes.
 
     Parameters
     ----------
@@ -55,27 +56,48 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         Headers or elements. By default, every column of measurements, however sparse.
     merge
         Codes, and the classes that they count as. A code merged into "" is no label.
+    learner
+        "lightgbm", "xgboost", "forest", "mlp", "svm", "knn", "logistic", "adaboost" or "bayes".
     variograms, top_cuts
         As for `KrigedProxies`.
     length
-        The length to which holes are composited when the model is applied to them by name.
-        `predict` then takes only samples of about that length.
+        In the holes' depth unit: the length of the composites that the model is for.
+        `Registry.predict` composites new holes to it, and `predict` refuses other lengths.
+    folds
+        How many folds of whole holes the model is scored on.
+    seed
+        For the folds and the learner.
 
     Attributes
     ----------
     classes_
-        The rocks, the commonest first.
+        The labels as they were given, in the order of the columns of `predict_proba`.
+    class_names_
+        The classes as text, the commonest first.
+    metrics_, held_out_
+        The scores on unseen holes, beside a plain forest's, and the predictions behind them.
     validation_
-        Its `held_out` predictions, `metrics`, and `permutation` and `gini` importances.
+        Its `permutation` and `gini` are the variables' importances.
     variables_, left_out_
         The headers used, and why each other was not.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> samples = gossan.read_holes(gossan.layered_intrusion(4).tables).desurvey()
+    >>> model = gossan.RockClassifier(["Al", "Mg", "Cr"], learner="logistic", folds=2)
+    >>> model = model.fit(samples, "lithology")
+    >>> model.metrics_["accuracy"] > 0.7
+    True
+    >>> model.predict(samples).shape == (len(samples),)
+    True
     """
 
     def __init__(
         self,
         variables: Sequence[str] | None = None,
         *,
-        merge: Mapping[str, str] | None = None,
+        merge: Mapping[Any, Any] | None = None,
         learner: str = "lightgbm",
         variograms: Mapping[str, Variogram] | None = None,
         top_cuts: Mapping[str, float | None] | None = None,
@@ -97,28 +119,29 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
 
         Rows with a label and no assay tell of the rock nearby, and are not scored.
         """
-        trainer = self._prepare(samples, y)
+        self._check_settings()
+        ordered, logged = in_hole_order(samples), labels_of(samples, y)
+        self.target_ = y if isinstance(y, str) else None
+        trainer = self._make_trainer(samples, ordered, labels(logged))
+        self.class_names_ = list(trainer.rock.value_counts().index)
+        self.given_labels_ = GivenLabels.of(self.class_names_, logged, self.merge or {})
+
         known, labelled = trainer.known, np.flatnonzero(trainer.rock.notna())
-        self.classes_: list[str] = list(trainer.rock.value_counts().index)
         roles: list[Role] = ["placed", "down-hole", "blocks"] if self.spacing_ else ["down-hole"]
-        validation = scoring.validate(trainer, roles, self.classes_, self.folds)
-        fitted = dict(
-            zip(
-                roles,
-                parallel.map_cluster("Training", lambda role: trainer.fit(role, labelled), roles),
-                strict=True,
-            )
-        )
-        self.trees_: dict[Role, Trained] = {role: one.trees for role, one in fitted.items()}
-        self.logged_ = known.samples.assign(rock=trainer.rock).iloc[
-            trainer.serves("blocks", labelled)
-        ]
+        validation = scoring.validate(trainer, roles, self.class_names_, self.folds)
+        fits = parallel.map_cluster("Training", lambda role: trainer.fit(role, labelled), roles)
+        self.trees_: dict[Role, Trained] = {
+            role: fitted.trees for role, fitted in zip(roles, fits, strict=True)
+        }
+        rows_with_position = trainer.serves("blocks", labelled)
+        self.logged_ = known.samples.assign(rock=trainer.rock).iloc[rows_with_position]
         self.logged_logs_ = known.logs.loc[self.logged_.index]
 
         rows = trainer.serves(roles[0], labelled)
-        seen = known.features(roles[0], rows, fitted[roles[0]].nearby)
-        gini = scoring.gini_importance(seen, trainer.rock.iloc[rows], self.seed)
+        training_features = known.features(roles[0], rows, fits[0].nearby)
+        gini = scoring.gini_importance(training_features, trainer.rock.iloc[rows], self.seed)
         self.validation_ = replace(validation, gini=gini)
+        self.held_out_, self.metrics_ = validation.held_out, validation.metrics
         self._labelled = known.take(trainer.serves("down-hole", labelled))
         self.fit_id_ = uuid.uuid4().hex
         return self
@@ -127,31 +150,18 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         """The scores of the paper's models M1 to M6, with three learners, on this fit's folds."""
         if not hasattr(self, "_labelled"):
             raise SettingsError("Fit the model first: a stored one has no folds to compare on.")
-        return six_models(self._labelled, self.validation_.held_out, self.seed)
-
-    def predict(self, samples: pd.DataFrame) -> NDArray[np.object_]:
-        """Each row's likeliest rock; None for a row with none of the variables."""
-        rocks = scoring.likeliest(self.predict_proba(samples), self.classes_)
-        return np.asarray(rocks.to_numpy(object, na_value=None))
-
-    def predict_proba(self, samples: pd.DataFrame) -> Floats:
-        """A row per sample and a column for each of `classes_`; NaN where there is no assay."""
-        self._refuse_other_lengths(samples)
-        return self.classify(samples)[0]
+        return six_models(self._labelled, self.held_out_, self.seed)
 
     def classify(self, samples: pd.DataFrame) -> tuple[Floats, NDArray[np.bool_]]:
-        """The probabilities, and whether each row was near enough for its position to be used."""
-        order, known = self._known(samples)
-        probabilities, near = self._chances(known)
-        everywhere = (
-            np.full((len(samples), len(self.classes_)), np.nan),
-            np.zeros(len(samples), bool),
-        )
-        everywhere[0][order], everywhere[1][order] = probabilities, near
-        return everywhere
+        """The probabilities of `class_names_`, and whether each row's position was used."""
+        order, known = self._assayed_features(samples)
+        probabilities = np.full((len(samples), len(self.class_names_)), np.nan)
+        near = np.zeros(len(samples), bool)
+        probabilities[order], near[order] = self._classify_features(known)
+        return probabilities, near
 
     def between_holes(self, samples: pd.DataFrame) -> Callable[[Floats], Floats]:
-        """A function from places where nothing was sampled to their probabilities.
+        """A function from places where nothing was sampled to probabilities of `class_names_`.
 
         It draws on the logged holes, and on the predicted rock of any others in `samples`.
         """
@@ -161,16 +171,16 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
                 "The model was trained without coordinates, or exported without its data, so it "
                 "cannot make blocks."
             )
-        known = self._known(samples)[1]
-        probabilities, near = self._chances(known)
+        known = self._assayed_features(samples)[1]
+        probabilities, near = self._classify_features(known)
         if not near.any():
             raise InputError(
                 "None of these holes is near those that the model was trained on, so it cannot "
                 "make blocks for them. Are they in the same coordinates?"
             )
         new = near & ~known.samples["hole"].isin(self.logged_["hole"].unique()).to_numpy()
-        logged = self._nearby()
-        shares = pd.DataFrame(probabilities[new], columns=self.classes_)[logged.rock.columns]
+        logged = self._logged_neighbours()
+        shares = pd.DataFrame(probabilities[new], columns=self.class_names_)[logged.rock.columns]
         nearby = NeighbourFeatures(
             pd.concat([logged.samples, known.samples[new]]),
             pd.concat([logged.rock, shares]),
@@ -179,23 +189,35 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         )
         trees = self.trees_["blocks"]
         return lambda points: trees.probabilities(
-            nearby.of_places(points).to_numpy(), self.classes_
+            nearby.of_places(points).to_numpy(), self.class_names_
         )
 
     def namesakes(self, samples: pd.DataFrame) -> list[str]:
         """The holes of `samples` that have the name of a fitted hole, but lie elsewhere."""
         fitted = self.proxies_.samples_.groupby("hole")
         given = samples.reindex(columns=["hole", *XYZ]).dropna()
-        return [
-            name
-            for name, own in given[given["hole"].isin(list(fitted.groups))].groupby("hole")
-            if KDTree(fitted.get_group(name)[XYZ]).query(own[XYZ])[0].min()
-            > SAME_HOLE * self.spacing_
-        ]
+        moved = []
+        for name, hole in given[given["hole"].isin(list(fitted.groups))].groupby("hole"):
+            distances = KDTree(fitted.get_group(name)[XYZ]).query(hole[XYZ])[0]
+            if distances.min() > SAME_HOLE * self.spacing_:
+                moved.append(name)
+        return moved
 
     def composite_length(self, depth_unit: str | None, depth_scale: float) -> float | None:
         """`length`, in the depth unit of some new holes."""
-        return self.length and self.length / self._depth_factor(depth_unit, depth_scale)
+        if self.length is None:
+            return None
+        return self.length / self._depth_factor(depth_unit, depth_scale)
+
+    def _predict_names(self, X: pd.DataFrame) -> pd.Series:
+        return pd.Series(scoring.likeliest(self._predict_probabilities(X), self.class_names_))
+
+    def _predict_probabilities(self, X: pd.DataFrame) -> Floats:
+        self._refuse_other_lengths(X)
+        return self.classify(X)[0]
+
+    def _labels_of(self, X: pd.DataFrame, y: str | ArrayLike) -> pd.Series:
+        return labels_of(X, y)
 
     def _depth_factor(self, depth_unit: str | None, depth_scale: float) -> float:
         """How many of the fitted holes' depth units make one of some new holes'."""
@@ -219,20 +241,18 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
                 f"{usual:g} long. Give it holes.composite({wanted:g}), or use Registry.predict."
             )
 
-    def _prepare(self, samples: pd.DataFrame, y: str | ArrayLike) -> Trainer:
+    def _check_settings(self) -> None:
         if self.learner not in LEARNERS:
             raise SettingsError(f"'{self.learner}' is not one of {', '.join(LEARNERS)}.")
         if self.folds < 2:
             raise SettingsError("There must be at least two folds.")
         if self.length is not None and not self.length > 0:
             raise SettingsError(f"The length must be above zero, not {self.length}.")
-        ordered = in_hole_order(samples)
-        self.target_ = y if isinstance(y, str) else None
-        if self.target_ is not None and y not in samples:
-            raise InputError(f"The samples have no column called '{self.target_}'.")
-        logged = labels(samples[y] if self.target_ else pd.Series(y)).reset_index(drop=True)
-        if len(logged) != len(samples):
-            raise InputError(f"There are {len(samples):,} samples, but {len(logged):,} labels.")
+
+    def _make_trainer(
+        self, samples: pd.DataFrame, ordered: OrderedSamples, logged: pd.Series
+    ) -> Trainer:
+        """Choose the variables, fit the proxies, and work out every labelled row's features."""
         others = samples.drop(columns=self.target_ or []).reset_index(drop=True)
         named = self.variables.split(",") if isinstance(self.variables, str) else self.variables
         columns, self.left_out_ = usable_variables(others.assign(**ordered.rows), named, logged)
@@ -242,26 +262,31 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         check_classes(logged, scored, holes, self.merge or {}, self.folds)
 
         self.variables_, self.ranges_ = list(columns), Ranges.of(columns)
-        self.units_ = {n: samples.attrs.get(n) for n in ("crs", "length_unit", "depth_scale")}
-        self.depth_unit_, self.spacing_ = ordered.depth_unit, 0.0
-        table, places = self._table(samples)[1], self._places(samples, ordered)
+        self.units_ = {
+            name: samples.attrs.get(name) for name in ("crs", "length_unit", "depth_scale")
+        }
+        self.depth_unit_ = ordered.depth_unit
+        table, places = self._assayed_table(samples)[1], self._places(samples, ordered)
         self.floors_ = features.log_floors(table[self.variables_])
-        labelled = places[scored.notna()]
-        labelled = labelled.assign(
-            fold=folds_by_group(holes_and_twins(labelled), self.folds, self.seed)
-        )
-        if (placed := labelled.dropna(subset=XYZ))["fold"].nunique() > 1:
-            self.spacing_ = Spacing.of(placed[XYZ].to_numpy(), placed["hole"]).wide
+        self.spacing_ = self._hole_spacing(places[scored.notna()])
         self.proxies_ = KrigedProxies(self.variables_, self.variograms, self.top_cuts).fit(table)
 
-        bare = (rock.notna() & scored.isna() & places["x"].notna()).to_numpy()
-        extra = ordered.order[bare[ordered.order]]
-        known = self._described(table).with_bare(places.iloc[extra])
-        reduced = self._described(with_fewer(table, self.variables_, self.seed))
-        rock = rock.iloc[np.append(order, extra)].reset_index(drop=True)
-        return Trainer(known, reduced, rock, self.spacing_, self.learner, self.seed)
+        logged_only = (rock.notna() & scored.isna() & places["x"].notna()).to_numpy()
+        unassayed = ordered.order[logged_only[ordered.order]]
+        known = self._features(table).with_bare(places.iloc[unassayed])
+        with_fewer_assays = self._features(with_fewer(table, self.variables_, self.seed))
+        rock = rock.iloc[np.append(order, unassayed)].reset_index(drop=True)
+        return Trainer(known, with_fewer_assays, rock, self.spacing_, self.learner, self.seed)
 
-    def _table(self, samples: pd.DataFrame) -> tuple[Indices, pd.DataFrame]:
+    def _hole_spacing(self, labelled: pd.DataFrame) -> float:
+        """Zero, which turns position off, unless holes of at least two folds have coordinates."""
+        fold = folds_by_group(holes_and_twins(labelled), self.folds, self.seed)
+        placed = labelled.assign(fold=fold).dropna(subset=XYZ)
+        if placed["fold"].nunique() < 2:
+            return 0.0
+        return Spacing.of(placed[XYZ].to_numpy(), placed["hole"]).wide
+
+    def _assayed_table(self, samples: pd.DataFrame) -> tuple[Indices, pd.DataFrame]:
         """The assayed rows in hole order: their numbers, and their places and variables."""
         columns = matched_columns(samples, self.ranges_)
         ordered = in_hole_order(samples).assayed_in(columns)
@@ -273,8 +298,8 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         """hole, from, to, x, y, z and depth. A position on another grid is no position."""
         points = samples.reindex(columns=XYZ).to_numpy(float, copy=True)
         stated = [(self.units_[name], samples.attrs.get(name)) for name in ("crs", "length_unit")]
-        elsewhere = any(ours and theirs and ours != theirs for ours, theirs in stated)
-        points[~np.isfinite(points).all(axis=1) | elsewhere] = np.nan
+        on_another_grid = any(fitted and given and fitted != given for fitted, given in stated)
+        points[~np.isfinite(points).all(axis=1) | on_another_grid] = np.nan
         # Depth is searched beside x and y, so it must be in the unit of the coordinates.
         scale = self.units_["depth_scale"] or 1.0
         scale *= self._depth_factor(ordered.depth_unit, samples.attrs.get("depth_scale") or 1.0)
@@ -282,15 +307,15 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
         table["depth"] = scale * (table["from"] + table["to"]) / 2
         return table
 
-    def _known(self, samples: pd.DataFrame) -> tuple[Indices, SampleFeatures]:
+    def _assayed_features(self, samples: pd.DataFrame) -> tuple[Indices, SampleFeatures]:
         check_is_fitted(self)
-        order, table = self._table(samples)
+        order, table = self._assayed_table(samples)
         moved = table["hole"].isin(self.namesakes(table))
-        return order, self._described(
-            table.assign(hole=table["hole"].mask(moved, table["hole"] + "\n"))
-        )
+        # No real name ends in a line break, so a namesake is not taken for the fitted hole.
+        table = table.assign(hole=table["hole"].mask(moved, table["hole"] + "\n"))
+        return order, self._features(table)
 
-    def _described(self, table: pd.DataFrame) -> SampleFeatures:
+    def _features(self, table: pd.DataFrame) -> SampleFeatures:
         return SampleFeatures(
             table[[*INTERVAL, *XYZ, "depth"]],
             features.scaled(table[self.variables_], self.floors_),
@@ -298,24 +323,25 @@ class RockClassifier(BaseEstimator):  # type: ignore[misc]
             features.kriged(self.proxies_.transform(table), self.variables_),
         )
 
-    def _nearby(self) -> NeighbourFeatures:
+    def _logged_neighbours(self) -> NeighbourFeatures:
         return NeighbourFeatures(
             self.logged_, indicators(self.logged_["rock"]), self.logged_logs_, self.spacing_
         )
 
-    def _chances(self, known: SampleFeatures) -> tuple[Floats, NDArray[np.bool_]]:
+    def _classify_features(self, known: SampleFeatures) -> tuple[Floats, NDArray[np.bool_]]:
+        """The probabilities, and which rows were near enough to logged holes to use position."""
         near = known.placed & bool(self.spacing_)
         if near.any():
             nearest = NearestNeighbour().fit(self.logged_[XYZ], np.zeros(len(self.logged_)))
             found = nearest.predict(known.samples.loc[near, XYZ])
             near[near] = found["mean_distance"] <= REACH * self.spacing_
-        probabilities = np.empty((len(near), len(self.classes_)))
-        parts: dict[Role, np.ndarray] = {"placed": near, "down-hole": ~near}
-        for role, rows in parts.items():
+        probabilities = np.empty((len(near), len(self.class_names_)))
+        rows_by_role: dict[Role, np.ndarray] = {"placed": near, "down-hole": ~near}
+        for role, rows in rows_by_role.items():
             if rows.any():
-                nearby = self._nearby() if role == "placed" else None
-                seen = known.features(role, np.flatnonzero(rows), nearby)
+                nearby = self._logged_neighbours() if role == "placed" else None
+                inputs = known.features(role, np.flatnonzero(rows), nearby)
                 probabilities[rows] = self.trees_[role].probabilities(
-                    seen.to_numpy(), self.classes_
+                    inputs.to_numpy(), self.class_names_
                 )
         return probabilities, near

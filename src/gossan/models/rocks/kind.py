@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.errors import RegistryError
-from gossan.models.kind import Evidence, State, refuse_learner_made_of_samples
+from gossan.models.kind import ClassifierKind, Evidence, State, refuse_learner_made_of_samples
 from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
 from gossan.models.rocks.applying import ClassifiedHoles
@@ -17,16 +16,11 @@ from gossan.models.validation import classification_scores
 from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.spatial.variograms.model import Variogram
 
-_PLAIN = (
-    "fit_id_", "classes_", "variables_", "left_out_", "target_", "units_", "depth_unit_",
-    "spacing_", "floors_",
-)  # fmt: skip
 
-
-class RocksKind:
+class RocksKind(ClassifierKind):
     name = "rocks"
     takes = "holes"
-    model_type: type = RockClassifier
+    model_type = RockClassifier
     purpose = (
         "Predicts logged rock types from assays, their kriged proxies and the holes nearby, down "
         "holes and in blocks."
@@ -41,83 +35,93 @@ class RocksKind:
     without_data = (
         "It uses each hole's own assays alone, and has the scores of that. It makes no blocks."
     )
+    stored_attributes = (
+        "variables_", "left_out_", "target_", "units_", "depth_unit_", "spacing_", "floors_",
+    )  # fmt: skip
 
-    def dump(self, model: RockClassifier) -> State:
-        proxies, arrays = model.proxies_, dict[str, np.ndarray]()
-        facts: dict[str, Any] = {name: getattr(model, name) for name in _PLAIN} | {
-            "parameters": model.get_params() | {"variograms": None},
+    def dump_parameters(self, model: RockClassifier) -> dict[str, Any]:
+        # Any given variograms are stored among the fitted ones.
+        return super().dump_parameters(model) | {"variograms": None}
+
+    def dump_fitted(self, model: RockClassifier) -> State:
+        proxies = model.proxies_
+        tables = {"assayed": proxies.samples_, "logged": model.logged_, "logs": model.logged_logs_}
+        facts = {
             "ranges": model.ranges_.limits,
             "top_cuts": proxies.top_cuts_,
-            "variograms": {n: one and one.to_dict() for n, one in proxies.variograms_.items()},
+            "variograms": {
+                name: variogram.to_dict() if variogram else None
+                for name, variogram in proxies.variograms_.items()
+            },
             "neighbours": proxies.neighbours,
-            "trees": {},
-            "tables": {},
+            "trees": {role: trees.facts for role, trees in model.trees_.items()},
+            "tables": {name: list(table) for name, table in tables.items()},
         }
-        for role, trees in model.trees_.items():
-            facts["trees"][role] = trees.facts
-            arrays |= {f"{role}.{name}": array for name, array in trees.arrays.items()}
-        tables = {"assayed": proxies.samples_, "logged": model.logged_, "logs": model.logged_logs_}
-        for name, table in tables.items():
-            facts["tables"][name] = list(table)
-            for at, (_, column) in enumerate(table.items()):
-                numeric = pd.api.types.is_numeric_dtype(column)
-                arrays[f"{name}.{at}"] = np.array(column.tolist(), float if numeric else str)
-        return State(facts, arrays)
+        parts = {str(role): trees.arrays for role, trees in model.trees_.items()}
+        parts |= {name: _table_as_arrays(table) for name, table in tables.items()}
+        return State.of(facts, parts)
 
-    def load(self, state: State) -> RockClassifier:
-        facts, arrays = state.facts, state.arrays
-        model = RockClassifier(**facts["parameters"])
-        for name in _PLAIN:
-            setattr(model, name, facts[name])
+    def load_fitted(self, model: RockClassifier, state: State) -> None:
+        facts = state.facts
         model.ranges_ = Ranges(facts["ranges"])
         model.trees_ = {
-            role: Trained(arrays=state.under(role), **own) for role, own in facts["trees"].items()
+            role: Trained(arrays=state.under(role), **trees)
+            for role, trees in facts["trees"].items()
         }
         tables = {
-            name: pd.DataFrame(
-                {header: arrays[f"{name}.{at}"] for at, header in enumerate(headers)}
-            )
+            name: _table_from_arrays(headers, state.under(name))
             for name, headers in facts["tables"].items()
         }
         model.logged_, model.logged_logs_ = tables["logged"], tables["logs"]
-        model.proxies_ = proxies = KrigedProxies(model.variables_, neighbours=facts["neighbours"])
+        proxies = KrigedProxies(model.variables_, neighbours=facts["neighbours"])
         proxies.variables_, proxies.samples_ = model.variables_, tables["assayed"]
         proxies.top_cuts_ = facts["top_cuts"]
         proxies.variograms_ = {
-            name: one and Variogram.from_dict(one) for name, one in facts["variograms"].items()
+            name: Variogram.from_dict(variogram) if variogram else None
+            for name, variogram in facts["variograms"].items()
         }
-        return model
-
-    def carries_data(self, model: RockClassifier, fitted: Evidence) -> bool:
-        return True
+        model.proxies_ = proxies
 
     def dump_without_data(
         self, model: RockClassifier, fitted: Evidence
     ) -> tuple[State, dict[str, float]]:
         """The down-hole classifier alone, as in a model that was trained without coordinates."""
         refuse_learner_made_of_samples(model.learner)
-        bare = copy(model)
-        bare.spacing_, bare.trees_ = 0.0, {"down-hole": model.trees_["down-hole"]}
-        bare.logged_, bare.logged_logs_ = model.logged_[:0], model.logged_logs_[:0]
-        bare.proxies_ = copy(model.proxies_)
-        bare.proxies_.samples_ = model.proxies_.samples_[:0]
-        bare.proxies_.variograms_ = dict.fromkeys(model.variables_)
+        stripped = copy(model)
+        stripped.spacing_, stripped.trees_ = 0.0, {"down-hole": model.trees_["down-hole"]}
+        stripped.logged_, stripped.logged_logs_ = model.logged_[:0], model.logged_logs_[:0]
+        stripped.proxies_ = copy(model.proxies_)
+        stripped.proxies_.samples_ = model.proxies_.samples_[:0]
+        stripped.proxies_.variograms_ = dict.fromkeys(model.variables_)
         if not model.spacing_:
-            return self.dump(bare), fitted.metrics
-        baseline = {n: v for n, v in fitted.metrics.items() if n.startswith("plain_forest")}
-        return self.dump(bare), classification_scores(fitted.held_out, "down-hole") | baseline
+            return self.dump(stripped), fitted.metrics
+        baseline = {
+            name: score for name, score in fitted.metrics.items() if name.startswith("plain_forest")
+        }
+        return self.dump(stripped), classification_scores(fitted.held_out, "down-hole") | baseline
 
     def schema(self, model: RockClassifier) -> list[dict[str, Any]]:
         return model.ranges_.schema
 
-    def predict(self, model: RockClassifier, data: Holes) -> pd.DataFrame:
+    def predict_names(self, model: RockClassifier, data: Holes) -> pd.DataFrame:
         return ClassifiedHoles.of(model, data).predictions()
 
     def examine(self, model: RockClassifier, data: Holes, fitted: Evidence) -> Evidence:
         return ClassifiedHoles.of(model, data).evidence()
 
-    def own_evidence(self, model: RockClassifier, data: Holes | None) -> Evidence:
-        if not hasattr(model, "validation_"):
-            raise RegistryError("To copy a stored model to another store, export and import it.")
-        held_out, metrics = model.validation_.held_out, model.validation_.metrics
-        return Evidence(held_out[[*INTERVAL, "prediction"]], held_out, metrics, model.depth_unit_)
+    def evidence_from_fit(self, model: RockClassifier, data: Holes | None) -> Evidence:
+        labelled = model.held_out_[[*INTERVAL, "prediction"]]
+        return Evidence(labelled, model.held_out_, model.metrics_, model.depth_unit_)
+
+
+def _table_as_arrays(table: pd.DataFrame) -> dict[str, np.ndarray]:
+    """By column number, because a header may hold characters that a file's name cannot."""
+    arrays = {}
+    for number, (_, column) in enumerate(table.items()):
+        dtype = float if pd.api.types.is_numeric_dtype(column) else str
+        arrays[str(number)] = np.array(column.tolist(), dtype)
+    return arrays
+
+
+def _table_from_arrays(headers: list[str], arrays: dict[str, np.ndarray]) -> pd.DataFrame:
+    return pd.DataFrame({header: arrays[str(number)] for number, header in enumerate(headers)})

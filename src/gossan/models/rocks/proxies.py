@@ -34,11 +34,30 @@ class KrigedProxies(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     variables
         Headers or elements. By default, every column of numbers.
     variograms
-        By variable. The others are fitted.
+        A `Variogram` by variable. The others are fitted.
     top_cuts
-        By variable; None for no cut. The others are cut only if they are erratic.
+        By variable, in its unit; None for no cut. The others are cut only if they are erratic.
     neighbours
         The most samples in one estimate.
+
+    Attributes
+    ----------
+    variables_
+        The headers used.
+    variograms_, top_cuts_
+        Those of each variable, given or fitted; None where it has none.
+
+    Examples
+    --------
+    The middle sample was not assayed, and lies half way between its neighbours.
+
+    >>> import gossan
+    >>> import pandas as pd
+    >>> samples = pd.DataFrame({"x": [0, 10, 20], "y": 0, "z": 0, "Cu_pct": [1, None, 3]})
+    >>> variogram = gossan.Variogram(0.1, [gossan.Structure("spherical", 1, 50)])
+    >>> proxies = gossan.KrigedProxies(["Cu"], {"Cu": variogram}).fit_transform(samples)
+    >>> proxies.iloc[1].round(2).to_dict()
+    {'Cu_pct, measured': nan, 'Cu_pct, left out': 2.0, 'Cu_pct, filtered': 2.0}
     """
 
     def __init__(
@@ -58,10 +77,7 @@ class KrigedProxies(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         headers = candidate_columns(samples)
         self.variables_ = [find_variable(name, headers) for name in self.variables or headers]
         self.samples_ = self._table(samples).dropna(subset=XYZ)
-        given, cuts = (
-            {find_variable(name, self.variables_): one for name, one in (named or {}).items()}
-            for named in (self.variograms, self.top_cuts)
-        )
+        variograms, cuts = self._by_header(self.variograms), self._by_header(self.top_cuts)
         self.top_cuts_: dict[str, Any] = {
             name: cuts[name]
             if name in cuts
@@ -69,29 +85,34 @@ class KrigedProxies(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             for name in self.variables_
         }
         self.variograms_: dict[str, Any] = {
-            name: given.get(name) or self._fitted(name)
+            name: variograms.get(name) or self._fit_variogram(name)
             for name in track("Fitting variograms", self.variables_)
         }
         return self
 
     def transform(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """Three columns for each variable: measured, left out and filtered."""
         check_is_fitted(self)
         table = self._table(samples)
         placed = table[XYZ].notna().all(axis=1).to_numpy()
         known = pd.concat([table[placed], self.samples_], ignore_index=True)
-        count = int(placed.sum())
-        # A fitted sample that is given again must not stand in for itself.
-        again = known.duplicated(["hole", "from"]) & known["from"].notna() & (known.index >= count)
-        known = known[~again]
+        placed_count = int(placed.sum())
+        # A fitted sample that is given repeated must not stand in for itself.
+        repeated = (
+            known.duplicated(["hole", "from"])
+            & known["from"].notna()
+            & (known.index >= placed_count)
+        )
+        known = known[~repeated]
         features = np.full((len(table), len(FORMS), len(self.variables_)), np.nan)
         features[:, 0] = table[self.variables_]
         for column, name in enumerate(track("Kriging proxies", self.variables_)):
-            if count and self.variograms_[name] and known[name].count():
+            if placed_count and self.variograms_[name] and known[name].count():
                 search = Search(max_samples=self.neighbours)
                 kriging = Kriging(self.variograms_[name], search, top_cut=self.top_cuts_[name])
                 kriging.fit(known[XYZ], known[name])
-                features[placed, 1, column] = kriging.leave_one_out(slice(count))["estimate"]
-                filtered = kriging.predict(known[XYZ][:count], filtered=True)
+                features[placed, 1, column] = kriging.leave_one_out(slice(placed_count))["estimate"]
+                filtered = kriging.predict(known[XYZ][:placed_count], filtered=True)
                 features[placed, 2, column] = filtered["estimate"]
         flat = features.reshape(len(table), -1)
         return pd.DataFrame(flat, samples.index, self.get_feature_names_out())
@@ -111,13 +132,18 @@ class KrigedProxies(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                     f"The variogram of {name} must be a gossan.Variogram, not {variogram!r}."
                 )
 
+    def _by_header(self, by_name: Mapping[str, Any] | None) -> dict[str, Any]:
+        return {
+            find_variable(name, self.variables_): value for name, value in (by_name or {}).items()
+        }
+
     def _table(self, samples: pd.DataFrame) -> pd.DataFrame:
         if lacking := [name for name in [*XYZ, *self.variables_] if name not in samples]:
             raise InputError(f"The samples have no column for {', '.join(lacking)}.")
         values = {name: from_frame(samples, name).values for name in self.variables_}
         return samples.reindex(columns=["hole", "from", *XYZ]).assign(**values)
 
-    def _fitted(self, name: str) -> Variogram | None:
+    def _fit_variogram(self, name: str) -> Variogram | None:
         """None for a variable that is too sparse or too even to have a variogram."""
         table = self.samples_
         values = table[name].clip(upper=self.top_cuts_[name])

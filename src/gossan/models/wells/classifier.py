@@ -7,16 +7,17 @@ from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from gossan import parallel
-from gossan.arrays import Floats
+from gossan.arrays import Floats, Indices
+from gossan.columns.cells import labels
 from gossan.columns.labels import hole_codes, natural_order, spelling_key
 from gossan.columns.roles import METRES_PER_UNIT, key
 from gossan.errors import InputError
-from gossan.models.labels import as_classes, check_classes
+from gossan.models.classifier import Classifier
+from gossan.models.labels import GivenLabels, as_classes, check_classes, spelt_as
 from gossan.models.validation import folds_by_group
 from gossan.models.wells.copies import groups_of
 from gossan.models.wells.cross_validation import Study, Trial, Twins
@@ -24,6 +25,7 @@ from gossan.models.wells.experiments import share_of
 from gossan.models.wells.features.layout import Layout
 from gossan.models.wells.features.log import Log
 from gossan.models.wells.features.matching import check_levels, matched
+from gossan.models.wells.inputs import as_wells, labelled_wells, labels_by_row
 from gossan.models.wells.interpretation import Interpretation, log_scores
 from gossan.models.wells.method import ENSEMBLE, TITLES, LogMethod, Task
 from gossan.models.wells.scope import within
@@ -47,38 +49,62 @@ MOST_WINDOW = 1000
 """In steps, above or below."""
 
 
-class LogClassifier(BaseEstimator):  # type: ignore[misc]
+class LogClassifier(Classifier):
     """Learn lithology from well logs. Fitting scores the model on unseen wells too.
 
-    It takes what `read_wells` gives, and answers for each row that was read, in its order.
+    It takes what `read_wells` gives, or a frame of well, depth and curves, and answers for each row
+    that was read, in its order. A row with no curve, or outside `horizon` or `depths`, has no
+    answer. Thin beds and costs can make `predict` differ from the likeliest of `predict_proba`.
 
     Parameters
     ----------
     variables
         Curves and stratigraphic columns. By default, all that do not restate the target.
     learner
-        "ensemble", "lstm", or a learner of the table, such as "xgboost".
+        "ensemble", "lstm", or any learner of `RockClassifier`, such as "xgboost".
     window
         Steps above and below, for the papers' floating window in place of multiscale features.
     position
-        Whether coordinates, the nearest training wells' rock, both or neither are features.
+        Which are features: "coordinates", the rock of "neighbours", "both" or "none".
     thickness
-        The thinnest bed to predict. By default, what one logged bed in twenty is thinner than.
+        The thinnest bed to predict, in the wells' depth unit. By default, the fifth percentile of
+        the logged beds.
     costs
         What each mistake costs: a row for each true class and a column for each predicted one.
     merge
         Codes, and the classes that they count as. A code merged into "" is no label.
-    horizon, depths
-        Only rows with these labels in these columns, and between these two depths, are used.
+    horizon
+        Columns and their labels. Only the rows with those labels are used.
+    depths
+        A top and a bottom, in the wells' depth unit. Only the rows between them are used.
+    folds
+        How many folds of whole wells the model is scored on.
+    seed
+        For the folds and the learner.
 
     Attributes
     ----------
-    classes_, variables_, left_out_
-        The classes, the columns used, and why each other was not.
-    held_out_, metrics_
-        The held-out table, beside plain XGBoost's predictions, and its scores.
+    classes_
+        The labels as they were given, in the order of the columns of `predict_proba`.
+    class_names_
+        The classes as text, in the order that reports list them.
+    metrics_, held_out_
+        The scores on unseen wells, beside plain XGBoost's, and the predictions behind them.
+    variables_, left_out_
+        The columns used, and why each other was not.
     interpretation_
-        Each labelled well as the folds without it saw it, and the others as the model does.
+        Each labelled well as predicted by the folds without it, and the others by the model.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> logs = gossan.roll_front(6, 20).logs
+    >>> is_clay = logs["roz"] == "2"
+    >>> model = gossan.LogClassifier(learner="logistic", folds=2).fit(logs, is_clay)
+    >>> model.predict(logs).dtype
+    dtype('bool')
+    >>> model.metrics_["accuracy"] > 0.8
+    True
     """
 
     def __init__(
@@ -90,7 +116,7 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
         position: Position = "both",
         thickness: float | None = None,
         costs: pd.DataFrame | None = None,
-        merge: Mapping[str, str] | None = None,
+        merge: Mapping[Any, Any] | None = None,
         horizon: Mapping[str, str] | None = None,
         depths: Sequence[float] | None = None,
         folds: int = 5,
@@ -108,63 +134,71 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
         self.folds = folds
         self.seed = seed
 
-    def fit(self, wells: Wells, y: str, twins: Twins | None = None, flagged: bool = True) -> Self:
-        """`y` names the column of labels. `twins`, such as `gossan.twins_of`, adds synthetic wells
-        to every training set; if `flagged`, the learner is told which they are."""
+    def fit(
+        self,
+        wells: Wells | pd.DataFrame,
+        y: str | ArrayLike,
+        twins: Twins | None = None,
+        flagged: bool = True,
+    ) -> Self:
+        """`y` is the name of the column of labels, or a label for each row that was read.
+
+        `twins`, such as `gossan.twins_of`, adds synthetic wells to every training set. If
+        `flagged`, the learner is told which they are.
+        """
         self._check_settings()
         TRUE_OR_FALSE.check(flagged=flagged)
-        self.study_ = study = self._study(wells, y)
-        own, plain = Trial(study, self._method(bool(twins and flagged)), twins), study.baseline
-        tasks = [(own, 0), *((trial, fold) for trial in (own, plain) for fold in study.folds)]
-        done = parallel.map_cluster(
-            "Training, and scoring on unseen wells", lambda t: t[0].on_fold(t[1]), tasks
+        wells, self.target_, logged = labelled_wells(wells, y)
+        self.study_ = study = self._make_study(wells)
+        self.given_labels_ = GivenLabels.of(self.class_names_, logged, self.merge or {})
+
+        trial = Trial(study, self._method(flag_twins=bool(twins and flagged)), twins)
+        # Fold 0 holds no labelled well out, so it gives the final model.
+        model_tasks = [(trial, fold) for fold in (0, *study.folds)]
+        baseline_tasks = [(study.baseline, fold) for fold in study.folds]
+        results = parallel.map_cluster(
+            "Training, and scoring on unseen wells",
+            lambda task: task[0].on_fold(task[1]),
+            model_tasks + baseline_tasks,
         )
-        ours = len(study.folds) + 1
-        self.interpreter_, self.interpretation_ = done[0][0], study.interpretation(done[:ours])
-        self.held_out_ = study.held_out(self.interpretation_, study.interpretation(done[ours:]))
-        baseline = log_scores(self.held_out_, self.costs_, "baseline")
-        self.metrics_ = log_scores(self.held_out_, self.costs_) | {
-            f"plain_xgboost_{name}": baseline[name]
-            for name in ("accuracy", "weighted_f1", "macro_f1", "penalty")
-            if name in baseline
-        }
+        model_results, baseline_results = results[: len(model_tasks)], results[len(model_tasks) :]
+        self.interpreter_ = model_results[0][0]
+        self.interpretation_ = study.interpretation(model_results)
+        baseline = study.interpretation(baseline_results)
+        self.held_out_ = study.held_out(self.interpretation_, baseline)
+        self.metrics_ = _scores_beside_baseline(self.held_out_, self.costs_)
         self.fit_id_ = uuid.uuid4().hex
         return self
 
-    def interpret(self, wells: Wells) -> Interpretation:
+    def interpret(self, wells: Wells | pd.DataFrame) -> Interpretation:
         """Probabilities and beds. The findings of its `wells` say how their curves were matched."""
         check_is_fitted(self)
-        scale = METRES_PER_UNIT[self.depth_unit_ or "m"] / _checked(wells).metres
-        wells = within(wells, self.horizon or {}, self.depths and np.multiply(self.depths, scale))
-        logged = [name for name in wells.columns if key(name) == key(self.target_)]
-        truth = self._classes(
-            wells.rows[logged[0]] if logged else pd.Series(None, wells.rows.index, "str")
-        )
-        spelt = {spelling_key(name): name for name in self.classes_}
-        truth = truth.map(
-            {n: spelt.get(spelling_key(n), n) for n in truth.dropna().unique()}
-        ).astype("str")
-        own = matched(wells, self.layout_)
-        own.findings.extend(wells.findings)
-        logs = self.layout_.logs(own, np.full(len(own.rows), -1))
+        wells = as_wells(wells, self.target_, self.depth_unit_)
+        scale = METRES_PER_UNIT[self.depth_unit_ or "m"] / wells.metres
+        depths = None if self.depths is None else np.multiply(self.depths, scale)
+        wells = within(wells, self.horizon or {}, depths)
+        truth = self._logged_classes(wells)
+        matched_wells = matched(wells, self.layout_)
+        matched_wells.findings.extend(wells.findings)
+        logs = self.layout_.logs(matched_wells, np.full(len(matched_wells.rows), -1))
         neighbours = self.interpreter_.describer.neighbours
         logs = [replace(log, group=neighbours.group_of(log)) for log in logs]
-        self._note_unplaced(logs, own)
-        said = parallel.map_cluster(
+        self._note_unplaced(logs, matched_wells)
+        predicted = parallel.map_cluster(
             "Interpreting", lambda log: (log, *self.interpreter_.interpret(log)), logs
         )
-        seen = [log.name for log in logs if log.group]
-        return replace(Interpretation.of(own, self.classes_, truth, said), seen=seen)
+        interpretation = Interpretation.of(matched_wells, self.class_names_, truth, predicted)
+        return replace(interpretation, seen=[log.name for log in logs if log.group])
 
-    def predict(self, wells: Wells) -> NDArray[np.object_]:
-        """Each row's class; None for a row with no curve, or outside the horizon or depths."""
-        said = self.interpret(wells).predictions(self.layout_)["prediction"]
-        return np.asarray(said.to_numpy(object, na_value=None))
+    def _predict_names(self, X: Wells | pd.DataFrame) -> pd.Series:
+        return self.interpret(X).predictions(self.layout_)["prediction"]
 
-    def predict_proba(self, wells: Wells) -> Floats:
-        """A column for each of `classes_`. Beds and costs can make `predict` choose another."""
-        table = self.interpret(wells).predictions(self.layout_)
-        return np.asarray(table[[f"p_{name}" for name in self.classes_]])
+    def _predict_probabilities(self, X: Wells | pd.DataFrame) -> Floats:
+        table = self.interpret(X).predictions(self.layout_)
+        return np.asarray(table[[f"p_{name}" for name in self.class_names_]])
+
+    def _labels_of(self, X: Wells | pd.DataFrame, y: str | ArrayLike) -> pd.Series:
+        return labels_by_row(X, y)
 
     def _check_settings(self) -> None:
         one_of(TITLES).check(learner=self.learner)
@@ -177,90 +211,120 @@ class LogClassifier(BaseEstimator):  # type: ignore[misc]
         whole_number(2).check(folds=self.folds)
         SEED.check(seed=self.seed)
 
-    def _classes(self, logged: pd.Series) -> pd.Series:
-        return as_classes(logged, self.merge or {})
+    def _logged_classes(self, wells: Wells) -> pd.Series:
+        """Each row's class by the target's column; all blank if the wells have no such column."""
+        columns = [name for name in wells.columns if key(name) == key(self.target_)]
+        logged = wells.rows[columns[0]] if columns else pd.Series(None, wells.rows.index, "str")
+        return spelt_as(as_classes(logged, self.merge or {}), self.class_names_)
 
-    def _ordered(self, found: list[str]) -> list[str]:
+    def _order_classes(self, found: list[str]) -> list[str]:
         return found
 
-    def _balancing(self, log: Log) -> float | None:
+    def _share_to_balance(self, log: Log) -> float | None:
+        """A figure whose high and low wells are shared evenly among the folds, if there is one."""
         return None
 
-    def _study(self, wells: Wells, y: str) -> Study:
-        wells = within(_checked(wells), self.horizon or {}, self.depths)
-        self.target_, self.depth_unit_ = wells.column(y), wells.depth_unit
+    def _make_study(self, wells: Wells) -> Study:
+        """Choose the variables and classes, and deal the wells into folds."""
+        wells = within(wells, self.horizon or {}, self.depths)
+        self.depth_unit_ = wells.depth_unit
         logged = wells.rows[self.target_]
-        truth = self._classes(logged)
+        truth = as_classes(logged, self.merge or {})
         check_classes(logged, truth, wells.rows["hole"], self.merge or {}, self.folds)
         named = self.variables.split(",") if isinstance(self.variables, str) else self.variables
         self.variables_, self.left_out_ = usable_columns(wells, named, self.target_, truth)
         self.layout_ = layout = Layout.of(wells, self.variables_)
         check_levels(wells, layout)
         measured = wells.rows[[curve.name for curve in layout.curves]].notna().any(axis=1)
-        self.classes_ = self._ordered(natural_order(truth[measured].dropna().unique()))
-        self.costs_ = None if self.costs is None else _aligned(self.costs, self.classes_)
+        self.class_names_ = self._order_classes(natural_order(truth[measured].dropna().unique()))
+        self.costs_ = None if self.costs is None else _aligned_costs(self.costs, self.class_names_)
 
-        logs = layout.logs(wells, hole_codes(truth, pd.Index(self.classes_))[0])
-        logs = [replace(log, group=g) for log, g in zip(logs, groups_of(logs), strict=True)]
+        logs = layout.logs(wells, hole_codes(truth, pd.Index(self.class_names_))[0])
+        logs = [replace(log, group=group) for log, group in zip(logs, groups_of(logs), strict=True)]
+        fold = self._deal_folds(logs)
+        costs = (
+            1 - np.eye(len(self.class_names_)) if self.costs_ is None else self.costs_.to_numpy()
+        )
+        task = Task(self.class_names_, costs, layout.units, layout.step, self.seed)
+        return Study(wells, truth, layout, task, logs, fold)
+
+    def _deal_folds(self, logs: list[Log]) -> Indices:
+        """Each log's fold, from 1. A log with no label has fold 0."""
         labelled = np.flatnonzero([len(log.labelled) for log in logs])
-        groups = pd.Series([logs[at].group for at in labelled])
+        groups = pd.Series([logs[index].group for index in labelled])
         if groups.nunique() < self.folds:
             raise InputError(
                 f"Only {groups.nunique()} different wells have both curves and labels, which is "
                 f"too few for {self.folds} folds. Copies of a well count as one."
             )
-        levels: Any = [self._balancing(logs[at]) for at in labelled]
+        shares: Any = [self._share_to_balance(logs[index]) for index in labelled]
         fold = np.zeros(len(logs), int)
         fold[labelled] = folds_by_group(
-            groups, self.folds, self.seed, None if None in levels else levels
+            groups, self.folds, self.seed, None if None in shares else shares
         )
-        costs = 1 - np.eye(len(self.classes_)) if self.costs_ is None else self.costs_.to_numpy()
-        task = Task(self.classes_, costs, layout.units, layout.step, self.seed)
-        return Study(wells, truth, layout, task, logs, fold)
+        return fold
 
     def _method(self, flag_twins: bool) -> LogMethod:
-        steps = METRES_PER_UNIT[self.depth_unit_ or "m"] / self.layout_.step
+        thinnest = None
+        if self.thickness is not None:
+            steps_per_unit = METRES_PER_UNIT[self.depth_unit_ or "m"] / self.layout_.step
+            thinnest = int(np.ceil(self.thickness * steps_per_unit - 1e-3))
         return LogMethod(
             self.learner,
-            (self.window[0], self.window[1]) if self.window else None,
+            None if self.window is None else (self.window[0], self.window[1]),
             coordinates=self.position in ("both", "coordinates"),
             neighbours=self.position in ("both", "neighbours"),
-            thinnest=None
-            if self.thickness is None
-            else int(np.ceil(self.thickness * steps - 1e-3)),
+            thinnest=thinnest,
             flag_twins=flag_twins,
         )
 
     def _note_unplaced(self, logs: Sequence[Log], wells: Wells) -> None:
         neighbours = self.interpreter_.describer.neighbours
         if self.position != "none" and neighbours.spacing > 0:
-            apart = pd.DataFrame(
+            unplaced = pd.DataFrame(
                 {"hole": [log.name for log in logs if not neighbours.reaches(log)]}
             )
             reason = (
                 "It has no position and elevation near the training wells, so only its own logs "
                 "were used."
             )
-            wells.findings.add("position", reason, "kept", "warning", apart)
+            wells.findings.add("position", reason, "kept", "warning", unplaced)
 
 
 class RozClassifier(LogClassifier):
-    """Learn permeable, impermeable and oxidised rock, in folds that share the oxidised wells
-    fairly.
+    """Learn permeable, impermeable and oxidised rock from well logs.
 
-    The labels are 1, 2 and 8, or those words. For other codes, use `merge`.
+    It is a `LogClassifier` whose folds share the oxidised wells evenly. The labels are 1, 2 and 8,
+    or those three words.
+
+    Parameters
+    ----------
+    merge
+        Other codes, and which of the three each counts as: `{"ox": "oxidised"}`.
+    variables, learner, window, position, thickness, costs, horizon, depths, folds, seed
+        As for `LogClassifier`.
 
     Attributes
     ----------
     codes_
-        The label of each of the three that the wells have.
+        The class name of each of the three that the wells have.
+    classes_, class_names_, metrics_, held_out_, variables_, left_out_, interpretation_
+        As for `LogClassifier`.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> wells = gossan.read_wells(gossan.roll_front(6, 20).logs)
+    >>> model = gossan.RozClassifier(learner="logistic", folds=2).fit(wells, "roz")
+    >>> model.codes_
+    {'permeable': '1', 'oxidised': '8', 'impermeable': '2'}
     """
 
     @property
     def codes_(self) -> dict[str, str]:
-        return _roz_codes(self.classes_)
+        return _roz_codes(self.class_names_)
 
-    def _ordered(self, found: list[str]) -> list[str]:
+    def _order_classes(self, found: list[str]) -> list[str]:
         codes = _roz_codes(found)
         if others := [name for name in found if name not in codes.values()]:
             raise InputError(
@@ -272,30 +336,31 @@ class RozClassifier(LogClassifier):
             raise InputError("No row is labelled 8 or oxidised, so there is no such zone to learn.")
         return list(codes.values())
 
-    def _balancing(self, log: Log) -> float:
-        return share_of(log, self.classes_.index(self.codes_["oxidised"]))
+    def _share_to_balance(self, log: Log) -> float:
+        return share_of(log, self.class_names_.index(self.codes_["oxidised"]))
 
 
-def _roz_codes(labels: Sequence[str]) -> dict[str, str]:
-    spelt = {spelling_key(name).replace("iz", "is").lstrip("0"): name for name in labels}
-    found = {word: spelt.get(code) or spelt.get(word) for word, code in ROZ_CODES.items()}
+def _roz_codes(names: Sequence[str]) -> dict[str, str]:
+    by_spelling = {spelling_key(name).replace("iz", "is").lstrip("0"): name for name in names}
+    found = {
+        word: by_spelling.get(code) or by_spelling.get(word) for word, code in ROZ_CODES.items()
+    }
     return {word: label for word, label in found.items() if label}
 
 
-def _checked(wells: object) -> Wells:
-    if not isinstance(wells, Wells):
-        raise InputError("Give the wells as gossan.read_wells returns them. It takes frames too.")
-    return wells
+def _scores_beside_baseline(held_out: pd.DataFrame, costs: pd.DataFrame | None) -> dict[str, float]:
+    baseline = log_scores(held_out, costs, "baseline")
+    return log_scores(held_out, costs) | {
+        f"plain_xgboost_{name}": baseline[name]
+        for name in ("accuracy", "weighted_f1", "macro_f1", "penalty")
+        if name in baseline
+    }
 
 
-def _aligned(costs: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+def _aligned_costs(costs: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
     """The costs among `classes`, in their order."""
-    spelt = {spelling_key(name): name for name in classes}
-    costs = costs.rename(index=str, columns=str)
-    costs = costs.rename(
-        index=lambda n: spelt.get(spelling_key(n), n),
-        columns=lambda n: spelt.get(spelling_key(n), n),
-    )
+    costs = costs.set_axis(spelt_as(labels(pd.Series(costs.index)), classes).tolist(), axis=0)
+    costs = costs.set_axis(spelt_as(labels(pd.Series(costs.columns)), classes).tolist(), axis=1)
     if lacking := [name for name in classes if name not in costs.index or name not in costs]:
         raise InputError(f"The costs need a row and a column for {', '.join(lacking)}.")
     costs = costs.loc[list(classes), list(classes)].astype(float)

@@ -1,4 +1,4 @@
-"""What a log classifier made of some wells."""
+"""A log classifier's predictions for some wells, and their scores."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,10 +21,11 @@ Said = tuple[Log, Floats, Indices]
 
 @dataclass(frozen=True)
 class Interpretation:
-    """`probabilities`, `rock` and `truth` have a row for each of the wells'. `wells` have the
-    model's curves. A row with no curve has no prediction,
-    which is a `rock` of -1. `seen` names any wells
-    that the model was trained on."""
+    """Predictions for `wells`, whose curves have the model's names and units.
+
+    `probabilities`, `rock` and `truth` have a row for each of the wells' rows. `rock` is a position
+    in `classes`, or -1 for a row with no curve. `seen` names the wells that were used in training.
+    """
 
     wells: Wells
     classes: Sequence[str]
@@ -35,22 +36,22 @@ class Interpretation:
 
     @classmethod
     def of(
-        cls, wells: Wells, classes: Sequence[str], truth: pd.Series, said: Iterable[Said]
+        cls, wells: Wells, classes: Sequence[str], truth: pd.Series, predicted: Iterable[Said]
     ) -> "Interpretation":
         probabilities = np.full((len(wells.rows), len(classes)), np.nan, np.float32)
         rock = np.full(len(wells.rows), -1)
-        for log, its_chances, its_rock in said:
-            probabilities[log.rows], rock[log.rows] = its_chances[log.node], its_rock[log.node]
+        for log, node_probabilities, node_rock in predicted:
+            probabilities[log.rows] = node_probabilities[log.node]
+            rock[log.rows] = node_rock[log.node]
         return cls(wells, classes, probabilities, rock, truth)
 
     @cached_property
     def labelled(self) -> pd.DataFrame:
         """hole, from, to, prediction and confidence: the probability of that prediction."""
+        confidence = self.probabilities[np.arange(len(self.rock)), self.rock]
         return self.wells.intervals().assign(
             prediction=pd.array([*self.classes, None], "str").take(self.rock),
-            confidence=self.probabilities[np.arange(len(self.rock)), self.rock]
-            .astype(float)
-            .round(5),
+            confidence=confidence.astype(float).round(5),
         )
 
     def predictions(self, layout: Layout) -> pd.DataFrame:
@@ -60,31 +61,33 @@ class Interpretation:
             self.probabilities.astype(float).round(5), columns=self.classes
         )
         table = self.labelled[["prediction", "confidence"]].join(probabilities.add_prefix("p_"))
-        beyond = [(rows[c.name] < c.lowest) | (rows[c.name] > c.highest) for c in layout.curves]
-        table = table.assign(out_of_range=np.any(beyond, axis=0))
+        out_of_range = [
+            (rows[curve.name] < curve.lowest) | (rows[curve.name] > curve.highest)
+            for curve in layout.curves
+        ]
+        table = table.assign(out_of_range=np.any(out_of_range, axis=0))
         table = table.reindex(listed["row"]).reset_index(drop=True)
         return listed[READING].join(table.assign(out_of_range=table["out_of_range"].eq(True)))
 
     def beds(self) -> pd.DataFrame:
         """hole, from, to, prediction and mean confidence of each run of one class."""
-        said = self.labelled.dropna(subset="prediction")
-        beds = join_touching(said, "prediction")
-        sure = Overlay.of(beds, said).mean(said["confidence"].to_numpy())[0]
-        return beds.assign(confidence=sure.round(3))
+        predicted = self.labelled.dropna(subset="prediction")
+        beds = join_touching(predicted, "prediction")
+        confidence = Overlay.of(beds, predicted).mean(predicted["confidence"].to_numpy())[0]
+        return beds.assign(confidence=confidence.round(3))
 
     def held_out(self, baseline: "Interpretation | None" = None) -> pd.DataFrame:
-        """Runs of labelled rows that are alike in truth and prediction. `weight` counts the
-        rows."""
+        """Runs of labelled rows with one truth and one prediction. `weight` counts their rows."""
         table = self.labelled.drop(columns="confidence").assign(truth=self.truth)
         table["baseline"] = (baseline or self).labelled["prediction"]
         table = table.dropna(subset=["truth", "prediction"])
         above = table.shift()
-        begins = (table["from"] != above["to"]).to_numpy(copy=True)
+        starts_run = (table["from"] != above["to"]).to_numpy(copy=True)
         for name in ("hole", "truth", "prediction", "baseline"):
-            begins |= (table[name] != above[name]).to_numpy()
-        runs = table[begins].reset_index(drop=True)
-        runs["to"] = table["to"].to_numpy()[np.roll(begins, -1)]
-        runs["weight"] = np.diff(np.flatnonzero(begins), append=len(table)).astype(float)
+            starts_run |= (table[name] != above[name]).to_numpy()
+        runs = table[starts_run].reset_index(drop=True)
+        runs["to"] = table["to"].to_numpy()[np.roll(starts_run, -1)]
+        runs["weight"] = np.diff(np.flatnonzero(starts_run), append=len(table)).astype(float)
         return runs[[*INTERVAL, "truth", "prediction", "baseline", "weight"]]
 
 
@@ -96,10 +99,8 @@ def log_scores(
     classes = class_scores(held_out, column).fillna(0)
     scores = {
         "accuracy": scores["accuracy"],
-        **{
-            n: float(np.average(classes[n], weights=classes["weight"]))
-            for n in ("precision", "recall")
-        },
+        "precision": float(np.average(classes["precision"], weights=classes["weight"])),
+        "recall": float(np.average(classes["recall"], weights=classes["weight"])),
         "weighted_f1": scores["weighted_f1"],
         "macro_f1": scores["macro_f1"],
         "micro_f1": scores["accuracy"],

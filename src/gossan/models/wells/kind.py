@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.errors import RegistryError, SettingsError
-from gossan.models.kind import Evidence, State, refuse_learner_made_of_samples
+from gossan.errors import SettingsError
+from gossan.models.kind import ClassifierKind, Evidence, State, refuse_learner_made_of_samples
 from gossan.models.learners.trained import Trained
 from gossan.models.wells.classifier import LogClassifier, RozClassifier
 from gossan.models.wells.features.builder import FeatureBuilder
@@ -21,11 +21,8 @@ from gossan.models.wells.method import LogMethod, Task
 from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.wells.database import Wells
 
-_PLAIN = "fit_id_", "classes_", "variables_", "left_out_", "target_", "depth_unit_"
-_BLEND = "thinnest", "say", "sharpness", "shown"
 
-
-class LithologyKind:
+class LithologyKind(ClassifierKind):
     name = "lithology"
     takes = "wells"
     model_type: type = LogClassifier
@@ -40,60 +37,59 @@ class LithologyKind:
         "It treats every well as far from the training wells, and so uses no position. If the "
         "whole model used positions, its scores do not hold for this copy, and are left out."
     )
+    stored_attributes = "variables_", "left_out_", "target_", "depth_unit_"
 
-    def dump(self, model: LogClassifier) -> State:
-        fitted, describer = model.interpreter_, model.interpreter_.describer
-        facts: dict[str, Any] = {name: getattr(model, name) for name in _PLAIN} | {
-            "parameters": model.get_params() | {"costs": None},
+    def dump_parameters(self, model: LogClassifier) -> dict[str, Any]:
+        # The costs are stored among the arrays.
+        return super().dump_parameters(model) | {"costs": None}
+
+    def dump_fitted(self, model: LogClassifier) -> State:
+        interpreter, builder = model.interpreter_, model.interpreter_.describer
+        facts = {
             "costed": model.costs_ is not None,
             "layout": asdict(model.layout_),
-            "method": asdict(describer.method),
-            "blend": {name: getattr(fitted, name) for name in _BLEND},
-            "bags": [bag.trained and bag.trained.facts for bag in fitted.bags],
+            "method": asdict(builder.method),
+            "blend": {
+                "thinnest": interpreter.thinnest,
+                "say": interpreter.say,
+                "sharpness": interpreter.sharpness,
+                "shown": interpreter.shown,
+            },
+            "bags": [bag.trained.facts if bag.trained else None for bag in interpreter.bags],
         }
-        parts = {"neighbours": asdict(describer.neighbours)}
-        for number, bag in enumerate(fitted.bags):
+        parts = {"neighbours": asdict(builder.neighbours)}
+        for number, bag in enumerate(interpreter.bags):
             parts[f"learner{number}"] = bag.trained.arrays if bag.trained else {}
             parts[f"network{number}"] = bag.weights or {}
-        own = {"costs": fitted.task.costs, "origin": describer.origin, "extent": describer.extent}
-        return State.of(facts, parts | {"own": own})
+        parts["own"] = {
+            "costs": interpreter.task.costs,
+            "origin": builder.origin,
+            "extent": builder.extent,
+        }
+        return State.of(facts, parts)
 
-    def load(self, state: State) -> LogClassifier:
+    def load_fitted(self, model: LogClassifier, state: State) -> None:
         facts, arrays = state.facts, state.under("own")
-        model: LogClassifier = self.model_type(**facts["parameters"])
-        for name in _PLAIN:
-            setattr(model, name, facts[name])
+        classes, blend = model.class_names_, facts["blend"]
         model.layout_ = layout = Layout.from_facts(facts["layout"])
-        costs = pd.DataFrame(arrays["costs"], model.classes_, model.classes_)
+        costs = pd.DataFrame(arrays["costs"], classes, classes)
         model.costs = model.costs_ = costs if facts["costed"] else None
-        window = facts["method"]["window"]
-        method = LogMethod(**facts["method"] | {"window": window and tuple(window)})
-        wells = state.under("neighbours")
-        neighbours = (PooledNeighbours if "fitted_spacing" in wells else Neighbours)(**wells)
-        bags = [
-            Bag(
-                own and Trained(arrays=state.under(f"learner{n}"), **own),
-                state.under(f"network{n}"),
-            )
-            for n, own in enumerate(facts["bags"])
-        ]
         model.interpreter_ = Interpreter(
-            Task(model.classes_, arrays["costs"], layout.units, layout.step, model.seed),
-            FeatureBuilder(method, neighbours, arrays["origin"], arrays["extent"]),
-            bags=bags,
-            **facts["blend"],
+            Task(classes, arrays["costs"], layout.units, layout.step, model.seed),
+            _load_feature_builder(state),
+            thinnest=blend["thinnest"],
+            bags=[_load_bag(state, number) for number in range(len(facts["bags"]))],
+            say=blend["say"],
+            sharpness=blend["sharpness"],
+            shown=blend["shown"],
         )
-        return model
-
-    def carries_data(self, model: LogClassifier, fitted: Evidence) -> bool:
-        return True
 
     def dump_without_data(
         self, model: LogClassifier, fitted: Evidence
     ) -> tuple[State, dict[str, float]]:
         refuse_learner_made_of_samples(model.learner)
-        describer = model.interpreter_.describer
-        uses_position = model.position != "none" and describer.neighbours.spacing > 0
+        builder = model.interpreter_.describer
+        uses_position = model.position != "none" and builder.neighbours.spacing > 0
         if uses_position and model.window:
             raise SettingsError(
                 "A model with --window never learns to do without its training wells' positions, "
@@ -101,34 +97,33 @@ class LithologyKind:
             )
         # Of depth, x, y and z, the last three would say where the field is.
         is_depth = np.arange(4) == 0
-        describer = replace(
-            describer,
-            neighbours=PooledNeighbours.pooling(describer.neighbours),
-            origin=np.where(is_depth, describer.origin, np.nan),
-            extent=np.where(is_depth, describer.extent, np.nan),
+        builder = replace(
+            builder,
+            neighbours=PooledNeighbours.pooling(builder.neighbours),
+            origin=np.where(is_depth, builder.origin, np.nan),
+            extent=np.where(is_depth, builder.extent, np.nan),
         )
-        bare = copy(model)
-        bare.interpreter_ = replace(model.interpreter_, describer=describer)
-        return self.dump(bare), {} if uses_position else fitted.metrics
+        stripped = copy(model)
+        stripped.interpreter_ = replace(model.interpreter_, describer=builder)
+        return self.dump(stripped), {} if uses_position else fitted.metrics
 
     def schema(self, model: LogClassifier) -> list[dict[str, Any]]:
         names = "name", "unit", "lowest", "highest"
         return [{name: getattr(curve, name) for name in names} for curve in model.layout_.curves]
 
-    def predict(self, model: LogClassifier, data: Wells) -> pd.DataFrame:
+    def predict_names(self, model: LogClassifier, data: Wells) -> pd.DataFrame:
         return model.interpret(data).predictions(model.layout_)
 
     def examine(self, model: LogClassifier, data: Wells, fitted: Evidence) -> Evidence:
-        said = model.interpret(data)
-        labelled, held_out = said.beds()[[*INTERVAL, "prediction"]], said.held_out()
+        interpretation = model.interpret(data)
+        labelled = interpretation.beds()[[*INTERVAL, "prediction"]]
+        held_out = interpretation.held_out()
         if held_out.empty:
             return Evidence(labelled, depth_unit=data.depth_unit)
         held_out = held_out.assign(group=held_out["hole"], fold=np.ones(len(held_out), int))
         return Evidence(labelled, held_out, log_scores(held_out, model.costs_), data.depth_unit)
 
-    def own_evidence(self, model: LogClassifier, data: Wells | None) -> Evidence:
-        if not hasattr(model, "held_out_"):
-            raise RegistryError("To copy a stored model to another store, export and import it.")
+    def evidence_from_fit(self, model: LogClassifier, data: Wells | None) -> Evidence:
         beds = model.interpretation_.beds()[[*INTERVAL, "prediction"]]
         beds = beds[beds["hole"].isin(model.held_out_["hole"].unique())]
         return Evidence(beds, model.held_out_, model.metrics_, model.depth_unit_)
@@ -137,10 +132,25 @@ class LithologyKind:
 class RozKind(LithologyKind):
     name = "roz"
     model_type = RozClassifier
-    purpose = LithologyKind.purpose.replace("lithology", "permeable, impermeable and oxidised rock")
+    purpose = "Predicts permeable, impermeable and oxidised rock down wells from their logs."
     limits = (
         "Oxidation barely changes a log, so much of the answer comes from position and the wells "
         "nearby. The scores are for new wells among the old ones; beyond them, or in another "
         "field, expect much less. Check any block that it would write off with core or neutron "
         "logs."
     )
+
+
+def _load_feature_builder(state: State) -> FeatureBuilder:
+    settings, arrays = state.facts["method"], state.under("own")
+    window = tuple(settings["window"]) if settings["window"] else None
+    method = LogMethod(**settings | {"window": window})
+    wells = state.under("neighbours")
+    neighbours = PooledNeighbours(**wells) if "fitted_spacing" in wells else Neighbours(**wells)
+    return FeatureBuilder(method, neighbours, arrays["origin"], arrays["extent"])
+
+
+def _load_bag(state: State, number: int) -> Bag:
+    learner = state.facts["bags"][number]
+    trained = Trained(arrays=state.under(f"learner{number}"), **learner) if learner else None
+    return Bag(trained, state.under(f"network{number}"))
