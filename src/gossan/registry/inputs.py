@@ -1,8 +1,11 @@
-"""New data, read as a stored model needs it."""
+"""New data, read as a stored model needs it.
+
+A kind of model says which type of data it `takes`. Each type has one class here.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from gossan.columns.assays import matching_headers
 from gossan.columns.roles import key
@@ -19,36 +22,111 @@ from gossan.spatial.wells.database import Wells
 
 Data: TypeAlias = Holes | Wells | Survey
 
+ReaderOptions: TypeAlias = Mapping[str, Any]
+"""Keywords of `read_holes`, `read_wells` or `read_survey`."""
 
-def opened(data: Source | Data, bundle: Bundle) -> Data:
-    """`data` as the model takes it, read with the settings of its fit if it is not read yet."""
-    takes, like = bundle.kind.takes, bundle.record.settings
+
+class InputType(Protocol):
+    """How one type of data is made ready for a stored model."""
+
+    data_class: type
+
+    def read(self, source: Any, bundle: Bundle, options: ReaderOptions) -> Data:
+        """Read as the model's fit did, except where `options` say otherwise."""
+
+    def with_aliases(self, data: Any, bundle: Bundle, alias: Mapping[str, str]) -> Data:
+        """Apply those of the aliases that name the model's variables."""
+
+    def lacking_maps(self, data: Any, bundle: Bundle) -> list[str]:
+        """The maps, such as faults, that the model uses and the data does not have."""
+
+
+class HoleInput:
+    data_class: type = Holes
+
+    def read(self, source: Any, bundle: Bundle, options: ReaderOptions) -> Holes:
+        return read_holes(source, like=bundle.record.settings, **options)
+
+    def with_aliases(self, data: Holes, bundle: Bundle, alias: Mapping[str, str]) -> Holes:
+        variables = [variable["name"] for variable in bundle.record.variables]
+        used = {name: header for name, header in alias.items() if matching_headers(name, variables)}
+        return aliases.aliased(data, variables, used)
+
+    def lacking_maps(self, data: Holes, bundle: Bundle) -> list[str]:
+        return []
+
+
+class WellInput:
+    data_class: type = Wells
+
+    def read(self, source: Any, bundle: Bundle, options: ReaderOptions) -> Wells:
+        like, target = bundle.record.settings, bundle.model.target_
+        return read_wells(source, like=like, target=target, **options)
+
+    def with_aliases(self, data: Wells, bundle: Bundle, alias: Mapping[str, str]) -> Wells:
+        variables = bundle.model.variables_
+        known = set(map(key, variables))
+        used = {name: header for name, header in alias.items() if key(name) in known}
+        return matching.aliased(data, used, variables)
+
+    def lacking_maps(self, data: Wells, bundle: Bundle) -> list[str]:
+        return []
+
+
+class SurveyInput:
+    """The map libraries are slow to import, so they wait until a model needs them."""
+
+    data_class: type = Survey
+
+    def read(self, source: Any, bundle: Bundle, options: ReaderOptions) -> Survey:
+        from gossan.io.maps.reader import read_survey
+
+        fitted = bundle.record.settings
+        keywords = {"crs": fitted.get("crs"), **options}
+        keywords["columns"] = fitted.get("column", {}) | options.get("columns", {})
+        keywords["missing"] = [*options.get("missing", ()), *fitted.get("missing", ())]
+        return read_survey(source, **keywords)
+
+    def with_aliases(self, data: Survey, bundle: Bundle, alias: Mapping[str, str]) -> Survey:
+        headers = bundle.model.headers(data, alias)
+        if not alias:
+            return data
+        columns = {name: data.samples[header] for name, header in headers.items()}
+        return replace(data, samples=data.samples.assign(**columns))
+
+    def lacking_maps(self, data: Survey, bundle: Bundle) -> list[str]:
+        from gossan.models.maps.kind import lacking_maps
+
+        return lacking_maps(bundle.model, data)
+
+
+INPUT_TYPES: dict[str, InputType] = {
+    "holes": HoleInput(),
+    "wells": WellInput(),
+    "survey": SurveyInput(),
+}
+
+
+def opened(data: Source | Data, bundle: Bundle, options: ReaderOptions | None = None) -> Data:
+    """`data` as the model takes it. Files and tables are read with the settings of the model's
+    fit, except where `options` say otherwise."""
+    takes = bundle.kind.takes
     if not isinstance(data, Data):
-        if takes == "wells":
-            return read_wells(data, like=like, target=bundle.model.target_)
-        if takes == "survey":
-            from gossan.io.maps.reader import read_survey
-
-            samples: Any = data
-            return read_survey(
-                samples,
-                crs=like.get("crs"),
-                columns=like.get("column"),
-                missing=like.get("missing", ()),
-            )
-        return read_holes(data, like=like)
-    if type(data).__name__.lower() != takes:
+        return INPUT_TYPES[takes].read(data, bundle, options or {})
+    if not isinstance(data, INPUT_TYPES[takes].data_class):
         raise InputError(f"{bundle.label} takes {takes}, and not {type(data).__name__.lower()}.")
     return data
 
 
-def maps_lacking_from(data: Data, bundle: Bundle) -> str | None:
-    """What is amiss and what settles it, if a survey lacks faults or layers that the model uses."""
-    if not isinstance(data, Survey):
-        return None
-    from gossan.models.maps.kind import lacking_maps
+def with_aliases(data: Data, bundle: Bundle, alias: Mapping[str, str]) -> Data:
+    """`alias` gives headers for variables. Those that this model does not have are passed over."""
+    return INPUT_TYPES[bundle.kind.takes].with_aliases(data, bundle, alias)
 
-    if not (lacking := lacking_maps(bundle.model, data)):
+
+def maps_lacking_from(data: Data, bundle: Bundle) -> str | None:
+    """A message for the user, if the data lacks faults or layers that the model uses."""
+    lacking = INPUT_TYPES[bundle.kind.takes].lacking_maps(data, bundle)
+    if not lacking:
         return None
     return (
         f"This model's map rests on {', '.join(lacking)}, which a table of samples does not hold. "
@@ -60,20 +138,3 @@ def maps_lacking_from(data: Data, bundle: Bundle) -> str | None:
 def refuse_lacking_maps(data: Data, bundle: Bundle) -> None:
     if reason := maps_lacking_from(data, bundle):
         raise InputError(reason)
-
-
-def with_aliases(data: Data, bundle: Bundle, alias: Mapping[str, str]) -> Data:
-    """With `alias` applied, as far as it names this model's variables."""
-    names = [variable["name"] for variable in bundle.record.variables]
-    if isinstance(data, Wells):
-        names = bundle.model.variables_
-        return matching.aliased(
-            data, {k: v for k, v in alias.items() if key(k) in map(key, names)}, names
-        )
-    if isinstance(data, Survey):
-        headers = bundle.model.headers(data, alias)
-        own = {name: data.samples[header] for name, header in headers.items()}
-        return replace(data, samples=data.samples.assign(**own)) if alias else data
-    return aliases.aliased(
-        data, names, {k: v for k, v in alias.items() if matching_headers(k, names)}
-    )

@@ -6,7 +6,8 @@ from typing import Any
 from gossan.errors import RegistryError
 from gossan.models.kind import ModelKind
 
-# Each kind's name, its estimator's class, and where its `ModelKind` is.
+# Each kind's name, its estimator's class, and where its `ModelKind` is. What `gossan predict`
+# writes for it is listed in `workflows.versions.predictors`.
 KINDS = {
     "mosaic": ("DataMosaic", "gossan.models.mosaic.kind:MosaicKind"),
     "rocks": ("RockClassifier", "gossan.models.rocks.kind:RocksKind"),
@@ -21,12 +22,14 @@ def kind_named(name: str) -> ModelKind:
         raise RegistryError(
             f"This Gossan knows no '{name}' models. Upgrade Gossan to use this one."
         )
-    kind: ModelKind = resolve_name(KINDS[name][1])()
+    _, kind_class = KINDS[name]
+    kind: ModelKind = resolve_name(kind_class)()
     return kind
 
 
 def kind_of(model: Any) -> ModelKind:
     for name, (estimator, _) in KINDS.items():
+        # Names are compared first, so that the other kinds are not imported.
         if type(model).__name__ == estimator and type(model) is kind_named(name).model_type:
             if not hasattr(model, "fit_id_"):
                 raise RegistryError("Fit the model before registering it.")

@@ -25,19 +25,20 @@ class Pipeline:
         if isinstance(model_input, Data) or _is_several_tables(model_input):
             return self._predict(model_input)
         table = pd.DataFrame(model_input)
+        # Readers skip blank rows, but MLflow expects a row of output for each row of input.
         filled = np.flatnonzero(table.notna().any(axis=1))
         predictions = self._predict(table.iloc[filled].reset_index(drop=True)).set_axis(filled)
         return predictions.reindex(range(len(table))).set_axis(table.index)
 
-    def _predict(self, given: Any) -> pd.DataFrame:
-        data = opened(given, self.bundle)
+    def _predict(self, source: Any) -> pd.DataFrame:
+        data = opened(source, self.bundle)
         refuse_lacking_maps(data, self.bundle)
         return self.bundle.kind.predict(self.bundle.model, data)
 
 
-def _is_several_tables(given: object) -> bool:
-    return isinstance(given, Mapping) and all(
-        isinstance(table, pd.DataFrame) for table in given.values()
+def _is_several_tables(model_input: object) -> bool:
+    return isinstance(model_input, Mapping) and all(
+        isinstance(table, pd.DataFrame) for table in model_input.values()
     )
 
 

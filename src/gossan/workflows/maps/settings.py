@@ -14,7 +14,8 @@ from gossan.workflows.versions.settings import FitSettings
 Count = Annotated[int, Field(ge=1, le=512)]
 
 
-def _halves_thrice(size: int) -> int:
+def _checked_patch_size(size: int) -> int:
+    # The network halves a patch three times.
     if size not in (8, 16, 32):
         raise ValueError("it must be 8, 16 or 32")
     return size
@@ -85,7 +86,7 @@ class ProspectSettings(FitSettings, TargetSettings, LayerSettings):
     ] = Field(default_factory=lambda: [16, 32, 64])
     """GANomaly's kernels in each layer. Default: 16,32,64. The paper has 64,128,256."""
 
-    patch: Annotated[int, AfterValidator(_halves_thrice)] = 8
+    patch: Annotated[int, AfterValidator(_checked_patch_size)] = 8
     """The side of GANomaly's patches, in pixels."""
 
     steps: Annotated[int, Field(ge=1, le=100_000)] = 300

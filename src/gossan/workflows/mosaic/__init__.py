@@ -1,1 +1,1 @@
-"""The job that makes pseudo-logs."""
+"""Jobs that make pseudo-logs."""

@@ -1,4 +1,4 @@
-"""The tables, scenes and report sections of a set of pseudo-logs."""
+"""The tables, scenes and description of a set of pseudo-logs, whether just fitted or applied."""
 
 from pathlib import Path
 
@@ -11,73 +11,103 @@ from gossan.progress import step
 from gossan.views.exports.scene_files import write_meshes
 from gossan.views.mosaic import sections as views
 from gossan.views.scene.viewer import write_viewer
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.outcome import Outcome, finding, note
+from gossan.workflows.versions.destination import Destination
 
 
-def write_logs(logs: PseudoLogs, folder: Path, outcome: Outcome) -> None:
-    """Write the logs' files into `folder`, and add what they show to `outcome`."""
-    _summarise(logs, outcome)
-    traces = logs.holes.traces().polylines(logs.holes.ends)
-    with step("Writing tables"):
-        write_csv(logs.mosaic.boundaries, folder / "boundaries.csv")
-        write_csv(pd.concat(logs.by_scale.values()), folder / "pseudologs.csv")
-        write_csv(views.class_table(logs), folder / "classes.csv")
-        leaves = logs.mosaic.leaves.copy()
-        leaves.attrs = {"colours": list(views.colours(logs).items()), "scale": logs.scale}
-        leaves.to_parquet(folder / "mosaic.parquet", index=False)
-        tables = {f"pseudolog_{scale:g}": table for scale, table in logs.by_scale.items()}
-        write_drillhole_tables(logs.holes, tables, folder / "leapfrog")
-    scene = views.scene(logs, traces, outcome.title, outcome.maker)
-    if scene is not None:
-        with step("Writing the GeoPackage"):
-            layers = {
-                f"intervals_{scale:g}": table.assign(colour=table["rock_1"].map(scene.colours))
-                for scale, table in logs.by_scale.items()
-            }
-            write_geopackage(
-                traces, layers, logs.holes.crs, outcome.maker, folder / "pseudologs.gpkg"
-            )
-        with step("Drawing the scenes"):
-            write_viewer(scene, folder / "scene.html")
-            outcome.notes += write_meshes(scene, folder)
-    outcome.sections += views.sections(logs, {path.name for path in folder.iterdir()})
+def describe_logs(logs: PseudoLogs) -> Outcome:
+    intervals = ", ".join(
+        f"{len(table):,} at scale {scale:g}" for scale, table in logs.by_scale.items()
+    )
+    classes = list(logs.mosaic.classes)
+    counts = Outcome(
+        notes=[f"{len(classes)} classes in {len(logs.samples):,} samples. Intervals: {intervals}."],
+        summary={"class_kind": logs.class_title.lower(), "classes": classes},
+        metrics={"samples": len(logs.samples), "boundaries": len(logs.mosaic.boundaries)},
+    )
+    return _describe_gaps(logs) + _describe_unlogged(logs) + counts + _describe_agreement(logs)
 
 
-def _summarise(logs: PseudoLogs, outcome: Outcome) -> None:
-    gaps = logs.mosaic.bridged
+def _describe_gaps(logs: PseudoLogs) -> Outcome:
+    gaps, assay_file = logs.mosaic.bridged, next(iter(logs.holes.tables))
     reasons = [
         f"The unsampled gap from {top:g} to {bottom:g} is short, and was bridged."
         for top, bottom in zip(gaps["from"], gaps["to"], strict=True)
     ]
-    assays = gaps.assign(file=next(iter(logs.holes.tables)))
-    outcome.findings.add("bridged", reasons, "changed", "note", assays)
-    if len(lost := logs.unlogged):
-        reasons = [
-            f"A length of {length:g} has other results but too few of the variables, and no log."
-            for length in lost
-        ]
-        outcome.findings.add(
-            "unlogged", reasons, "kept", "warning", lost.reset_index(name="length")
-        )
-        outcome.notes.append(
-            f"A length of {lost.sum():,.0f} in {len(lost):,} hole(s) lacks the variables, "
-            "and has no log."
-        )
-    counts = {scale: len(table) for scale, table in logs.by_scale.items()}
-    outcome.notes.append(
-        f"{len(logs.mosaic.classes)} classes in {len(logs.samples):,} samples. Intervals: "
-        + ", ".join(f"{count:,} at scale {scale:g}" for scale, count in counts.items())
-        + "."
+    return finding("bridged", reasons, "changed", rows=gaps.assign(file=assay_file))
+
+
+def _describe_unlogged(logs: PseudoLogs) -> Outcome:
+    lengths = logs.unlogged
+    if lengths.empty:
+        return Outcome()
+    reasons = [
+        f"A length of {length:g} has other results but too few of the variables, and no log."
+        for length in lengths
+    ]
+    total = note(
+        f"A length of {lengths.sum():,.0f} in {len(lengths):,} hole(s) lacks the variables, "
+        "and has no log."
     )
-    outcome.summary |= {
-        "class_kind": logs.class_title.lower(),
-        "classes": list(logs.mosaic.classes),
-    }
-    outcome.metrics |= {"samples": len(logs.samples), "boundaries": len(logs.mosaic.boundaries)}
-    outcome.metrics |= logs.evidence().metrics
-    if "agreement" in outcome.metrics:
-        outcome.notes.append(
-            f"The classes match {logs.holes.rock} over "
-            f"{outcome.metrics['agreement']:.0%} of the length; the commonest rock alone matches "
-            f"{outcome.metrics['commonest_rock']:.0%}."
-        )
+    holes = lengths.reset_index(name="length")
+    return total + finding("unlogged", reasons, severity="warning", rows=holes)
+
+
+def _describe_agreement(logs: PseudoLogs) -> Outcome:
+    """How well the classes match the logged rock, if there is any."""
+    scores = logs.evidence().metrics
+    if "agreement" not in scores:
+        return Outcome(metrics=scores)
+    return Outcome(metrics=scores) + note(
+        f"The classes match {logs.holes.rock} over {scores['agreement']:.0%} of the length; the "
+        f"commonest rock alone matches {scores['commonest_rock']:.0%}."
+    )
+
+
+def write_logs(logs: PseudoLogs, destination: Destination) -> Outcome:
+    """The outcome has the logs' layer, and the sections of the report that show them."""
+    leapfrog_tables = {f"pseudolog_{scale:g}": table for scale, table in logs.by_scale.items()}
+    with step("Writing tables"):
+        _write_tables(logs, destination.folder)
+        write_drillhole_tables(logs.holes, leapfrog_tables, destination.folder / "leapfrog")
+    notes = _write_in_3d(logs, destination)
+    files = [
+        "pseudologs.csv",
+        "mosaic.parquet",
+        "pseudologs.gpkg",
+        *(f"leapfrog/{name}.csv" for name in leapfrog_tables),
+        "scene.vtm",
+        "scene.gltf",
+    ]
+    return Outcome(
+        notes=notes,
+        layers=[destination.layer("Pseudo-logs", "intervals", files, views.colours(logs))],
+        sections=views.sections(logs, destination.file_names()),
+    )
+
+
+def _write_tables(logs: PseudoLogs, folder: Path) -> None:
+    write_csv(logs.mosaic.boundaries, folder / "boundaries.csv")
+    write_csv(pd.concat(logs.by_scale.values()), folder / "pseudologs.csv")
+    write_csv(views.class_table(logs), folder / "classes.csv")
+    units = logs.mosaic.leaves.copy()
+    units.attrs = {"colours": list(views.colours(logs).items()), "scale": logs.scale}
+    units.to_parquet(folder / "mosaic.parquet", index=False)
+
+
+def _write_in_3d(logs: PseudoLogs, destination: Destination) -> list[str]:
+    """The GeoPackage and the scenes, if any hole has a position. Returns notes for the user."""
+    folder, caption = destination.folder, destination.credit.caption
+    traces = logs.holes.traces().polylines(logs.holes.ends)
+    scene = views.scene(logs, traces, destination.title, caption)
+    if scene is None:
+        return []
+    with step("Writing the GeoPackage"):
+        tables = {
+            f"intervals_{scale:g}": table.assign(colour=table["rock_1"].map(scene.colours))
+            for scale, table in logs.by_scale.items()
+        }
+        write_geopackage(traces, tables, logs.holes.crs, caption, folder / "pseudologs.gpkg")
+    with step("Drawing the scenes"):
+        write_viewer(scene, folder / "scene.html")
+        return write_meshes(scene, folder)

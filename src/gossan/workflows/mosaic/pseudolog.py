@@ -14,21 +14,96 @@ from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.spatial.holes.database import Holes
 from gossan.views.mosaic import sections as views
-from gossan.workflows.holes.reading import files_section, open_holes
-from gossan.workflows.mosaic.files import write_logs
+from gossan.workflows.holes.reading import describe_holes, load_holes
+from gossan.workflows.inputs import describe_files
+from gossan.workflows.mosaic.files import describe_logs, write_logs
 from gossan.workflows.mosaic.settings import PseudologSettings
-from gossan.workflows.outcome import Outcome
-from gossan.workflows.versions.model_notes import note_doubts, note_reach, note_sources
-from gossan.workflows.versions.registering import model_name, register, stored_at
+from gossan.workflows.outcome import Outcome, finding, joined, note, title_for
+from gossan.workflows.rocks.positions import describe_positions
+from gossan.workflows.versions.destination import Destination, ModelCredit
+from gossan.workflows.versions.hole_predictions import (
+    describe_doubts,
+    describe_substitutions,
+    source_headers,
+)
+from gossan.workflows.versions.model_notes import describe_model_used
+from gossan.workflows.versions.registering import (
+    describe_registration,
+    model_name,
+    register,
+    stored_at,
+)
 
 
 def run(settings: PseudologSettings, folder: Path) -> Outcome:
     name = model_name(settings, folder)
-    teacher = _teacher(settings) if settings.model else None
-    like = teacher.record.settings if teacher else None
-    holes, outcome = open_holes(settings.holes, settings, "Pseudo-logs", like)
+    classifier = _load_rock_classifier(settings.model, settings) if settings.model else None
+    holes = load_holes(settings.holes, settings, classifier.record.settings if classifier else None)
+
     samples = _samples(holes, settings)
-    model = DataMosaic(
+    model = _unfitted_mosaic(settings).fit(samples)
+    if classifier:
+        classified = ClassifiedHoles.of(classifier.model, holes)
+        model = classified.onto(model, samples)
+    logs = PseudoLogs.of(model, model.mosaic_, holes, samples, settings.scales)
+    scale_spaces = views.scale_space_sections(logs, settings.scale_space)
+
+    title = title_for("Pseudo-logs", settings.holes)
+    fit = Outcome(title) + describe_holes(holes, settings) + _describe_fit(model, settings.method)
+    if classifier:
+        logs = replace(logs, taught=True)
+        credit = ModelCredit(classifier.label, classifier.record.fit_id)
+        store = stored_at(Registry(settings.store))
+        origin = _describe_classifier(classifier, classified) + describe_model_used(credit, store)
+    else:
+        figures = views.figures(logs)
+        registration = register(model, name, logs.evidence(), figures, settings, fit, folder)
+        credit, origin = registration.credit, describe_registration(registration)
+
+    written = write_logs(logs, Destination(folder, title, credit))
+    variables = views.variables_section(model.variables_, model.left_out_)
+    return (
+        fit
+        + origin
+        + describe_logs(logs)
+        + written
+        + Outcome(sections=[*scale_spaces, variables])
+        + describe_files(holes.assumptions["files"])
+    )
+
+
+def _load_rock_classifier(reference: str, settings: PseudologSettings) -> Bundle:
+    """The model of --model, which names the domains in the user's rock codes."""
+    if settings.classes or settings.name:
+        raise SettingsError(
+            "With --model, the classes are the model's and nothing is registered, so leave out "
+            "--classes and --name."
+        )
+    bundle = Registry(settings.store).show(reference)
+    if bundle.record.kind != "rocks":
+        raise SettingsError(
+            "--model takes a rock classifier, from `train rocks`. To apply the "
+            f"{bundle.record.kind} {bundle.label}, use `gossan predict`."
+        )
+    return bundle
+
+
+def _samples(holes: Holes, settings: PseudologSettings) -> pd.DataFrame:
+    """On the intervals that the variables were assayed on, and not cut by those of other tables."""
+    variables: list[str] = []
+    if settings.variables:
+        denominator = [settings.alr] if settings.alr else []
+        variables = [*settings.variables, *denominator]
+    elif len(holes.supporting_tables()) > 1:
+        choice = choose_variables(
+            holes.desurvey(), None, settings.suite, settings.max_below_detection
+        )
+        variables = list(choice.columns)
+    return holes.on_support_of(variables).desurvey()
+
+
+def _unfitted_mosaic(settings: PseudologSettings) -> DataMosaic:
+    return DataMosaic(
         settings.variables,
         settings.alr,
         settings.classes,
@@ -39,83 +114,52 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
         weights=settings.weights,
         max_below_detection=settings.max_below_detection,
         seed=settings.seed,
-    ).fit(samples)
-    if teacher:
-        classified = ClassifiedHoles.of(teacher.model, holes)
-        model = classified.onto(model, samples)
-    _record_choices(model, settings, outcome)
-
-    logs = PseudoLogs.of(model, model.mosaic_, holes, samples, settings.scales)
-    scale_spaces = views.scale_space_sections(logs, settings.scale_space)
-    if teacher:
-        logs = replace(logs, taught=True)
-        _credit(teacher, classified, settings, outcome)
-    else:
-        register(model, name, logs.evidence(), views.figures(logs), settings, folder, outcome)
-    write_logs(logs, folder, outcome)
-    outcome.sections += [
-        *scale_spaces,
-        views.variables_section(model.variables_, model.left_out_),
-        files_section(holes),
-    ]
-    return outcome
-
-
-def _samples(holes: Holes, settings: PseudologSettings) -> pd.DataFrame:
-    """On the intervals that the variables were assayed on, and not cut by those of other tables."""
-    if len(holes.supporting_tables()) > 1 and not settings.variables:
-        choice = choose_variables(
-            holes.desurvey(), None, settings.suite, settings.max_below_detection
-        )
-        return holes.on_support_of(choice.columns).desurvey()
-    named = [*(settings.variables or ()), *filter(None, [settings.alr])]
-    return holes.on_support_of(named if settings.variables else ()).desurvey()
-
-
-def _teacher(settings: PseudologSettings) -> Bundle:
-    if settings.classes or settings.name:
-        raise SettingsError(
-            "With --model, the classes are the model's and nothing is registered, so leave out "
-            "--classes and --name."
-        )
-    bundle = Registry(settings.store).show(settings.model or "")
-    if bundle.record.kind != "rocks":
-        raise SettingsError(
-            "--model takes a rock classifier, from `train rocks`. To apply the "
-            f"{bundle.record.kind} {bundle.label}, use `gossan predict`."
-        )
-    return bundle
-
-
-def _credit(
-    teacher: Bundle, classified: ClassifiedHoles, settings: PseudologSettings, outcome: Outcome
-) -> None:
-    outcome.notes.append(f"The domains are named by {teacher.label}.")
-    note_reach(classified, teacher, outcome)
-    note_doubts(classified.predictions(), outcome)
-    outcome.summary["model_variables"] = note_sources(classified.holes, teacher, outcome)
-    outcome.summary |= {"model": teacher.label, "fit": teacher.record.fit_id}
-    store = stored_at(Registry(settings.store))
-    outcome.chosen |= {"model": teacher.label, "store": store, "classes": None}
-
-
-def _record_choices(model: DataMosaic, settings: PseudologSettings, outcome: Outcome) -> None:
-    recipe = model.recipe_
-    form = {"log": "logs", "alr": f"log-ratios over {recipe.parts[-1]}" if recipe.parts else ""}
-    how = (
-        form.get(recipe.transform, f"{recipe.transform} log-ratios") if recipe.parts else "measured"
     )
-    outcome.notes.append(f"Variables, as {how}: {', '.join(model.variables_)}.")
-    for header, reason in model.left_out_.items():
-        if header in model.missed_:
-            outcome.notes.append(f"Left out {header}: {reason}.")
-            outcome.findings.add("variable", f"{header} was left out: {reason}.", "kept", "note")
-    if model.grade_domains_:
-        outcome.notes.append("The variables are all ore metals, so the classes are grade domains.")
-    outcome.chosen |= {"variables": model.variables_, "classes": len(model.classes_)}
-    outcome.summary |= {
-        "variables": model.variables_,
-        "left_out": model.left_out_,
-        "transform": recipe.transform if recipe.parts else "none",
-        "method": settings.method,
-    }
+
+
+def _describe_fit(model: DataMosaic, method: str) -> Outcome:
+    """The variables that were used and left out, and how they were transformed."""
+    choices = Outcome(
+        notes=[f"Variables, as {_transform_in_words(model)}: {', '.join(model.variables_)}."],
+        chosen={"variables": model.variables_, "classes": len(model.classes_)},
+        summary={
+            "variables": model.variables_,
+            "left_out": model.left_out_,
+            "transform": model.recipe_.transform if model.recipe_.parts else "none",
+            "method": method,
+        },
+    )
+    left_out = joined(
+        note(f"Left out {header}: {reason}.")
+        + finding("variable", f"{header} was left out: {reason}.")
+        for header, reason in model.left_out_.items()
+        if header in model.missed_
+    )
+    if not model.grade_domains_:
+        return choices + left_out
+    ore_only = note("The variables are all ore metals, so the classes are grade domains.")
+    return choices + left_out + ore_only
+
+
+def _transform_in_words(model: DataMosaic) -> str:
+    recipe = model.recipe_
+    if not recipe.parts:
+        return "measured"
+    if recipe.transform == "log":
+        return "logs"
+    if recipe.transform == "alr":
+        return f"log-ratios over {recipe.parts[-1]}"
+    return f"{recipe.transform} log-ratios"
+
+
+def _describe_classifier(classifier: Bundle, classified: ClassifiedHoles) -> Outcome:
+    """How well the holes suit the rock classifier that named their domains."""
+    sources = source_headers(classified.holes, classifier)
+    return (
+        note(f"The domains are named by {classifier.label}.")
+        + describe_positions(classified, classifier)
+        + describe_doubts(classified.predictions())
+        + describe_substitutions(sources)
+        # The classes are the classifier's, so a repeat of the job must not ask for a number.
+        + Outcome(summary={"model_variables": sources}, chosen={"classes": None})
+    )

@@ -1,7 +1,7 @@
 """Predicted rock down holes, and in blocks if there are any: tables, scene and strip logs."""
 
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -19,66 +19,115 @@ from gossan.views.rocks.sections import logs_section
 from gossan.views.scene.contents import Scene
 from gossan.views.scene.viewer import write_viewer
 from gossan.workflows.outcome import Outcome
+from gossan.workflows.versions.destination import Destination
 
 
-def drawn(model: RockClassifier, samples: pd.DataFrame) -> pd.DataFrame:
+@dataclass(frozen=True)
+class RockLogs:
+    """Predicted rock down holes or wells, with what is drawn beside it.
+
+    Attributes
+    ----------
+    title
+        Heads the legend, and names the layer.
+    predicted
+        hole, from, to, prediction and confidence.
+    logged
+        hole, from, to and rock, if there is a log.
+    curves
+        hole, from, to and the variables to draw.
+    on_log_scale
+        Those of the variables that are drawn on log scales.
+    """
+
+    title: str
+    holes: Holes
+    classes: Sequence[str]
+    predicted: pd.DataFrame
+    logged: pd.DataFrame | None
+    curves: pd.DataFrame
+    on_log_scale: Collection[str]
+
+
+def assay_curves(model: RockClassifier, samples: pd.DataFrame) -> pd.DataFrame:
     """hole, from, to and the model's variables."""
     columns = matched_columns(samples, model.ranges_)
-    return samples[INTERVAL].assign(**{name: one.values for name, one in columns.items()})
+    return samples[INTERVAL].assign(**{name: column.values for name, column in columns.items()})
 
 
 def write_rock_logs(
-    classes: Sequence[str],
-    holes: Holes,
-    samples: pd.DataFrame,
-    logs: Collection[str],
-    said: pd.DataFrame,
-    logged: pd.DataFrame | None,
-    title: str,
-    folder: Path,
-    outcome: Outcome,
+    logs: RockLogs,
+    destination: Destination,
     blocks: Blocks | None = None,
-) -> None:
-    """`samples` has hole, from, to and the variables to draw, of which `logs` are on log scales.
-    `said` has hole, from, to, prediction and confidence, and `logged` has the log as `rock`."""
-    runs = join_touching(said, "prediction").rename(columns={"prediction": "rock"})
-    runs["confidence"] = Overlay.of(runs, said).mean(said["confidence"].to_numpy())[0].round(3)
-    write_drillhole_tables(holes, {"rocks": runs}, folder / "leapfrog")
+    tables: Sequence[str] = (),
+) -> Outcome:
+    """The outcome has the predicted rock's layer, and the report's strip logs.
 
-    samples = samples.assign(
-        confidence=Overlay.of(samples, said).mean(said["confidence"].to_numpy())[0]
-    )
-    samples = samples[samples["hole"].isin(runs["hole"].unique())].dropna(axis=1, how="all")
-    logged = None if logged is None else join_touching(logged, "rock").dropna()
-    others = [] if logged is None else sorted(set(logged["rock"]) - set(classes))
-    colours = class_colours([*classes, *others])
+    `blocks` are added to the scene. `tables` name files of the same rock that are already written.
+    """
+    beds = join_touching(logs.predicted, "prediction").rename(columns={"prediction": "rock"})
+    beds["confidence"] = _mean_confidence(beds, logs.predicted).round(3)
+    curves = logs.curves.assign(confidence=_mean_confidence(logs.curves, logs.predicted))
+    curves = _in_holes_of(curves, beds).dropna(axis=1, how="all")
+    logged = None if logs.logged is None else join_touching(logs.logged, "rock").dropna()
+    only_logged = [] if logged is None else sorted(set(logged["rock"]) - set(logs.classes))
+    colours = class_colours([*logs.classes, *only_logged])
+    legend = {name: colours[name] for name in logs.classes}
+
+    holes = logs.holes
+    write_drillhole_tables(holes, {"rocks": beds}, destination.folder / "leapfrog")
     traces = holes.traces().polylines(holes.ends)
-
-    def placed(table: pd.DataFrame) -> pd.DataFrame:
-        return table[table["hole"].isin(traces["hole"].unique())]
-
-    if len(shown := placed(runs)):
+    placed_beds = _in_holes_of(beds, traces)
+    notes = []
+    if len(placed_beds):
+        placed_log = None if logged is None else _in_holes_of(logged, traces)
         scene = Scene(
-            title=outcome.title,
-            subtitle=outcome.maker,
+            title=destination.title,
+            subtitle=destination.credit.caption,
             traces=traces,
-            samples=placed(samples),
-            leaves=shown[[*INTERVAL, "rock"]].assign(strength=np.inf),
-            pseudologs=shown[INTERVAL].assign(scale=0.0, rock_1=shown["rock"], share_1=1.0),
-            colours={name: colours[name] for name in classes},
-            class_title=title,
-            logged=None if logged is None or placed(logged).empty else placed(logged),
+            samples=_in_holes_of(curves, traces),
+            leaves=placed_beds[[*INTERVAL, "rock"]].assign(strength=np.inf),
+            pseudologs=placed_beds[INTERVAL].assign(
+                scale=0.0, rock_1=placed_beds["rock"], share_1=1.0
+            ),
+            colours=legend,
+            class_title=logs.title,
+            logged=None if placed_log is None or placed_log.empty else placed_log,
             logged_colours=colours,
             blocks=blocks,
             length_unit=holes.length_unit or "",
             crs=holes.crs or "",
         )
         with step("Drawing the scenes"):
-            layer = shown.assign(colour=shown["rock"].map(colours))
-            write_geopackage(
-                traces, {"rocks": layer}, holes.crs, outcome.maker, folder / "rocks.gpkg"
-            )
-            write_viewer(scene, folder / "scene.html")
-            outcome.notes += (write_picture if blocks else write_meshes)(scene, folder)
-    files, unit = {path.name for path in folder.iterdir()}, holes.depth_unit
-    outcome.sections.append(logs_section(samples, logs, runs, logged, colours, title, unit, files))
+            _write_lines(placed_beds, traces, colours, holes.crs, destination)
+            write_viewer(scene, destination.folder / "scene.html")
+            write_exports = write_picture if blocks else write_meshes
+            notes = write_exports(scene, destination.folder)
+
+    written = destination.file_names()
+    strip_logs = logs_section(
+        curves, logs.on_log_scale, beds, logged, colours, logs.title, holes.depth_unit, written
+    )
+    files = [*tables, "leapfrog/rocks.csv", "rocks.gpkg", "scene.vtm", "scene.gltf"]
+    layer = destination.layer(logs.title, "intervals", files, legend)
+    return Outcome(notes=notes, layers=[layer], sections=[strip_logs])
+
+
+def _mean_confidence(intervals: pd.DataFrame, predicted: pd.DataFrame) -> np.ndarray:
+    return Overlay.of(intervals, predicted).mean(predicted["confidence"].to_numpy())[0]
+
+
+def _in_holes_of(table: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    return table[table["hole"].isin(other["hole"].unique())]
+
+
+def _write_lines(
+    beds: pd.DataFrame,
+    traces: pd.DataFrame,
+    colours: Mapping[str, str],
+    crs: str | None,
+    destination: Destination,
+) -> None:
+    tables = {"rocks": beds.assign(colour=beds["rock"].map(colours))}
+    path = destination.folder / "rocks.gpkg"
+    write_geopackage(traces, tables, crs, destination.credit.caption, path)

@@ -1,5 +1,6 @@
 """gossan models compare: what differs between versions, and whether one is better."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -7,10 +8,12 @@ import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
 from gossan.progress import step
+from gossan.registry.comparison import Comparison
 from gossan.registry.registry import Registry
+from gossan.registry.version import Version
 from gossan.views.versions.comparison import contest_section, overview_sections
-from gossan.workflows.outcome import Outcome
-from gossan.workflows.versions.model_inputs import open_for
+from gossan.workflows.outcome import Outcome, note
+from gossan.workflows.versions.model_inputs import describe_model_input, load_model_input
 from gossan.workflows.versions.registering import stored_at
 from gossan.workflows.versions.settings import CompareSettings
 
@@ -18,43 +21,70 @@ from gossan.workflows.versions.settings import CompareSettings
 def run(settings: CompareSettings, folder: Path) -> Outcome:
     registry = Registry(settings.store)
     versions = [registry.resolve(model) for model in settings.models]
-    holes, outcome = None, Outcome("")
+    data, reading = None, Outcome()
     if settings.on is not None:
-        holes, outcome = open_for(registry.show(versions[0]), settings.on, settings, "")
-    with step("Comparing"):
-        comparison = registry.compare(*versions, on=holes, alias=settings.alias)
+        first = registry.show(versions[0])
+        data = load_model_input(first, settings.on, settings)
+        reading = describe_model_input(first, data, settings)
 
-    meant = [one.as_meant_by(model) for one, model in zip(versions, settings.models, strict=True)]
-    outcome.title = f"Comparing {', '.join(map(str, versions))}"
-    outcome.notes.insert(0, f"Models: {', '.join(meant)}.")
-    if holes is not None:
-        outcome.notes.append(
-            f"Scored on {settings.on}, leaving out {len(comparison.left_out):,} holes that a "
-            "version was fitted to."
-        )
-    outcome.table = comparison.table
-    outcome.notes += comparison.verdicts
-    outcome.chosen |= {"models": list(map(str, versions)), "store": stored_at(registry)}
-    outcome.summary |= {"models": outcome.chosen["models"], "holes_left_out": comparison.left_out}
-    outcome.summary["comparisons"] = [
+    with step("Comparing"):
+        comparison = registry.compare(*versions, on=data, alias=settings.alias)
+
+    write_csv(_disagreements(comparison), folder / "disagreements.csv")
+    return (
+        _describe_versions(versions, settings.models, stored_at(registry))
+        + reading
+        + _describe_scoring(comparison, settings.on)
+        + _describe_comparison(comparison)
+    )
+
+
+def _describe_versions(versions: Sequence[Version], asked: Sequence[str], store: str) -> Outcome:
+    labels = [str(version) for version in versions]
+    meant = [version.as_meant_by(text) for version, text in zip(versions, asked, strict=True)]
+    return Outcome(
+        title=f"Comparing {', '.join(labels)}",
+        notes=[f"Models: {', '.join(meant)}."],
+        summary={"models": labels},
+        chosen={"models": labels, "store": store},
+    )
+
+
+def _describe_scoring(comparison: Comparison, scored_on: Path | None) -> Outcome:
+    if scored_on is None:
+        return Outcome()
+    return note(
+        f"Scored on {scored_on}, leaving out {len(comparison.left_out):,} holes that a version was "
+        "fitted to."
+    )
+
+
+def _describe_comparison(comparison: Comparison) -> Outcome:
+    pairs = [
         {
-            "first": one.first,
-            "second": one.second,
-            "comparable": one.difference is not None,
-            "difference": one.difference and asdict(one.difference),
-            "better": one.better,
-            "agreement": one.agreement,
+            "first": pair.first,
+            "second": pair.second,
+            "comparable": pair.difference is not None,
+            "difference": None if pair.difference is None else asdict(pair.difference),
+            "better": pair.better,
+            "agreement": pair.agreement,
         }
-        for one in comparison.contests
+        for pair in comparison.contests
     ]
-    outcome.metrics = {label: one.dropna().to_dict() for label, one in comparison.metrics.items()}
-    outcome.sections = [
-        *overview_sections(comparison.differences, comparison.metrics, comparison.class_scores),
-        *map(contest_section, comparison.contests),
-    ]
-    apart = [
-        one.disagreements.assign(first_model=one.first, second_model=one.second)
-        for one in comparison.contests
-    ]
-    write_csv(pd.concat(apart), folder / "disagreements.csv")
-    return outcome
+    return Outcome(
+        notes=comparison.verdicts,
+        table=comparison.table,
+        summary={"holes_left_out": comparison.left_out, "comparisons": pairs},
+        metrics={label: scores.dropna().to_dict() for label, scores in comparison.metrics.items()},
+        sections=[
+            *overview_sections(comparison.differences, comparison.metrics, comparison.class_scores),
+            *map(contest_section, comparison.contests),
+        ],
+    )
+
+
+def _disagreements(comparison: Comparison) -> pd.DataFrame:
+    return pd.concat(
+        pair.disagreements.assign(first_model=pair.first, second_model=pair.second)
+        for pair in comparison.contests
+    )

@@ -1,38 +1,43 @@
-"""Reading new data for a registered model, whichever kind of data it takes."""
+"""Reading new data for a registered model, whichever type of data it takes."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from gossan.errors import SettingsError
+from gossan.progress import step
 from gossan.registry.bundle import Bundle
-from gossan.registry.inputs import Data
-from gossan.workflows.holes.reading import open_holes
-from gossan.workflows.maps.input_settings import GroundSettings
-from gossan.workflows.maps.reading import open_survey
+from gossan.registry.inputs import Data, ReaderOptions, opened
+from gossan.workflows.holes.reading import describe_holes
+from gossan.workflows.holes.settings import ReadingSettings
+from gossan.workflows.maps.reading import describe_survey, survey_options
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.versions.settings import ApplyingSettings
-from gossan.workflows.wells.reading import open_wells
+from gossan.workflows.wells.reading import describe_wells, well_options
 
 
-def open_for(
-    bundle: Bundle, path: Path, settings: ApplyingSettings, title: str
-) -> tuple[Data, Outcome]:
-    like = bundle.record.settings
-    if bundle.kind.takes == "wells":
-        return open_wells(path, settings, title, bundle.model.target_, like)
-    if bundle.kind.takes == "survey":
-        if not isinstance(settings, GroundSettings):
-            raise SettingsError("To score a map on another survey, use predict with --occurrences.")
-        carried_over = {
-            "column": like.get("column", {}) | settings.column,
-            "missing": [*settings.missing, *like.get("missing", ())],
-        }
-        return open_survey(path, settings.model_copy(update=carried_over), title)
-    return open_holes(path, settings, title, like)
+class _Reading(NamedTuple):
+    """How a job's settings become the reader's options, and how what was read is described."""
+
+    options: Callable[[ApplyingSettings], ReaderOptions]
+    describe: Callable[[Any, ApplyingSettings], Outcome]
 
 
-def note_without_data(bundle: Bundle, outcome: Outcome) -> None:
-    if bundle.record.without_data:
-        outcome.notes.append(
-            f"The model was exported without its data. {bundle.kind.without_data} It cannot tell "
-            "new ground from that which it was fitted to, so it gives no score for unseen ground."
-        )
+def _hole_options(settings: ReadingSettings) -> ReaderOptions:
+    names = ReadingSettings.model_fields.keys() - {"out", "column"}
+    return {"columns": settings.column, **settings.model_dump(include=names)}
+
+
+_READINGS = {
+    "holes": _Reading(_hole_options, describe_holes),
+    "wells": _Reading(well_options, describe_wells),
+    "survey": _Reading(survey_options, lambda survey, _: describe_survey(survey)),
+}
+
+
+@step("Reading")
+def load_model_input(bundle: Bundle, path: Path, settings: ApplyingSettings) -> Data:
+    return opened(path, bundle, _READINGS[bundle.kind.takes].options(settings))
+
+
+def describe_model_input(bundle: Bundle, data: Data, settings: ApplyingSettings) -> Outcome:
+    return _READINGS[bundle.kind.takes].describe(data, settings)

@@ -1,8 +1,9 @@
 """The step that every fitting job shares: make its model a new version."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,9 @@ from gossan.registry.registry import Registry
 from gossan.registry.stores.location import Location
 from gossan.views.report.figure_png import picture
 from gossan.views.report.page import Figure
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.outcome import Outcome, finding, joined, note
 from gossan.workflows.settings import Argument
+from gossan.workflows.versions.destination import ModelCredit
 from gossan.workflows.versions.reservations import UNREGISTERED, not_registered, reserve
 from gossan.workflows.versions.settings import FitSettings
 
@@ -27,8 +29,8 @@ _fit_ids: ContextVar[Iterator[str] | None] = ContextVar("fit_ids", default=None)
 
 @contextmanager
 def as_attempt_at(order: str) -> Iterator[None]:
-    """However often the block is run again for one `order`, it registers each of its models
-    once."""
+    """Give the block's models fit ids made from `order`, so that a job which is retried registers
+    each of them only once."""
     token = _fit_ids.set(f"{order}-{number}" for number in count(1))
     try:
         yield
@@ -43,47 +45,79 @@ def model_name(settings: FitSettings, folder: Path) -> str:
         raise SettingsError(
             "The store cannot be inside the result folder. Choose another --out or --store."
         )
-    data = settings.inputs[settings.marked(Argument)[0]].resolve().stem
-    return checked_name(settings.name or name_from(data, settings.kind))
+    data = settings.inputs[settings.marked(Argument)[0]]
+    return checked_name(settings.name or name_from(data.resolve().stem, settings.kind))
 
 
+@dataclass(frozen=True)
+class Registration:
+    """What became of a fitted model. With an `error`, it is in the result folder and no store."""
+
+    name: str
+    store: str
+    credit: ModelCredit
+    error: RegistryError | None = None
+
+
+@step(REGISTERING)
 def register(
     model: Any,
     name: str,
     evidence: Evidence,
     figures: Mapping[str, Figure],
     settings: FitSettings,
+    fit: Outcome,
     folder: Path,
-    outcome: Outcome,
-) -> None:
-    """Reserve a version for `model` and name it in `outcome`; or, failing that, keep the model in
-    the result folder. The version is published once that folder is in place."""
+) -> Registration:
+    """Reserve a version for `model`, or else keep the model in the result folder.
+
+    The version records the settings and the input files of `fit`, the description of the fit. It is
+    published once the result folder is in place.
+    """
     # MLflow is slow to import, and a bad setting should be refused at once.
     from gossan.registry.stores.store import Store
 
     registry = Registry(settings.store)
+    store = stored_at(registry)
     if fit_ids := _fit_ids.get():
         model.fit_id_ = next(fit_ids)
-    outcome.chosen |= {"name": name, "store": stored_at(registry)}
-    with step(REGISTERING):
-        fitted = settings.model_copy(update=outcome.chosen).model_dump(
-            mode="json", exclude={"out", "store", "name", *settings.inputs}
+    recorded = settings.model_copy(update=fit.chosen).model_dump(
+        mode="json", exclude={"out", "store", "name", *settings.inputs}
+    )
+    pictures = {title: picture(figure) for title, figure in figures.items()}
+    bundle = Bundle.of(model, name, evidence, recorded, fit.hashes, pictures)
+    try:
+        version = reserve(Store(registry.location), name, bundle)
+    except RegistryError as error:
+        bundle.to_file(folder / UNREGISTERED)
+        failure = not_registered(error, final_path(folder / UNREGISTERED), store)
+        return Registration(name, store, ModelCredit(None, bundle.record.fit_id), failure)
+    return Registration(name, store, ModelCredit(str(version), bundle.record.fit_id))
+
+
+def describe_registration(registration: Registration) -> Outcome:
+    version, fit_id = registration.credit.version, registration.credit.fit_id
+    chosen = {"name": registration.name, "store": registration.store}
+    if version is None:
+        return Outcome(
+            notes=[f"The model (fit {fit_id}) is in {UNREGISTERED}."],
+            summary={"fit": fit_id},
+            chosen=chosen,
+            error=registration.error,
         )
-        pictures = {title: picture(figure) for title, figure in figures.items()}
-        bundle = Bundle.of(model, name, evidence, fitted, outcome.hashes, pictures)
-        outcome.summary["fit"] = bundle.record.fit_id
-        try:
-            outcome.summary["model"] = str(reserve(Store(registry.location), name, bundle))
-            outcome.notes.append(
-                f"Registered as {outcome.summary['model']} in {stored_at(registry)}."
-            )
-        except RegistryError as error:
-            bundle.to_file(folder / UNREGISTERED)
-            kept = final_path(folder / UNREGISTERED)
-            outcome.notes.append(f"The model (fit {bundle.record.fit_id}) is in {UNREGISTERED}.")
-            outcome.error = not_registered(error, kept, stored_at(registry))
+    return Outcome(
+        notes=[f"Registered as {version} in {registration.store}."],
+        summary={"fit": fit_id, "model": version},
+        chosen=chosen,
+    )
+
+
+def describe_caveats(reasons: Sequence[str]) -> Outcome:
+    """What a fit left out, or cannot score fairly: each is a note and a finding."""
+    return joined(note(reason) + finding("training", reason) for reason in reasons)
 
 
 def stored_at(registry: Registry) -> str:
+    """The store's location, as it will be once the result folder is in place."""
     database = registry.location.database
     return str(Location(final_path(database)) if database else registry.location)

@@ -54,7 +54,8 @@ def collecting_reservations() -> Iterator[Reservations]:
     finally:
         _reservations.reset(token)
         for store, version, _ in reservations.waiting:
-            # The job's own error is the one to tell. A version that stays reserved is never used.
+            # The job's error matters more than this one. A version that stays reserved is
+            # never used.
             with suppress(RegistryError):
                 store.withdraw(version)
 

@@ -1,19 +1,15 @@
 """An interpretation of wells: tables, LAS files, a section, strip logs and the scene."""
 
+import math
 from collections.abc import Sequence
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from gossan.columns.labels import spelling_key
 from gossan.errors import SettingsError
 from gossan.io.results.csv_file import write_csv
-from gossan.io.results.file_names import file_stems
-from gossan.io.wells.las.file import write_las
 from gossan.models.wells.classifier import LogClassifier, RozClassifier
 from gossan.models.wells.interpretation import Interpretation
-from gossan.progress import track
 from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.holes.intervals import join_touching
 from gossan.spatial.wells.database import Wells
@@ -21,7 +17,9 @@ from gossan.views.palette import class_colours
 from gossan.views.report.page import Section
 from gossan.views.wells.cross_section import along_a_line, section
 from gossan.workflows.outcome import Outcome
-from gossan.workflows.rocks.files import write_rock_logs
+from gossan.workflows.rocks.files import RockLogs, write_rock_logs
+from gossan.workflows.versions.destination import Destination
+from gossan.workflows.wells.las_files import write_las_files
 
 CURVES_DRAWN = 6
 
@@ -30,120 +28,103 @@ ROWS_DRAWN = 140_000
 
 
 def section_wells(wells: Wells, named: Sequence[str] | None) -> list[str] | None:
-    spelt = {spelling_key(name): name for name in wells.names}
-    if unknown := [name for name in named or () if spelling_key(name) not in spelt]:
+    """The wells of --section, spelt as the data spells them."""
+    if not named:
+        return None
+    spellings = {spelling_key(name): name for name in wells.names}
+    if unknown := [name for name in named if spelling_key(name) not in spellings]:
         raise SettingsError(f"--section names {unknown[0]}, which is not one of the wells.")
-    return [spelt[spelling_key(name)] for name in named] if named else None
+    return [spellings[spelling_key(name)] for name in named]
 
 
 def write_interpretation(
     model: LogClassifier,
-    said: Interpretation,
+    interpretation: Interpretation,
     wells: Wells,
     title: str,
-    line: list[str] | None,
-    folder: Path,
-    outcome: Outcome,
-) -> None:
-    """`wells` are as they were read, and `line` names those of the section."""
-    predictions, beds = said.predictions(model.layout_), said.beds()
+    section_line: list[str] | None,
+    destination: Destination,
+) -> Outcome:
+    """The outcome has the interpretation's layer, and the report's section and strip logs.
+
+    `wells` are as they were read, and `section_line` names those of the section.
+    """
+    predictions, beds = interpretation.predictions(model.layout_), interpretation.beds()
+    logs = _rock_logs(model, interpretation, title)
+    section_line = section_line or _usual_section_line(model, interpretation)
+    cross_section = _cross_section(logs, beds, interpretation.wells, section_line)
+
+    folder = destination.folder
     write_csv(predictions, folder / "predictions.csv")
     write_csv(beds, folder / "intervals.csv")
-    _write_las(wells, predictions, model.classes_, outcome.maker, folder / "las")
-    done = int(predictions["prediction"].count())
-    outcome.metrics |= {"rows": len(predictions), "predicted": done}
-    outcome.notes.append(
-        f"{done:,} of {len(predictions):,} rows predicted, in {len(beds):,} beds; see "
+    write_las_files(wells, predictions, model.classes_, destination.credit.caption, folder / "las")
+    written = write_rock_logs(logs, destination, tables=["intervals.csv", "predictions.csv"])
+    return _describe_counts(predictions, beds) + Outcome(sections=[cross_section]) + written
+
+
+def _describe_counts(predictions: pd.DataFrame, beds: pd.DataFrame) -> Outcome:
+    predicted = int(predictions["prediction"].count())
+    sentence = (
+        f"{predicted:,} of {len(predictions):,} rows predicted, in {len(beds):,} beds; see "
         "predictions.csv, intervals.csv and las/."
     )
+    return Outcome(notes=[sentence], metrics={"rows": len(predictions), "predicted": predicted})
 
-    holes, logged = said.wells.as_holes(), None
-    if said.truth.count():
-        logged = join_touching(said.labelled[INTERVAL].assign(rock=said.truth), "rock").dropna()
-    others = sorted(set(said.truth.dropna().unique()) - set(model.classes_))
-    sites, level = said.wells.rows.groupby("hole", sort=False)[["x", "y"]].median(), None
-    if isinstance(model, RozClassifier):
-        oxidised = said.labelled["prediction"] == model.codes_["oxidised"]
-        level = oxidised.groupby(said.labelled["hole"]).mean()
-    line = line or along_a_line(sites, level)
-    hung = said.wells.rows.groupby("hole")["z"].count().reindex(line).all() and len(holes.points)
-    figure = section(
-        line,
-        beds.rename(columns={"prediction": "rock"}),
-        logged,
-        class_colours([*model.classes_, *others]),
-        holes.traces() if hung else None,
-        (holes.length_unit if hung else None) or holes.depth_unit,
-    )
-    guide = f"The wide column is {title.lower()}" + ", and the narrow one as logged" * (
-        logged is not None
-    )
-    outcome.sections.append(
-        Section(
-            "Section", [f"{guide}. Wells are evenly spaced; choose them with --section.", figure]
-        )
-    )
+
+def _rock_logs(model: LogClassifier, interpretation: Interpretation, title: str) -> RockLogs:
+    intervals, logged = interpretation.labelled[INTERVAL], None
+    if interpretation.truth.count():
+        logged = join_touching(intervals.assign(rock=interpretation.truth), "rock").dropna()
     curves = model.layout_.curves[:CURVES_DRAWN]
-    drawn = _averaged(said.labelled[INTERVAL].join(said.wells.rows[[one.name for one in curves]]))
-    logs = [one.name for one in curves if one.floor]
-    labelled = said.labelled.dropna(subset="prediction")
-    write_rock_logs(model.classes_, holes, drawn, logs, labelled, logged, title, folder, outcome)
-
-
-def _averaged(rows: pd.DataFrame) -> pd.DataFrame:
-    together = -(-len(rows) // ROWS_DRAWN)
-    stretch = (
-        (rows["hole"] != rows["hole"].shift()) | (rows["from"] != rows["to"].shift())
-    ).cumsum()
-    piece = (rows.groupby(stretch).cumcount() % together == 0).cumsum()
-    rules = dict.fromkeys(rows, "mean") | {"hole": "first", "from": "first", "to": "last"}
-    return rows.groupby(piece).agg(rules).reset_index(drop=True)
-
-
-def _write_las(
-    wells: Wells, predictions: pd.DataFrame, classes: Sequence[str], maker: str, folder: Path
-) -> None:
-    """The curves as they were read, with the prediction's. LAS holds only numbers, so classes that
-    are words are numbered."""
-    folder.mkdir()
-    numeric = all(name.isdecimal() and str(int(name)) == name for name in classes)
-    codes = {name: int(name) if numeric else at for at, name in enumerate(classes, 1)}
-    said = predictions.set_axis(wells.listed["row"])
-    said = said[~said.index.duplicated()].reindex(wells.rows.index)
-    added = {"PRED": said["prediction"].map(codes).astype(float), "CONF": said["confidence"]}
-    added |= {f"P_{code}": said[f"p_{name}"] for name, code in codes.items()}
-    labels = wells.rows[wells.columns].drop(columns=wells.curves)
-    coded = {n: v for n in labels if (v := _as_numbers(labels[n])).count() == labels[n].count()}
-    table = (
-        wells.rows[["depth", *wells.curves]]
-        .rename(columns={"depth": "DEPT"})
-        .assign(**coded | added)
+    readings = interpretation.wells.rows[[curve.name for curve in curves]]
+    return RockLogs(
+        title=title,
+        holes=interpretation.wells.as_holes(),
+        classes=model.classes_,
+        predicted=interpretation.labelled.dropna(subset="prediction"),
+        logged=logged,
+        curves=_averaged_for_drawing(intervals.join(readings)),
+        on_log_scale=[curve.name for curve in curves if curve.floor],
     )
-    described = {"PRED": "Predicted class", "CONF": "Probability of that class"}
-    described |= {f"P_{code}": f"Probability of {name}" for name, code in codes.items()}
-    remarks = "\n".join([maker, *(f"PRED {code} is {name}" for name, code in codes.items())])
-    units = {**wells.units, "DEPT": wells.depth_unit or ""}
-    scale = wells.depth_scale
-    for (name, rows), stem in zip(
-        track("Writing LAS", list(wells.each())), file_stems(wells.names), strict=True
-    ):
-        top = wells.rows.iloc[rows.start]
-        collar = {"X": top["x"], "Y": top["y"], "EREF": round(top["z"] + scale * top["depth"], 3)}
-        collar = {mnemonic: value for mnemonic, value in collar.items() if not np.isnan(value)}
-        write_las(
-            name,
-            table.iloc[rows],
-            units,
-            described,
-            (collar, wells.length_unit or ""),
-            wells.crs,
-            remarks,
-            folder / f"{stem}.las",
-        )
 
 
-def _as_numbers(labels: pd.Series) -> pd.Series:
-    distinct = labels.dropna().unique()
-    return labels.map(
-        dict(zip(distinct, pd.to_numeric(distinct, errors="coerce"), strict=True))
-    ).astype(float)
+def _averaged_for_drawing(rows: pd.DataFrame) -> pd.DataFrame:
+    """About `ROWS_DRAWN` rows at most. No average spans a gap, or two wells."""
+    rows_per_average = math.ceil(len(rows) / ROWS_DRAWN)
+    starts_run = (rows["hole"] != rows["hole"].shift()) | (rows["from"] != rows["to"].shift())
+    place_in_run = rows.groupby(starts_run.cumsum()).cumcount()
+    starts_average = place_in_run % rows_per_average == 0
+    rules = dict.fromkeys(rows, "mean") | {"hole": "first", "from": "first", "to": "last"}
+    return rows.groupby(starts_average.cumsum()).agg(rules).reset_index(drop=True)
+
+
+def _usual_section_line(model: LogClassifier, interpretation: Interpretation) -> list[str]:
+    """Wells along a line across the field, which for oxidation zones crosses the front."""
+    sites = interpretation.wells.rows.groupby("hole", sort=False)[["x", "y"]].median()
+    share_oxidised = None
+    if isinstance(model, RozClassifier):
+        rows = interpretation.labelled
+        is_oxidised = rows["prediction"] == model.codes_["oxidised"]
+        share_oxidised = is_oxidised.groupby(rows["hole"]).mean()
+    return along_a_line(sites, share_oxidised)
+
+
+def _cross_section(logs: RockLogs, beds: pd.DataFrame, wells: Wells, line: list[str]) -> Section:
+    """Drawn by elevation if every well of the line has one, and otherwise by depth."""
+    holes, logged = logs.holes, logs.logged
+    all_have_elevations = wells.rows.groupby("hole")["z"].count().reindex(line).all()
+    if all_have_elevations and len(holes.points):
+        traces, unit = holes.traces(), holes.length_unit or holes.depth_unit
+    else:
+        traces, unit = None, holes.depth_unit
+    only_logged = [] if logged is None else sorted(set(logged["rock"]) - set(logs.classes))
+    colours = class_colours([*logs.classes, *only_logged])
+    figure = section(
+        line, beds.rename(columns={"prediction": "rock"}), logged, colours, traces, unit
+    )
+
+    columns = f"The wide column is {logs.title.lower()}"
+    if logged is not None:
+        columns += ", and the narrow one as logged"
+    guide = f"{columns}. Wells are evenly spaced; choose them with --section."
+    return Section("Section", [guide, figure])

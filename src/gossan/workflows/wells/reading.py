@@ -1,37 +1,43 @@
 """The first step of every well-log job: read the wells, and say how they were understood."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from gossan.io.wells.reader import read_wells
 from gossan.progress import step
 from gossan.spatial.wells.database import Wells
-from gossan.workflows.holes.reading import rows_note
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.inputs import row_counts, rows_sentence
+from gossan.workflows.outcome import Outcome, title_for
 from gossan.workflows.wells.input_settings import WellReadingSettings
 
 
-def open_wells(
-    path: Path,
-    settings: WellReadingSettings,
-    title: str,
-    target: str | None,
-    like: Mapping[str, Any] | None = None,
-) -> tuple[Wells, Outcome]:
-    """The wells, and an outcome that already accounts for the reading of them."""
-    shared = "labels", "collars", "names", "dip", "crs", "depth_unit", "coordinate_unit", "decimal"
-    wells = step("Reading")(read_wells)(
-        path,
-        target=target,
-        columns=settings.column,
-        missing=settings.missing,
-        declination=settings.declination,
-        like=like,
-        **{name: getattr(settings, name) for name in shared},
-    )
-    rows, counted = rows_note(wells.assumptions["files"])
-    notes = [f"{len(wells.names):,} wells. {counted}"]
+def well_options(settings: WellReadingSettings) -> dict[str, Any]:
+    """The settings as keywords of `read_wells`."""
+    return {
+        "labels": settings.labels,
+        "collars": settings.collars,
+        "columns": settings.column,
+        "names": settings.names,
+        "dip": settings.dip,
+        "declination": settings.declination,
+        "crs": settings.crs,
+        "depth_unit": settings.depth_unit,
+        "coordinate_unit": settings.coordinate_unit,
+        "decimal": settings.decimal,
+        "missing": settings.missing,
+    }
+
+
+@step("Reading")
+def load_wells(path: Path, settings: WellReadingSettings, target: str | None = None) -> Wells:
+    """`target` is the curve or column of labels."""
+    return read_wells(path, target=target, **well_options(settings))
+
+
+def describe_wells(wells: Wells, settings: WellReadingSettings) -> Outcome:
+    """How the wells were understood."""
+    files = wells.assumptions["files"]
+    notes = [f"{len(wells.names):,} wells. {rows_sentence(files)}"]
     unplaced = len(wells.names) - wells.rows.dropna(subset="x")["hole"].nunique()
     if unplaced:
         notes.append(f"{unplaced:,} of them have no coordinates.")
@@ -41,15 +47,27 @@ def open_wells(
         notes.append("Depths have no unit, and were taken as metres; see --depth-unit.")
     summary = {
         "wells": len(wells.names),
-        "rows": rows,
+        "rows": row_counts(files),
         "crs": wells.crs,
         "depth_unit": wells.depth_unit,
         "length_unit": wells.length_unit,
         "units": dict(wells.units),
-        "inputs": wells.assumptions["files"],
+        "inputs": files,
     }
-    outcome = Outcome(f"{title}: {path.resolve().name}", notes, summary=summary)
-    outcome.chosen["coordinate_unit"] = wells.length_unit or wells.depth_unit or "m"
-    outcome.hashes |= wells.assumptions["hashes"]
-    outcome.findings.extend(wells.findings)
-    return wells, outcome
+    return Outcome(
+        notes=notes,
+        findings=wells.findings,
+        summary=summary,
+        chosen={"coordinate_unit": wells.length_unit or wells.depth_unit or "m"},
+        hashes=wells.assumptions["hashes"],
+    )
+
+
+# TRANSITIONAL: all that follows is deleted once nothing calls it.
+
+
+def open_wells(
+    path: Path, settings: WellReadingSettings, title: str, target: str | None
+) -> tuple[Wells, Outcome]:
+    wells = load_wells(path, settings, target)
+    return wells, Outcome(title_for(title, path)) + describe_wells(wells, settings)

@@ -12,12 +12,14 @@ from gossan.workflows.versions.settings import FitSettings, Learner
 from gossan.workflows.wells.input_settings import OreSettings, SectionSettings, WellReadingSettings
 
 Steps = Annotated[int, Field(ge=0, le=1000)]
-Window = Annotated[
-    tuple[Steps, Steps],
-    BeforeValidator(
-        lambda said: said.replace(":", ",").split(",") if isinstance(said, str) else said
-    ),
-]
+
+
+def _split_window(value: object) -> object:
+    """Text is ABOVE,BELOW or ABOVE:BELOW."""
+    return value.replace(":", ",").split(",") if isinstance(value, str) else value
+
+
+Window = Annotated[tuple[Steps, Steps], BeforeValidator(_split_window)]
 LogLearner = Literal["ensemble", Learner, "lstm"]
 
 
