@@ -9,7 +9,11 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import gossan
+from gossan.registry.kinds import KINDS
+from gossan.workflows.versions.predict import OPTIONS_OF_EVERY_KIND
 from gossan.workflows.versions.predict_rows import predict_rows
+from gossan.workflows.versions.predictors import predictor_for
+from gossan.workflows.versions.settings import PredictSettings
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +42,10 @@ def infill():
     """The tables of a hole among those that the stored rock models were trained on."""
     tables = gossan.layered_intrusion(5).tables
     first = tables["collar"]["hole"].iloc[0]
-    own = {name: table[table["hole"] == first].assign(hole="NEW") for name, table in tables.items()}
-    return {name: own[name] for name in ("collar", "survey", "assay")}
+    renamed = {
+        name: table[table["hole"] == first].assign(hole="NEW") for name, table in tables.items()
+    }
+    return {name: renamed[name] for name in ("collar", "survey", "assay")}
 
 
 @pytest.mark.parametrize("model", ["mosaic/1", "rocks/1", "lithology/1", "roz/1"])
@@ -101,3 +107,38 @@ def test_every_route_reads_a_survey_as_its_fit_did(registry, tmp_path):
     assert written["percentile"].idxmax() != 7
     assert_same(through_mlflow(registry, "map").predict(samples), written)
     assert_same(registry.predict("map", samples), written)
+
+
+def test_every_kind_can_be_applied_and_every_option_has_a_kind():
+    taken = {option for kind in KINDS for option in predictor_for(kind).options}
+    assert taken | OPTIONS_OF_EVERY_KIND == set(PredictSettings.model_fields)
+
+
+@pytest.mark.parametrize(
+    ("model", "option", "message"),
+    [
+        ("mosaic/1", {"block": "5,5,5"}, "--block needs a rock classifier"),
+        ("rocks/1", {"scales": "0.1"}, "--scales needs a mosaic"),
+        ("rocks/1", {"section": "A"}, "--section needs a model of well logs"),
+        ("lithology/1", {"gamma_factor": 1}, "--gamma-factor needs a model of oxidation zones"),
+        ("roz/1", {"top": 3}, "--top needs a map"),
+    ],
+)
+def test_an_option_of_another_kind_is_refused(old, model, option, message, tmp_path):
+    (tmp_path / "new.csv").touch()
+    with pytest.raises(gossan.SettingsError, match=message):
+        by_the_job(old, model, tmp_path / "new.csv", tmp_path, **option)
+
+
+def test_a_predicted_map_is_repeated_from_its_settings(old, tmp_path):
+    gossan.stream_sediments(60, seed=1).samples.to_csv(tmp_path / "new.csv", index=False)
+    written = by_the_job(old, "prospectivity/2", tmp_path / "new.csv", tmp_path)
+    again = gossan.run(tmp_path / "out", out=tmp_path / "again")
+    assert_same(pd.read_csv(again.folder / "predictions.csv"), written)
+
+
+def test_maps_are_not_compared_on_another_survey(old, tmp_path):
+    gossan.stream_sediments(60, seed=1).samples.to_csv(tmp_path / "new.csv", index=False)
+    given = {"on": tmp_path / "new.csv", "store": old.location, "out": tmp_path / "out"}
+    with pytest.raises(gossan.SettingsError, match="use predict with --occurrences"):
+        gossan.compare_models("prospectivity/1,prospectivity/2", **given)

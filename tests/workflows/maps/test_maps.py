@@ -11,6 +11,7 @@ import shapely
 from numpy.testing import assert_allclose
 
 import gossan
+from gossan.layers import layers_in
 from gossan.service.cli.main import main
 from tests.conftest import absent
 
@@ -30,7 +31,7 @@ def inputs(district):
 def mapped(district):
     return gossan.prospect(
         district / "samples.csv", elements="Au,Cu,Sb", **inputs(district), networks=1, name="map",
-        out=district.with_name("map"),
+        steps=60, out=district.with_name("map"),
     )  # fmt: skip
 
 
@@ -65,6 +66,16 @@ def test_gdal_reads_the_rasters_and_the_targets_lie_on_them(mapped):
     assert targets.contains(
         gpd.GeoSeries.from_xy(targets["x"], targets["y"], crs=targets.crs)
     ).all()
+
+
+def test_the_manifest_lists_every_raster_and_vector_layer(mapped):
+    layers = layers_in(mapped.summary)
+    rasters = {layer.files[0] for layer in layers if layer.kind == "raster"}
+    assert rasters == {path.name for path in mapped.folder.glob("*.tif")}
+    vectors = {layer.name.lower(): layer for layer in layers if layer.kind != "raster"}
+    in_package = gpd.list_layers(mapped.folder / "prospectivity.gpkg")["name"]
+    assert set(vectors) == set(in_package) - {"layer_styles"}
+    assert (vectors["targets"].kind, vectors["targets"].sources) == ("polygons", ["map/1"])
 
 
 def test_the_reports_map_switches_layers(mapped, open_page):

@@ -11,6 +11,7 @@ import shapely
 from numpy.testing import assert_allclose
 
 import gossan
+from gossan.layers import layers_in
 from tests.conftest import absent
 from tests.making import beds
 
@@ -19,7 +20,8 @@ HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 @pytest.fixture(scope="module")
 def deposit(tmp_path_factory):
-    return gossan.synth_deposit(out=tmp_path_factory.mktemp("pseudolog") / "deposit").folder
+    out = tmp_path_factory.mktemp("pseudolog") / "deposit"
+    return gossan.synth_deposit(hole_count=12, out=out).folder
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +39,16 @@ def test_the_folder_has_its_promised_files(result):
     assert list(logs["scale"].unique()) == [0, 0.05, 0.1, 0.25]
     metrics = json.loads((result / "summary.json").read_text(encoding="utf-8"))["metrics"]
     assert metrics["agreement"] > 0.95 > 0.4 > metrics["commonest_rock"]
+
+
+def test_the_manifest_lists_the_logs_with_their_colours_and_model(result):
+    summary = json.loads((result / "summary.json").read_text(encoding="utf-8"))
+    (layer,) = layers_in(summary)
+    classes = pd.read_csv(result / "classes.csv")
+    assert (layer.kind, layer.files[0]) == ("intervals", "pseudologs.csv")
+    assert "pseudologs.gpkg" in layer.files
+    assert layer.legend == dict(zip(classes["rock"], classes["colour"], strict=True))
+    assert layer.sources == [summary["model"]]
 
 
 def test_the_recorded_settings_repeat_the_job(result, tmp_path):
@@ -121,6 +133,7 @@ def test_users_text_stays_text_and_holes_without_coordinates_are_logged(tmp_path
     table.drop(index=5).to_csv(tmp_path / "assay.csv", index=False)
     result = gossan.pseudolog(tmp_path / "assay.csv", out=tmp_path / "out")
     assert not (result.folder / "scene.html").exists()
+    assert all((result.folder / file).exists() for file in layers_in(result.summary)[0].files)
     assert (result.findings["check"] == "bridged").sum() == 2
     assert "\n=" not in (result.folder / "pseudologs.csv").read_text(encoding="utf-8")
     page = open_page(result.page)

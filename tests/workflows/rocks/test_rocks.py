@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 import gossan
 from gossan import InputError, SettingsError
+from gossan.layers import layers_in
 from gossan.models.labels import as_classes
 from gossan.service.cli.main import main
 from tests.making import layered_holes
@@ -31,7 +32,8 @@ def trained(tmp_path_factory):
     table.loc[(table["hole"] == "H5") & table["from"].between(70, 78), "rock"] = "felsic"
     table.loc[(table["hole"] == "H6") & (table["from"] == 20), "rock"] = "No Core"
     holes, store = saved(table, home), home / "store"
-    result = gossan.train_rocks(holes, target="ROCK", name="r", store=store, out=home / "out")
+    given = {"target": "ROCK", "name": "r", "folds": 3, "store": store}
+    result = gossan.train_rocks(holes, **given, out=home / "out")
     return result, holes, store
 
 
@@ -64,11 +66,12 @@ def test_the_report_and_scene_draw(trained, open_page):
 @pytest.mark.parametrize("move", [0, 50_000, None], ids=["infill", "far away", "no coordinates"])
 def test_new_holes_are_named_wherever_they_are(trained, tmp_path, move):
     new = layered_holes(seed=1, prefix="N", shift=20 + (move or 0)).query("`from` >= 10")
-    given = new.drop(columns=["rock", *"xyz" * (move is None)]).sample(frac=1, random_state=0)
+    hidden = ["x", "y", "z"] if move is None else []
+    given = new.drop(columns=["rock", *hidden]).sample(frac=1, random_state=0)
     given = given.assign(Mg_ppm=given["Mg_pct"] * 1e4).drop(columns="Mg_pct")
     result = gossan.predict("r", saved(given, tmp_path), store=trained[2], out=tmp_path / "out")
-    said = read(result, "predictions.csv")["prediction"].to_numpy()
-    assert (said == new["rock"][given.index]).mean() > 0.97
+    predicted = read(result, "predictions.csv")["prediction"].to_numpy()
+    assert (predicted == new["rock"][given.index]).mean() > 0.97
     assert ("no position near" in repr(result)) == (move != 0)
 
 
@@ -91,6 +94,12 @@ def test_blocks_follow_the_layers_and_serve_as_domains(trained, tmp_path):
         -(probabilities * np.log(probabilities)).sum(axis=1) / np.log(3),
         atol=2e-3,
     )
+    in_blocks, down_holes = layers_in(result.summary)
+    assert (in_blocks.kind, in_blocks.files[0]) == ("blocks", "blocks.csv")
+    assert (down_holes.kind, down_holes.files[0]) == ("intervals", "predictions.csv")
+    assert list(in_blocks.legend) == result.summary["classes"]
+    assert in_blocks.legend == down_holes.legend == layers_in(trained[0].summary)[0].legend
+    assert in_blocks.sources == down_holes.sources == ["r/1"]
 
     for domains in (result.folder, result.folder / "blocks.csv"):
         kriged = gossan.krige(holes, variables="Mg", domains=domains, out=tmp_path / "grades")
@@ -143,7 +152,8 @@ def test_without_coordinates_it_trains_on_what_remains(tmp_path):
     table["rock"] = table["rock"].map({"felsic": 1, "mafic": 2})
     table["unit_no"], table["Mag"] = table["rock"] * 10, table["Mg_pct"] * table["rock"]
     holes = saved(table, tmp_path)
-    result = gossan.train_rocks(holes, target="rock", name="r", length=4, out=tmp_path / "out")
+    given = {"target": "rock", "name": "r", "length": 4, "folds": 2}
+    result = gossan.train_rocks(holes, **given, out=tmp_path / "out")
     assert "position and nearby holes' rock were left out" in repr(result)
     assert result.summary["classes"] == ["1", "2"]
     assert list(result.summary["left_out"]) == ["unit_no"]
@@ -204,8 +214,8 @@ def test_a_shorter_assay_suite_is_not_read_as_zeros(trained, tmp_path):
     holes = saved(new, tmp_path)
     result = gossan.predict("r", holes, store=trained[2], out=tmp_path / "out")
     assert result.summary["metrics"]["accuracy"] > 0.9
-    said = repr(gossan.pseudolog(holes, model="r", store=trained[2], out=tmp_path / "logs"))
-    assert "Not assayed: Mg_pct" in said and "no position near" in said
+    predicted = repr(gossan.pseudolog(holes, model="r", store=trained[2], out=tmp_path / "logs"))
+    assert "Not assayed: Mg_pct" in predicted and "no position near" in predicted
 
 
 def test_new_holes_under_old_names_are_new_and_shape_their_blocks(trained, tmp_path):
@@ -214,8 +224,8 @@ def test_new_holes_under_old_names_are_new_and_shape_their_blocks(trained, tmp_p
     result = gossan.predict("r", saved(new, tmp_path), **given)
     assert "3 logged holes that it was not trained on" in repr(result)
     drilled = read(result, "blocks.csv").query("x == 500025 and y == 7000005 and z == 270")
-    said = read(result, "predictions.csv").query("hole == 'H0' and `from` in (28, 30)")
-    assert_allclose(drilled[CLASSES].iloc[0], said[CLASSES].mean(), atol=1e-4)
+    predicted = read(result, "predictions.csv").query("hole == 'H0' and `from` in (28, 30)")
+    assert_allclose(drilled[CLASSES].iloc[0], predicted[CLASSES].mean(), atol=1e-4)
 
 
 def test_codes_are_merged_however_they_are_written():

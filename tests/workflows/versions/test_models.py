@@ -96,9 +96,11 @@ def test_units_oxides_and_feet_are_converted(registry, new):
         registry.load("m/1"),
         *(gossan.read_holes(t).desurvey() for t in (new, other)),
     )
-    ours, theirs = (model.apply(t).boundaries.query("strength > 0.05") for t in (metres, feet))
-    assert_allclose(theirs["strength"], ours["strength"], rtol=1e-3)
-    assert_allclose(theirs["depth"] * 0.3048, ours["depth"], atol=1e-5)
+    in_metres, in_feet = (
+        model.apply(t).boundaries.query("strength > 0.05") for t in (metres, feet)
+    )
+    assert_allclose(in_feet["strength"], in_metres["strength"], rtol=1e-3)
+    assert_allclose(in_feet["depth"] * 0.3048, in_metres["depth"], atol=1e-5)
 
 
 def test_what_cannot_be_matched_is_named_and_an_alias_settles_it(project, registry, new, tmp_path):
@@ -170,7 +172,7 @@ def test_a_repeat_says_which_input_has_changed(project, tmp_path, capsys):
 def test_the_model_commands(project, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("GOSSAN_STORE", str(shutil.copytree(project / "store", tmp_path / "store")))
     monkeypatch.chdir(tmp_path)
-    for line, said in {
+    for line, printed in {
         "models promote m/1": "m/1 is now the champion",
         "models promote m/2": "in place of m/1",
         "models promote m --undo": "m/1 is the champion again",
@@ -182,7 +184,7 @@ def test_the_model_commands(project, tmp_path, capsys, monkeypatch):
         "models import m-2.gossan --store other --name n": "n/1",
     }.items():
         assert main(line.split()) == 0
-        assert said in capsys.readouterr().out
+        assert printed in capsys.readouterr().out
     assert main(["models", "show", "m/7"]) == 1
     assert capsys.readouterr().err == "gossan: m has no version 7; its newest is 3.\n"
 
@@ -193,10 +195,10 @@ def test_jobs_without_models_never_import_mlflow(project, tmp_path):
         "gossan.DataMosaic().fit(gossan.read_holes(holes).desurvey());"
         "print('mlflow' in sys.modules)"
     )
-    said = subprocess.check_output(
+    printed = subprocess.check_output(
         [sys.executable, "-c", script, project / "holes0", tmp_path / "o"]
     )
-    assert said.strip() == b"False"
+    assert printed.strip() == b"False"
 
 
 def test_an_oxide_is_converted_under_an_alias_or_in_a_second_file(registry, new):

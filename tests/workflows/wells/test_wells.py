@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import gossan
+from gossan.layers import layers_in
 from gossan.service.cli.main import main
 
 
@@ -50,6 +51,13 @@ def test_predictions_intervals_and_las_agree(field, trained):
     same = ["hole", "depth", *"xyz", "AR", "SP", "GR"]
     assert_frame_equal(again.rows[same], given.rows[same])
     assert again.units.items() >= given.units.items()
+
+
+def test_the_manifest_lists_the_zones_and_the_ore(trained):
+    zones, ore = layers_in(trained.summary)
+    assert (zones.files[0], ore.files[0]) == ("intervals.csv", "ore_intervals.csv")
+    assert list(zones.legend) == trained.summary["classes"]
+    assert zones.sources == ore.sources == ["zones/1"]
 
 
 def test_the_report_and_scene_draw(trained, open_page):

@@ -28,8 +28,10 @@ class RockLogs:
 
     Attributes
     ----------
+    name
+        Of the layer in the manifest.
     title
-        Heads the legend, and names the layer.
+        Heads the legend.
     predicted
         hole, from, to, prediction and confidence.
     logged
@@ -40,6 +42,7 @@ class RockLogs:
         Those of the variables that are drawn on log scales.
     """
 
+    name: str
     title: str
     holes: Holes
     classes: Sequence[str]
@@ -109,7 +112,7 @@ def write_rock_logs(
         curves, logs.on_log_scale, beds, logged, colours, logs.title, holes.depth_unit, written
     )
     files = [*tables, "leapfrog/rocks.csv", "rocks.gpkg", "scene.vtm", "scene.gltf"]
-    layer = destination.layer(logs.title, "intervals", files, legend)
+    layer = destination.layer(logs.name, "intervals", files, legend)
     return Outcome(notes=notes, layers=[layer], sections=[strip_logs])
 
 

@@ -8,7 +8,7 @@ from gossan.models.validation import classification_scores
 from gossan.registry.bundle import Bundle
 from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.workflows.grades.block_settings import GridSettings
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.outcome import Outcome, note
 from gossan.workflows.rocks.blocks import classify_blocks, describe_rock_blocks, write_rock_blocks
 from gossan.workflows.rocks.files import RockLogs, assay_curves, write_rock_logs
 from gossan.workflows.rocks.positions import describe_positions, training_holes_among
@@ -61,6 +61,7 @@ def predict_rows(bundle: Bundle, holes: Holes) -> tuple[pd.DataFrame, Outcome]:
 def _rock_logs(classified: ClassifiedHoles, holes: Holes) -> RockLogs:
     model, samples, truth = classified.model, classified.samples, classified.truth
     return RockLogs(
+        name="Predicted rock",
         title="Predicted rock",
         holes=holes,
         classes=model.classes_,
@@ -90,11 +91,10 @@ def _describe_score(classified: ClassifiedHoles, bundle: Bundle) -> Outcome:
 
 
 def _describe_block_score(bundle: Bundle) -> Outcome:
-    sentence = (
+    return note(
         "Blocks have no assays of their own. On holes whose assays were hidden too, their "
         f"classifier scored a weighted F1 of {bundle.record.metrics['blocks_weighted_f1']:.2f}."
     )
-    return Outcome(notes=[sentence])
 
 
 ROCKS = Predictor(

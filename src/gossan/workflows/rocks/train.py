@@ -64,6 +64,7 @@ def run(settings: RockSettings, folder: Path) -> Outcome:
     _write_tables(model, relogging, paper_scores, folder)
     _write_fitted_variograms(model, folder)
     logs = RockLogs(
+        name="Predicted rock",
         title="Predicted from other holes",
         holes=holes,
         classes=model.classes_,

@@ -78,6 +78,7 @@ def _rock_logs(model: LogClassifier, interpretation: Interpretation, title: str)
     curves = model.layout_.curves[:CURVES_DRAWN]
     readings = interpretation.wells.rows[[curve.name for curve in curves]]
     return RockLogs(
+        name="Interpreted wells",
         title=title,
         holes=interpretation.wells.as_holes(),
         classes=model.classes_,

@@ -67,7 +67,7 @@ def run(settings: RozSettings, folder: Path) -> Outcome:
 
 
 def _band_scores(model: RozClassifier) -> pd.DataFrame:
-    """Scores when trained on wells with little or much oxidised rock, and tested on the others."""
+    """Wells are banded by their share of oxidised rock; each band is learnt from and scored."""
     oxidised = model.classes_.index(model.codes_["oxidised"])
     return band_matrix(model.study_, model.interpreter_.describer.method, oxidised)
 
