@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import gossan
+from gossan.registry.bundle import Bundle
 from gossan.service.cli.main import main
 from tests.making import layered_holes
 
@@ -87,13 +88,15 @@ def test_a_job_leaves_no_assay_file_name_or_picture(registry, tmp_path):
     table = layered_holes(4, prefix="SECRET")
     table["Si_pct"] += np.random.default_rng(0).random(len(table)) / 100
     table.to_csv(tmp_path / "SECRET.csv", index=False)
-    options = {"store": registry.location, "out": tmp_path / "out"}
+    options = {"store": registry.location, "out": tmp_path / "out", "table": "SECRET.csv"}
+    options |= {"column": "SECRET.csv:hole=hole,from=from"}
     gossan.train_rocks(tmp_path / "SECRET.csv", target="rock", folds=2, name="rocks", **options)
     gossan.pseudolog(tmp_path / "SECRET.csv", scale_space="SECRET1", name="mosaic", **options)
     for model in ("rocks", "mosaic"):
         file = registry.export(model, tmp_path, with_data=False)
         text, numbers = contents(file)
         assert "SECRET" not in text and str(tmp_path) not in text and "PNG" not in text
+        assert Bundle.from_file(file).record.settings["column"]["from"] == "from"
         # The fitted range and a class's median are values that some sample had.
         assert np.isin(table["Si_pct"], numbers).sum() <= 3 + len(registry.load(model).classes_)
         assert registry.export(model, tmp_path, with_data=False) == file
@@ -176,3 +179,23 @@ def test_what_carries_no_data_needs_no_choice(registry, recipient, tmp_path):
     registry.register(gossan.Prospectivity("Cu", method="pathfinders").fit(survey), "map")
     assert registry.show("map").is_in(registry.export("map", tmp_path))
     assert recipient.show("rocks").is_in(recipient.export("rocks", tmp_path))
+
+
+def test_dips_that_were_stated_by_table_name_no_table(registry, tmp_path):
+    (tmp_path / "data").mkdir()
+    for name, table in gossan.layered_intrusion(2).tables.items():
+        table.to_csv(tmp_path / "data" / f"secret_{name}.csv", index=False)
+    options = {"name": "m", "classes": 2, "store": registry.location, "out": tmp_path / "out"}
+    gossan.pseudolog(tmp_path / "data", dip="secret_survey.csv=negative-down", **options)
+    assert "secret" not in contents(registry.export("m", tmp_path, with_data=False))[0]
+
+
+def test_a_map_with_no_occurrences_loses_its_file_names_when_asked(registry, tmp_path):
+    gossan.stream_sediments(60).samples.to_csv(tmp_path / "SECRET.csv", index=False)
+    survey = gossan.read_survey(tmp_path / "SECRET.csv", crs="local")
+    registry.register(gossan.Prospectivity("Cu", method="pathfinders").fit(survey), "map", survey)
+    assert "SECRET" in contents(registry.export("map", tmp_path))[0]
+    file = registry.export("map", tmp_path, with_data=False)
+    assert file.name == "map-1-no-data.gossan" and "SECRET" not in contents(file)[0]
+    copy = registry.import_(file)
+    assert_frame_equal(registry.predict(copy, survey), registry.predict("map/1", survey))

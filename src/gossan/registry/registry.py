@@ -143,7 +143,7 @@ class Registry:
             )
         if with_data not in (True, False, None):
             raise SettingsError(f"with_data is True or False, not {with_data!r}.")
-        return bundle if with_data else without_data(bundle)
+        return bundle if with_data in (True, None) else without_data(bundle)
 
     def export(
         self,

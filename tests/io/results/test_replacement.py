@@ -115,10 +115,24 @@ def test_opening_a_geopackage_is_no_change_but_editing_it_is(tmp_path):
         run()
 
 
-def test_an_untouched_result_without_checksums_is_replaced(holes):
+def test_a_result_without_checksums_gives_way_and_is_kept(holes):
     without_checksums(folder := gossan.composite(holes, length=10).folder)
+    earlier = {path.name: path.read_bytes() for path in folder.iterdir()}
     result = gossan.desurvey(holes, out=folder)
-    assert {path.name for path in folder.iterdir()} == {"summary.json", *result.summary["files"]}
+    expected = {"summary.json", "earlier-result", *result.summary["files"]}
+    assert {path.name for path in folder.iterdir()} == expected
+    assert {p.name: p.read_bytes() for p in (folder / "earlier-result").iterdir()} == earlier
+
+
+@pytest.mark.parametrize("is_read", [False, True])
+def test_a_variogram_that_was_moved_in_with_an_old_time_is_kept(holes, is_read):
+    without_checksums(folder := gossan.variogram(holes, variables="Mg").folder)
+    file = folder / "variograms.json"
+    mine = edit(file, '"variable"', ' "variable"')
+    os.utime(file, (9e8, 9e8))
+    gossan.variogram(holes, variables="Mg", variogram=file if is_read else None)
+    kept = file if is_read else folder / "earlier-result/variograms.json"
+    assert kept.read_bytes() == mine
 
 
 @pytest.mark.parametrize("copied", [False, True])

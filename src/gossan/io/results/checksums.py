@@ -16,8 +16,6 @@ LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gpkg-wal", ".gpkg-shm", ".a
 
 SQLITE_HEADER_BYTES = 100
 
-SECONDS_FROM_REPORT_TO_SUMMARY = 2
-
 
 def listing(folder: Path) -> list[str]:
     files = (path for path in folder.rglob("*") if not path.is_dir() or path.is_symlink())
@@ -79,18 +77,8 @@ class FileChecksums:
         return checksum != self.checksums.get(name)
 
     def may_hide_changes(self) -> bool:
-        """Whether there are no checksums, and the files' times do not vouch for them either.
+        """Whether this is a result with no checksums.
 
-        A job writes its report after every other file, and its summary straight after that. An
-        edit breaks that order, but so does a copy, so a broken order proves nothing.
+        The files' times cannot stand in for them, since a file that is moved in keeps its time.
         """
-        if self.checksums or not self.files:
-            return False
-        paths = (self.folder / name for name in self.files)
-        times = {path: path.stat().st_mtime for path in paths if path.exists()}
-        summary, report = (
-            times.pop(self.folder / SUMMARY),
-            times.pop(self.folder / "report.html", 0),
-        )
-        report_is_last = all(time < report for time in times.values())
-        return not (report_is_last and 0 <= summary - report < SECONDS_FROM_REPORT_TO_SUMMARY)
+        return bool(self.files) and not self.checksums

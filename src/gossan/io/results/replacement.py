@@ -55,11 +55,11 @@ def plan_replacement(target: Path, inputs: Collection[Path]) -> Replacement:
         raise _refusal(target, EARLIER_RESULT, "is needed to keep the present result")
     edited = set()
     for name in _files_at_stake(target):
-        if name in manifest.files and not manifest.is_changed(name):
-            if keeps_earlier and name in read_here and _is_newer(target / name, target / SUMMARY):
-                edited.add(name)
-        elif name in read_here:
+        is_unchanged = name in manifest.files and not manifest.is_changed(name)
+        if name in read_here and (keeps_earlier or not is_unchanged):
             edited.add(name)
+        elif is_unchanged:
+            continue
         elif name in manifest.files:
             raise _refusal(target, name, "has been changed since Gossan wrote it")
         else:
@@ -89,10 +89,6 @@ def _files_at_stake(target: Path) -> Iterator[str]:
             is_file = path.is_symlink() or not path.is_dir()
             if is_file and not path.name.endswith(LITTER):
                 yield path.relative_to(target).as_posix()
-
-
-def _is_newer(path: Path, other: Path) -> bool:
-    return path.stat().st_mtime > other.stat().st_mtime
 
 
 def _refusal(target: Path, name: str, reason: str) -> OutputError:
