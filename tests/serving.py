@@ -1,10 +1,11 @@
 """A real `gossan serve`, and a client of it."""
 
 import re
+import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -18,6 +19,19 @@ def until(condition, seconds=240):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return answer
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def closed_port():
+    """One that refuses connections, and that nothing else can take meanwhile."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 def ended(process):
@@ -93,7 +107,7 @@ class Service(Api):
     def driver(self, id):
         def busy():
             with suppress(psutil.Error):
-                return [one for one in self.children("service.driver") if one.cwd().endswith(id)]
+                return [one for one in self.children("queue.driver") if one.cwd().endswith(id)]
 
         return until(busy)[0]
 

@@ -5,6 +5,7 @@ import os
 import sys
 
 from gossan.service.cli.main import main
+from gossan.service.job_process import collect_garbage_rarely
 
 
 def program() -> None:
@@ -15,10 +16,9 @@ def program() -> None:
             [sys.executable, "-P", "-m", "gossan", *sys.argv[1:]],
             os.environ | {"PYTHONUTF8": "1"},
         )
-    # The libraries make a million objects that never become garbage. Looking through them while
-    # they load, and again at exit, would take a fifth of a small job's time.
-    gc.set_threshold(200_000)
+    collect_garbage_rarely()
     status = main()
+    # Or Python would look through every object once more as it exits.
     gc.freeze()
     sys.exit(status)
 

@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -16,22 +15,17 @@ import psutil
 import yaml
 
 from tests.conftest import absent
-from tests.serving import until
+from tests.serving import free_port, until
 
 COMPOSE = Path(__file__).parents[2] / "docker" / "compose.yaml"
 SECRETS = {"GOSSAN_TOKEN": "a-token", "POSTGRES_PASSWORD": "password1"}
 ORDER = ("postgres", "scheduler", "mlflow", "worker", "service")
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def _local(folder, ports):
     """The file's services, with its names, ports, volume and variables made this machine's."""
     text = COMPOSE.read_text(encoding="utf-8")
-    text = re.sub(r"\$\{(\w+):[-?]([^}]*)\}", lambda said: SECRETS.get(said[1], said[2]), text)
+    text = re.sub(r"\$\{(\w+):[-?]([^}]*)\}", lambda match: SECRETS.get(match[1], match[2]), text)
     text = re.sub(r"0\.0\.0\.0|\b(postgres|mlflow|scheduler)(?=:\d{4})", "127.0.0.1", text)
     text = re.sub("|".join(ports), lambda port: str(ports[port[0]]), text)
     return yaml.safe_load(text.replace(" /data/", f" {folder}/"))["services"]

@@ -1,4 +1,5 @@
 import io
+import json
 import subprocess
 import sys
 import zipfile
@@ -9,6 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import gossan
 from gossan.io.results.checksums import FileChecksums
+from gossan.layers import Layer
 from gossan.workflows.jobs import JOBS
 from tests.making import layered_holes
 
@@ -21,6 +23,11 @@ def holes(service, drilling):
 @pytest.fixture(scope="module")
 def fitted(service, holes):
     return service.run("pseudolog", holes=holes, name="m", classes=6, scales=[0.07])
+
+
+@pytest.fixture(scope="module")
+def composited(service, layered):
+    return service.run("composite", holes=service.dataset(layered), length=10)
 
 
 def table(content):
@@ -109,6 +116,26 @@ def test_logs_at_any_scale_are_those_of_the_job(service, fitted):
     assert set(merged["rock_1"].dropna()) == {"'=all"} and merged["rock_2"].isna().all()
 
 
+def test_the_strip_log_is_served_with_its_curves_and_logged_rock(service, fitted):
+    strips = service.read(f"/jobs/{fitted['id']}/strips")
+    assert strips["holes"] == service.read(f"/jobs/{fitted['id']}/mosaic")["holes"]
+    variables = json.loads(service.file(fitted, "summary.json"))["variables"]
+    assert [curve["title"] for curve in strips["curves"][0]["tracks"]] == variables
+    assert [track["title"] for track in strips["tracks"][1:]] == ["Scale 0.07", "Logged"]
+
+
+def test_layers_are_those_of_the_manifest_and_none_without_one(service, composited):
+    path = service.home / "jobs" / composited["id"] / "result/summary.json"
+    summary = json.loads(path.read_bytes())
+    route = f"/jobs/{composited['id']}/layers"
+    assert service.read(route) == summary.pop("layers")
+    layer = Layer("Rock", "intervals", ["composites.csv"], {"Gabbro": "#123456"}, ["m/1"])
+    path.write_text(json.dumps(summary | {"layers": [layer.to_json()]}), encoding="utf-8")
+    assert service.read(route) == [layer.to_json()]
+    path.write_text(json.dumps(summary), encoding="utf-8")
+    assert service.read(route) == []
+
+
 def test_the_service_and_the_command_line_share_one_registry(service, fitted, holes, drilling):
     assert service.run("pseudolog", holes=holes, name="m", classes=2)["model"] == "m/2"
     assert service.ask("/models/compare", models=["m/1", "m/2"])["better"] == ["m/1"]
@@ -168,8 +195,8 @@ def test_a_grid_past_the_limit_is_refused(service, layered):
     assert "50,000,000" in service.wait(id)["error"]["message"]
 
 
-def test_a_result_becomes_data_and_outlives_its_job(service, layered):
-    job = service.run("composite", holes=service.dataset(layered), length=10)
+def test_a_result_becomes_data_and_outlives_its_job(service, composited):
+    job = composited
     kept = service.ask(f"/jobs/{job['id']}/dataset")["id"]
     assert service.delete(f"/jobs/{job['id']}").status_code == 204
     assert not (service.home / "jobs" / job["id"]).exists()

@@ -6,11 +6,14 @@ import pytest
 
 import gossan
 from gossan.progress import reporting_to
+from gossan.service.cli.main import main
 from tests.making import write
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in this process, beside a folder of holes."""
+    monkeypatch.chdir(tmp_path)
     write(
         tmp_path / "holes",
         collar="Sondage_X,x,y,z,azimuth,dip\nA,0,0,0,90,-60\n",
@@ -18,14 +21,19 @@ def run(tmp_path):
     )
 
     def command(line):
-        arguments = [sys.executable, "-m", "gossan", *line.split()]
-        return subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+        try:
+            status = main(line.split())
+        except SystemExit as stop:
+            status = stop.code
+        return subprocess.CompletedProcess(line, status, *capsys.readouterr())
 
     return command
 
 
 def test_options_reach_the_job(run, tmp_path):
-    done = run("composite holes --length 10 --column hole=Sondage_X --missing -7,-8 --out c")
+    line = "composite holes --length 10 --column hole=Sondage_X --missing -7,-8 --out c"
+    program = [sys.executable, "-m", "gossan"]
+    done = subprocess.run([*program, *line.split()], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert "4 rows read: 4 used, 0 dropped" in done.stdout
     composite = pd.read_csv(tmp_path / "c/composites.csv").iloc[0]
@@ -65,6 +73,12 @@ def test_help_imports_nothing_heavy():
         "import sys, gossan.service.cli.main as c; c.build_parser(); print('numpy' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_the_api_process_imports_nothing_heavy():
+    script = "import sys, gossan.service.serve; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"mlflow", "numba", "pandas", "scipy", "shapely", "sklearn"} & set(imported)
 
 
 def test_every_public_name_exists():

@@ -18,8 +18,8 @@ from gossan.errors import ClusterError
 from gossan.service.cli.main import main
 from gossan.service.queue.records import Records
 from tests.making import layered_holes
-from tests.service.composing import COMPOSE, SECRETS, composed, free_port
-from tests.serving import Api, until
+from tests.service.composing import COMPOSE, SECRETS, composed
+from tests.serving import Api, closed_port, until
 
 
 @pytest.fixture(scope="module")
@@ -165,6 +165,7 @@ def test_a_worker_that_dies_loses_nothing_and_a_deadly_piece_fails(team, cluster
 
 def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
     monkeypatch.setattr("gossan.cluster.PATIENCE", 1)
-    address = f"tcp://127.0.0.1:{free_port()}"
-    with pytest.raises(ClusterError, match=address), gossan.on_cluster(address):
-        pass
+    with closed_port() as port:
+        address = f"tcp://127.0.0.1:{port}"
+        with pytest.raises(ClusterError, match=address), gossan.on_cluster(address):
+            pass

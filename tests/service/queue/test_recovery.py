@@ -68,8 +68,8 @@ def test_a_job_past_its_memory_fails_alone(tmp_path, layered):
 def test_a_reader_that_dies_is_replaced(service, layered):
     path = f"/datasets/{service.dataset(layered)}/preview"
     before = service.read(path)
-    (aide,) = service.children("spawn_main")
-    aide.kill()
+    (reader,) = service.children("spawn_main")
+    reader.kill()
     assert service.read(path) == before
 
 

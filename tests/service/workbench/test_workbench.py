@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import gossan
+from gossan.registry.bundle import Bundle
 from tests.making import layered_holes
 from tests.serving import until
 
@@ -158,3 +159,22 @@ def test_versions_are_compared_and_one_is_promoted(page, service, demo):
     page.locator("tr", has=page.get_by_label("demo-mosaic/1")).get_by_text("Promote").click()
     expect(page.locator(".champion")).to_be_visible()
     assert gossan.Registry(service.store).resolve("demo-mosaic").number == 1
+
+
+def test_a_model_is_downloaded_only_once_the_user_has_chosen(page, service):
+    model = gossan.DataMosaic(classes=2).fit(layered_holes(2))
+    gossan.Registry(service.store).register(model, "m é")
+    refusal = service.get("/models/m é/1/export")
+    assert (refusal.status_code, refusal.json()["error"]["field"]) == (422, "with_data")
+
+    page.visit("models")
+    page.locator("tr", has_text="m é/1").get_by_role("button", name="Export").click()
+    page.get_by_text("m é/1 carries the names of its fitted holes").wait_for()
+    for choice, name, holes in (
+        ("Without the data", "m é-1-no-data.gossan", []),
+        ("With the data", "m é-1.gossan", ["H0", "H1"]),
+    ):
+        with page.expect_download() as download:
+            page.press_button(choice)
+        assert download.value.suggested_filename == name
+        assert Bundle.from_file(download.value.path()).record.groups == holes

@@ -26,7 +26,7 @@ COPIES = "downloads"
 _PAGES = ("report.html", "index.html")
 _TEXTS = (*_PAGES, "findings.csv", "settings.toml", SUMMARY)
 
-_PLACE_SETTINGS = re.compile(rf"^(?:{HOME}|store) = .*\n", re.MULTILINE)
+_LOCATION_SETTINGS = re.compile(rf"^(?:{HOME}|store) = .*\n", re.MULTILINE)
 
 
 def downloadable(result: Path, name: str) -> Path:
@@ -34,7 +34,8 @@ def downloadable(result: Path, name: str) -> Path:
     copies = result.with_name(COPIES)
     if not copies.exists():
         with tempfile.TemporaryDirectory(prefix=f".{COPIES}", dir=result.parent) as draft:
-            _write_copies(result, made := Path(draft, COPIES))
+            made = Path(draft, COPIES)
+            _write_copies(result, made)
             try:
                 made.rename(copies)
             except OSError:
@@ -47,12 +48,12 @@ def downloadable(result: Path, name: str) -> Path:
 def _write_copies(result: Path, copies: Path) -> None:
     # From the result's own record, since the service may have been moved since.
     recorded = tomllib.loads((result / "settings.toml").read_text(encoding="utf-8"))
-    result_then, store = Path(recorded[HOME]), recorded.get("store")
-    home = result_then.parents[2]
+    recorded_result, store = Path(recorded[HOME]), recorded.get("store")
+    home = recorded_result.parents[2]
     names = [*json.loads((result / SUMMARY).read_bytes())["files"], SUMMARY]
     for name in map(PurePosixPath, names):
         if name.name in _TEXTS:
-            text = without_service_folders(_without_place_settings(result / name), home, store)
+            text = without_service_folders(_without_location_settings(result / name), home, store)
             (copies / name).parent.mkdir(parents=True, exist_ok=True)
             (copies / name).write_bytes(text.encode())
         elif name.name == DATABASE:
@@ -62,14 +63,14 @@ def _write_copies(result: Path, copies: Path) -> None:
         _update_checksums(summary.parent)
 
 
-def _without_place_settings(path: Path) -> str:
+def _without_location_settings(path: Path) -> str:
     """The file's text, less the settings that only say where the result and the store were."""
     text = path.read_bytes().decode().replace("\r\n", "\n")
     if path.name == "settings.toml":
-        return _PLACE_SETTINGS.sub("", text)
+        return _LOCATION_SETTINGS.sub("", text)
     if path.name in _PAGES:
         settings = path.with_name("settings.toml").read_text(encoding="utf-8")
-        return text.replace(escape(settings), escape(_PLACE_SETTINGS.sub("", settings)))
+        return text.replace(escape(settings), escape(_LOCATION_SETTINGS.sub("", settings)))
     return text
 
 

@@ -13,15 +13,16 @@ from gossan.errors import SettingsError
 from gossan.registry.names import checked_name, name_from
 from gossan.service.api.datasets import ID, Datasets
 from gossan.service.api.problems import Problem
-from gossan.service.api.reading import Crs
+from gossan.service.api.reading_options import Crs
+from gossan.service.setting_fields import choices, is_single_choice, placeholder
 from gossan.workflows.jobs import JOBS, Job
-from gossan.workflows.settings import Argument, CommaList, Input, NameOrInput, Settings, Shown
+from gossan.workflows.settings import Argument, CommaList, Input, NameOrInput, Settings
 from gossan.workflows.versions.settings import FitSettings
 from gossan.workflows.wells.input_settings import READING
 
 SERVER_ONLY = ("out", "store")
 
-Reference = Annotated[str, Field(pattern=rf"^{ID}(/.+)?$", max_length=500)]
+DatasetReference = Annotated[str, Field(pattern=rf"^{ID}(/.+)?$", max_length=500)]
 
 BY_ID = " Give a dataset's id, or ID/FILE for one file of it."
 
@@ -31,42 +32,35 @@ def slug(job: Job) -> str:
 
 
 @cache
-def form_of(name: str) -> type[BaseModel]:
-    settings = JOBS[name].settings
+def request_model(workflow: str) -> type[BaseModel]:
+    """The body of a request to run a workflow."""
+    settings = JOBS[workflow].settings
     fields: dict[str, Any] = {
-        own: _field(own, field, own in settings.marked(Input))
-        for own, field in settings.model_fields.items()
-        if own not in SERVER_ONLY
+        name: _request_field(name, field, name in settings.marked(Input))
+        for name, field in settings.model_fields.items()
+        if name not in SERVER_ONLY
     }
     config = Settings.model_config | {"defer_build": False}
     return create_model(settings.__name__, __config__=config, __doc__=settings.__doc__, **fields)
 
 
-def _field(name: str, field: FieldInfo, is_input: bool) -> tuple[Any, FieldInfo]:
-    kind: Any = field.annotation
+def _request_field(name: str, field: FieldInfo, is_input: bool) -> tuple[Any, FieldInfo]:
     field = copy.copy(field)
-    if is_input:
-        several = get_origin(kind) is list
-        kind = (
-            Annotated[list[Reference], CommaList]
-            if several
-            else Reference
-            if field.is_required()
-            else Reference | None
-        )
-        field.metadata, field.description = [], f"{field.description}{BY_ID}"
-    return Crs if name == "crs" else kind, field
+    if not is_input:
+        return Crs if name == "crs" else field.annotation, field
+    field.metadata, field.description = [], f"{field.description}{BY_ID}"
+    if get_origin(field.annotation) is list:
+        return Annotated[list[DatasetReference], CommaList], field
+    return DatasetReference if field.is_required() else DatasetReference | None, field
 
 
-def described(job: Job) -> dict[str, Any]:
+def describe_form(job: Job) -> dict[str, Any]:
     """All that the workbench needs to draw a job's form."""
-    settings, schema = job.settings, form_of(job.name).model_json_schema()["properties"]
+    settings = job.settings
     fields = []
-    for name, own in schema.items():
+    for name, schema in request_model(job.name).model_json_schema()["properties"].items():
         field = settings.model_fields[name]
-        shown = next((mark.text for mark in field.metadata if isinstance(mark, Shown)), "")
-        options = own.get("anyOf", [own])
-        choices = [choice for one in options for choice in one.get("enum", ())]
+        menu = choices(field) if is_single_choice(field) else []
         fields.append(
             {
                 "name": name,
@@ -74,44 +68,49 @@ def described(job: Job) -> dict[str, Any]:
                 "required": field.is_required(),
                 "first": name in settings.marked(Argument),
                 "reading": name in READING,
-                "default": own.get("default"),
-                "shown": shown,
-                "choices": ROLES if name == "column" else choices,
-                "widget": _widget(name, shown, name in settings.marked(Input), options[0], choices),
+                "default": schema.get("default"),
+                "shown": placeholder(field),
+                "choices": ROLES if name == "column" else menu,
+                "widget": _widget(name, field, name in settings.marked(Input)),
             }
         )
     return {"name": slug(job), "title": job.name, "purpose": job.purpose, "fields": fields}
 
 
-def _widget(
-    name: str, shown: str, is_input: bool, schema: dict[str, Any], choices: list[str]
-) -> str:
-    kinds = {
-        "datasets": is_input and schema.get("type") == "array",
-        "dataset": is_input,
-        "choice": bool(choices),
-        "flag": schema.get("type") == "boolean",
-        "columns": name in ("variables", "elements"),
-        "column-or-dataset": shown == "COLUMN|FILES",
-        "column": shown in ("COLUMN", "ELEMENT", "CURVE"),
-        "model": name in ("model", "models"),
-    }
-    return next((widget for widget, fits in kinds.items() if fits), "text")
+def _widget(name: str, field: FieldInfo, is_input: bool) -> str:
+    if is_input:
+        return "datasets" if get_origin(field.annotation) is list else "dataset"
+    if is_single_choice(field):
+        return "choice"
+    if field.annotation is bool:
+        return "flag"
+    if name in ("variables", "elements"):
+        return "columns"
+    if placeholder(field) == "COLUMN|FILES":
+        return "column-or-dataset"
+    if placeholder(field) in ("COLUMN", "ELEMENT", "CURVE"):
+        return "column"
+    return "model" if name in ("model", "models") else "text"
 
 
-def completed(name: str, given: dict[str, Any], datasets: Datasets) -> dict[str, Any]:
+def with_dataset_defaults(
+    workflow: str, given: dict[str, Any], datasets: Datasets
+) -> dict[str, Any]:
     """The settings, with what their main dataset settles: how to read it, and a model's name."""
-    settings = JOBS[name].settings
-    main = [own for own in settings.marked(Argument) if own in settings.marked(Input)]
-    if not main:
+    settings = JOBS[workflow].settings
+    data_fields = [name for name in settings.marked(Argument) if name in settings.marked(Input)]
+    if not data_fields:
         return given
-    dataset = datasets.get(given[main[0]].partition("/")[0], main[0])
-    reading = {own: said for own, said in dataset.reading.items() if own in settings.model_fields}
-    full = reading | given
-    if "column" in reading:
-        full["column"] = reading["column"] | given.get("column", {})
-    if given[main[0]] == dataset.id and "file" in dataset.reading:
-        full[main[0]] += f"/{dataset.reading['file']}"
+    data_field = data_fields[0]
+    dataset = datasets.get(given[data_field].partition("/")[0], data_field)
+    defaults = {
+        name: value for name, value in dataset.reading.items() if name in settings.model_fields
+    }
+    full = defaults | given
+    if "column" in defaults:
+        full["column"] = defaults["column"] | given.get("column", {})
+    if given[data_field] == dataset.id and "file" in dataset.reading:
+        full[data_field] += f"/{dataset.reading['file']}"
     if issubclass(settings, FitSettings) and not given.get("model"):
         try:
             full["name"] = checked_name(given.get("name") or name_from(dataset.name, settings.kind))
@@ -120,16 +119,19 @@ def completed(name: str, given: dict[str, Any], datasets: Datasets) -> dict[str,
     return full
 
 
-def with_paths(name: str, given: dict[str, Any], datasets: Datasets) -> dict[str, Any]:
+def with_paths(workflow: str, given: dict[str, Any], datasets: Datasets) -> dict[str, Any]:
     """The settings with their datasets' paths. Nothing else in them can name a file."""
-    settings, paths = JOBS[name].settings, dict[str, Any]()
+    settings = JOBS[workflow].settings
+    paths: dict[str, Any] = {}
     for field in settings.marked(Input):
-        if isinstance(value := given.get(field), list):
-            paths[field] = [str(datasets.path(one, field)) for one in value]
+        value = given.get(field)
+        if isinstance(value, list):
+            paths[field] = [str(datasets.path(reference, field)) for reference in value]
         elif value:
             paths[field] = str(datasets.path(value, field))
     for field in settings.marked(NameOrInput):
-        if re.fullmatch(rf"{ID}(/.+)?", text := given.get(field) or ""):
+        text = given.get(field) or ""
+        if re.fullmatch(rf"{ID}(/.+)?", text):
             paths[field] = str(datasets.path(text, field))
         elif re.search(r"[\\/:\0]|^[. ]+$", text):
             raise Problem(422, "Give a dataset's id, or a column with no slash or colon.", field)

@@ -1,58 +1,69 @@
 """/api/models"""
 
 import time
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from gossan.registry.stores.location import Location
-from gossan.service.api.answers import Compared, Model, Predicted, Promoted, VersionInFull
 from gossan.service.api.context import Context, Shared
-from gossan.service.api.reading import ReadingOptions
+from gossan.service.api.reading_options import ReadingOptions
+from gossan.service.api.responses import (
+    Model,
+    ModelComparison,
+    Predictions,
+    Promotion,
+    VersionDetails,
+)
+from gossan.service.queries import model_queries
 
 router = APIRouter(prefix="/api/models", tags=["models"])
 
-MOST_ROWS = 50_000
+MAX_ROWS = 50_000
 
 Cell = str | float | bool | None
 
 
-class Rivals(BaseModel, extra="forbid"):
+class CompareRequest(BaseModel, extra="forbid"):
     """Each is NAME/3 or NAME@alias, and is compared with the first."""
 
     models: Annotated[list[str], Field(min_length=2, max_length=10)]
 
 
-class Rows(ReadingOptions):
+class PredictRequest(ReadingOptions):
     """A table as it was exported, with an object for each row, and settings of `predict`."""
 
-    rows: Annotated[list[dict[str, Cell]], Field(min_length=1, max_length=MOST_ROWS)]
+    rows: Annotated[list[dict[str, Cell]], Field(min_length=1, max_length=MAX_ROWS)]
     alias: dict[str, str] = Field(default_factory=dict)
 
 
 @router.get("")
 async def list_models(shared: Shared) -> list[Model]:
     """Every model, with its versions."""
-    return list(await _recalled(shared, "listing", None))
+    return await _models(shared, None)
 
 
-@router.post("/compare", response_model=Compared)
-async def compare(rivals: Rivals, shared: Shared) -> Any:
+@router.post("/compare")
+async def compare(request: CompareRequest, shared: Shared) -> ModelComparison:
     """What differs, the scores, and whether one is better."""
-    return await shared.registrar.ask("comparison", shared.options.store, rivals.models)
+    store = shared.options.store
+    return await shared.registry_process.run(model_queries.compare, store, request.models)
 
 
-@router.get("/{name}", response_model=Model)
-async def show_model(name: str, shared: Shared) -> Any:
-    return (await _recalled(shared, "listing", name))[0]
+@router.get("/{name}")
+async def show_model(name: str, shared: Shared) -> Model:
+    return (await _models(shared, name))[0]
 
 
-@router.get("/{name}/{version}", response_model=VersionInFull)
-async def show_version(name: str, version: str, shared: Shared) -> Any:
+@router.get("/{name}/{version}")
+async def show_version(name: str, version: str, shared: Shared) -> VersionDetails:
     """`version` is a number or an alias, such as champion."""
-    return await _recalled(shared, "shown", _meant(name, version))
+    store, model = shared.options.store, _reference(name, version)
+    return await shared.registry_process.run_cached(
+        model_queries.show_version, store, model, as_of=_last_change(store)
+    )
 
 
 @router.get("/{name}/{version}/export", response_class=Response)
@@ -61,34 +72,44 @@ async def export(
 ) -> Response:
     """The version as one file. One that carries samples, logged rock or occurrences needs
     `with_data`."""
-    asked = shared.options.store, _meant(name, version), with_data
-    file_name, content = await shared.predictor.ask("exported", *asked)
+    file_name, content = await shared.prediction_process.run(
+        model_queries.export, shared.options.store, _reference(name, version), with_data
+    )
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file_name)}"}
     return Response(content, headers=headers, media_type="application/zip")
 
 
-@router.post("/{name}/{version}/promote", response_model=Promoted)
-async def promote(name: str, version: str, shared: Shared) -> Any:
+@router.post("/{name}/{version}/promote")
+async def promote(name: str, version: str, shared: Shared) -> Promotion:
     """Make it the champion."""
-    answer = await shared.registrar.ask("promoted", shared.options.store, _meant(name, version))
-    shared.registrar.forget()
-    return answer
+    store, model = shared.options.store, _reference(name, version)
+    promotion = await shared.registry_process.run(model_queries.promote, store, model)
+    shared.registry_process.clear_cache()
+    return promotion
 
 
-@router.post("/{name}/{version}/predict", response_model=Predicted)
-async def predict(name: str, version: str, given: Rows, shared: Shared) -> Any:
+@router.post("/{name}/{version}/predict")
+async def predict(name: str, version: str, request: PredictRequest, shared: Shared) -> Predictions:
     """A prediction for each row. The last few models stay loaded."""
-    options = given.model_dump(exclude_unset=True, exclude={"rows"})
-    asked = shared.options.store, _meant(name, version), given.rows, options
-    return await shared.predictor.ask("predicted", *asked)
+    store, model = shared.options.store, _reference(name, version)
+    options = request.model_dump(exclude_unset=True, exclude={"rows"})
+    return await shared.prediction_process.run(
+        model_queries.predict, store, model, request.rows, options
+    )
 
 
-async def _recalled(shared: Context, function: str, model: str | None) -> Any:
-    """The store is read again only when it may have changed: for a server, each second."""
-    database = Location.of(shared.options.store).database
-    changed = database.stat().st_mtime_ns if database and database.exists() else int(time.time())
-    return await shared.registrar.recall(function, shared.options.store, model, when=changed)
+async def _models(shared: Context, name: str | None) -> list[Model]:
+    store = shared.options.store
+    return await shared.registry_process.run_cached(
+        model_queries.list_models, store, name, as_of=_last_change(store)
+    )
 
 
-def _meant(name: str, version: str) -> str:
-    return f"{name}{'/' if version.isdecimal() else '@'}{version}"
+def _last_change(store: str | None) -> int:
+    """When the store last changed. A server does not say, so it is read again each second."""
+    database = Location.of(store).database
+    return database.stat().st_mtime_ns if database and database.exists() else int(time.time())
+
+
+def _reference(name: str, version: str) -> str:
+    return f"{name}/{version}" if version.isdecimal() else f"{name}@{version}"

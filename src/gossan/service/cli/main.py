@@ -4,22 +4,23 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NoReturn, get_origin
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-import gossan
 from gossan import __version__
-from gossan.errors import GossanError, SettingsError
+from gossan.errors import SettingsError
 from gossan.service.cli import model_commands
+from gossan.service.job_process import EXPECTED_ERRORS, error_message, on_cluster_if_given
 from gossan.service.options import ServeOptions
+from gossan.service.setting_fields import choices, placeholder
 from gossan.workflows import repeat
 from gossan.workflows.grades.settings import VariogramSettings
 from gossan.workflows.jobs import JOBS, Job
-from gossan.workflows.settings import Argument, Shown, choices_of
+from gossan.workflows.settings import Argument
 from gossan.workflows.versions.settings import StoreSettings
 from gossan.workflows.wells.input_settings import READING
 
@@ -48,12 +49,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     try:
         result = command(**given)
-    except (GossanError, OSError, MemoryError) as error:
-        terminal.say(f"gossan: {str(error) or 'There is not enough memory.'}", sys.stderr)
+    except EXPECTED_ERRORS as error:
+        terminal.print_safely(f"gossan: {error_message(error)}", sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    terminal.say(str(result))
+    terminal.print_safely(str(result))
     return int(getattr(result, "failed", False))
 
 
@@ -63,30 +64,41 @@ def build_parser() -> Parser:
         description="Drill holes, well logs and stream sediments to 3D models and maps.",
     )
     parser.add_argument("--version", action="version", version=f"gossan {__version__}")
-    menus = {"": parser.add_subparsers(metavar="COMMAND", required=True)}
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    groups = {"": commands}
     for job in JOBS.values():
         group, _, name = job.name.rpartition(" ")
-        if group not in menus:
-            entry = menus[""].add_parser(group, help=GROUPS[group], description=GROUPS[group])
-            menus[group] = entry.add_subparsers(metavar="COMMAND", required=True)
-        _add_job(menus[group].add_parser(name, help=job.purpose, description=job.purpose), job)
-    model_commands.add_commands(menus["models"])
-
-    purpose = "Repeat a job from its settings.toml, and say if an input has changed."
-    again = menus[""].add_parser("run", help=purpose, description=purpose)
-    again.set_defaults(command=_repeat)
-    again.add_argument("file", metavar="SETTINGS", help="A settings.toml, or its result folder.")
-    for name in ("out", "store"):
-        _add_option(again, name, StoreSettings.model_fields[name])
-    _add_option(again, "variogram", VariogramSettings.model_fields["variogram"])
-    _add_scheduler(again)
-
-    purpose = str(ServeOptions.__doc__)
-    serve = menus[""].add_parser("serve", help=purpose, description=purpose)
-    serve.set_defaults(command=partial(_serve, serve))
-    for name, field in ServeOptions.model_fields.items():
-        _add_option(serve, name, field)
+        if group not in groups:
+            group_parser = _add_command(commands, group, GROUPS[group])
+            groups[group] = group_parser.add_subparsers(metavar="COMMAND", required=True)
+        _add_job(_add_command(groups[group], name, job.purpose), job)
+    model_commands.add_commands(groups["models"])
+    _add_repeat(commands)
+    _add_serve(commands)
     return parser
+
+
+def _add_command(commands: Any, name: str, purpose: str) -> Parser:
+    parser: Parser = commands.add_parser(name, help=purpose, description=purpose)
+    return parser
+
+
+def _add_repeat(commands: Any) -> None:
+    purpose = "Repeat a job from its settings.toml, and say if an input has changed."
+    parser = _add_command(commands, "run", purpose)
+    parser.set_defaults(command=_repeat)
+    parser.add_argument("file", metavar="SETTINGS", help="A settings.toml, or its result folder.")
+    for name in ("out", "store"):
+        _add_option(parser, name, StoreSettings.model_fields[name])
+    _add_option(parser, "variogram", VariogramSettings.model_fields["variogram"])
+    _add_scheduler(parser)
+
+
+def _add_serve(commands: Any) -> None:
+    parser = _add_command(commands, "serve", str(ServeOptions.__doc__))
+    parser.set_defaults(command=partial(_serve, parser))
+    for name, field in ServeOptions.model_fields.items():
+        _add_option(parser, name, field)
 
 
 def _serve(parser: argparse.ArgumentParser, /, **given: Any) -> str:
@@ -101,10 +113,10 @@ def _serve(parser: argparse.ArgumentParser, /, **given: Any) -> str:
 
 
 @contextmanager
-def _working(scheduler: str | None) -> Iterator[None]:
+def _job_surroundings(scheduler: str | None) -> Iterator[None]:
     from gossan.service.cli.terminal import progress_bars
 
-    with progress_bars(), gossan.on_cluster(scheduler) if scheduler else nullcontext():
+    with progress_bars(), on_cluster_if_given(scheduler):
         yield
 
 
@@ -122,25 +134,25 @@ def _run(
         name, _, reason = str(error).partition(": ")
         by_position = name in job.settings.marked(Argument)
         parser.error(f"{name.upper() if by_position else _flag(name)}: {reason}")
-    with _working(scheduler):
+    with _job_surroundings(scheduler):
         return job.run(settings)
 
 
 def _repeat(scheduler: str | None, **given: Any) -> object:
-    with _working(scheduler):
+    with _job_surroundings(scheduler):
         return repeat.run(**given)
 
 
 def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
     parser.set_defaults(command=partial(_run, parser, job))
     _add_scheduler(parser)
-    reading = parser.add_argument_group("reading the files")
+    reading_group = parser.add_argument_group("reading the files")
     for name, field in job.settings.model_fields.items():
         if name in job.settings.marked(Argument):
-            several = "+" if get_origin(field.annotation) is list else None
-            parser.add_argument(name, metavar=name.upper(), nargs=several, help=_help(field))
+            nargs = "+" if get_origin(field.annotation) is list else None
+            parser.add_argument(name, metavar=name.upper(), nargs=nargs, help=_help(field))
         else:
-            _add_option(reading if name in READING else parser, name, field)
+            _add_option(reading_group if name in READING else parser, name, field)
 
 
 def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) -> None:
@@ -149,11 +161,10 @@ def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) 
             _flag(name), action="store_true", default=argparse.SUPPRESS, help=field.description
         )
         return
-    shown = next((mark.text for mark in field.metadata if isinstance(mark, Shown)), None)
     group.add_argument(
         _flag(name),
         action="append" if get_origin(field.annotation) is dict else "store",
-        metavar=shown or "|".join(choices_of(field.annotation)) or None,
+        metavar=placeholder(field) or "|".join(choices(field)) or None,
         required=field.is_required(),
         default=argparse.SUPPRESS,
         help=_help(field),

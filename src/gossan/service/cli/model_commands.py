@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from gossan.registry.registry import Registry
 
 
-def add_commands(menu: Any) -> None:
+def add_commands(commands: Any) -> None:
     def command(
         name: str, action: Callable[..., str], model: bool = False
     ) -> argparse.ArgumentParser:
-        parser: argparse.ArgumentParser = menu.add_parser(
+        parser: argparse.ArgumentParser = commands.add_parser(
             name, help=action.__doc__, description=action.__doc__
         )
         parser.set_defaults(command=lambda store, **given: action(_registry(store), **given))
@@ -99,9 +99,10 @@ def _promote(registry: "Registry", model: str, alias: str, undo: bool) -> str:
     previous = registry.promote(version, alias)
     if previous and previous.number == version.number:
         return f"{version} was already the {alias}."
-    option = f" --alias {alias}" * (alias != "champion")
+    option = "" if alias == "champion" else f" --alias {alias}"
+    replaced = f", in place of {previous}" if previous else ""
     return (
-        f"{version} is now the {alias}{f', in place of {previous}' if previous else ''}. "
+        f"{version} is now the {alias}{replaced}. "
         f'To undo: gossan models promote "{version.name}"{option} --undo'
     )
 
@@ -129,10 +130,10 @@ def _import(registry: "Registry", file: str, name: str | None) -> str:
 def _ui(registry: "Registry", port: int, no_browser: bool) -> str:
     """Open MLflow's own pages on the store."""
     from gossan.registry.stores.ui import HOST, serving
-    from gossan.service.cli.terminal import say
+    from gossan.service.cli.terminal import print_safely
 
-    def announce(address: str, how: str) -> None:
-        say(f"MLflow's pages are at {address}/#/models{how}")
+    def announce(address: str, ending: str) -> None:
+        print_safely(f"MLflow's pages are at {address}/#/models{ending}")
         if not no_browser:
             webbrowser.open(f"{address}/#/models")
 

@@ -13,14 +13,18 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
 from gossan.progress import announcers, reporting_to
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
+def print_safely(text: str, stream: TextIO | None = None) -> None:
     """Print text from users' files in any locale, without letting it control the terminal."""
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
-    print(_harmless(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    print(
+        _without_control_codes(text).encode(encoding, "replace").decode(encoding),
+        file=stream,
+        flush=True,
+    )
 
 
-def _harmless(text: str) -> str:
+def _without_control_codes(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
@@ -33,16 +37,18 @@ def progress_bars() -> Iterator[None]:
     bars: dict[str, TaskID] = {}
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as shown:
+    ) as progress:
 
         def update(name: str, done: int, total: int) -> None:
             if name not in bars:
-                bars[name] = shown.add_task(_harmless(name), total=total if total > 1 else None)
-            shown.update(bars[name], completed=done)
+                bars[name] = progress.add_task(
+                    _without_control_codes(name), total=total if total > 1 else None
+                )
+            progress.update(bars[name], completed=done)
             if done == total:
-                shown.remove_task(bars.pop(name))
+                progress.remove_task(bars.pop(name))
 
-        announcers.append(cache(lambda text: shown.console.print(text, highlight=False)))
+        announcers.append(cache(lambda text: progress.console.print(text, highlight=False)))
         try:
             with reporting_to(update):
                 yield

@@ -2,64 +2,73 @@
 service."""
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
 import threading
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from pkgutil import resolve_name
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar, TypeVarTuple
 
 from gossan.service.api.problems import Problem
+from gossan.service.job_process import collect_garbage_rarely
 
 SECONDS_TO_ANSWER, SECONDS_IDLE = 120, 900
-REMEMBERED = 64
+CACHED_ANSWERS = 64
+
+Arguments = TypeVarTuple("Arguments")
+Answer = TypeVar("Answer")
 
 _deadline = float("inf")
 
 
 class QueryProcess:
-    """It starts when asked, and keeps what it has loaded until it has long been idle. `module` has
-    its functions."""
+    """It starts at the first query, and keeps what it has loaded until it has long been idle."""
 
-    def __init__(self, module: str) -> None:
-        self._module, self._pool = module, _pool()
-        self._answers: dict[Hashable, asyncio.Future[Any]] = {}
+    def __init__(self) -> None:
+        self._pool = _new_pool()
+        self._cache: dict[Hashable, asyncio.Future[Any]] = {}
 
-    async def ask(self, function: str, *arguments: Any) -> Any:
-        """An aide that ended between questions is replaced unnoticed."""
-        asked = time.monotonic()
+    async def run(self, query: Callable[[*Arguments], Answer], *arguments: *Arguments) -> Answer:
+        """Call `query` in the process. One that has ended since the last query is replaced."""
+        started = time.monotonic()
         for _ in range(2):
             pool = self._pool
             try:
-                return await asyncio.wrap_future(
-                    pool.submit(_call, f"{self._module}:{function}", arguments)
-                )
+                future = pool.submit(_run_with_deadline, partial(query, *arguments))
+                return await asyncio.wrap_future(future)
             except (BrokenProcessPool, MemoryError):
-                self._pool = _pool() if pool is self._pool else self._pool
+                # Another request may have replaced it already.
+                if pool is self._pool:
+                    self._pool = _new_pool()
                 pool.shutdown(wait=False)
-            if time.monotonic() - asked > SECONDS_TO_ANSWER:
+            if time.monotonic() - started > SECONDS_TO_ANSWER:
                 break
         raise Problem(413, "This is too large for a quick answer. Run it as a job.")
 
-    async def recall(self, function: str, *arguments: Any, when: Hashable = None) -> Any:
-        """`ask`, for an answer that stays true as long as `when` is the same."""
-        question = function, repr(arguments), when
-        if question not in self._answers:
-            self._answers = dict(list(self._answers.items())[1 - REMEMBERED :])
-            self._answers[question] = asyncio.ensure_future(self.ask(function, *arguments))
+    async def run_cached(
+        self, query: Callable[[*Arguments], Answer], *arguments: *Arguments, as_of: Hashable = None
+    ) -> Answer:
+        """`run`, for an answer that stays true as long as `as_of` is the same."""
+        key = query, repr(arguments), as_of
+        if key not in self._cache:
+            if len(self._cache) >= CACHED_ANSWERS:
+                oldest = next(iter(self._cache))
+                del self._cache[oldest]
+            self._cache[key] = asyncio.ensure_future(self.run(query, *arguments))
         try:
-            return await asyncio.shield(self._answers[question])
+            # Shielded, since other requests may be waiting for the same answer.
+            answer: Answer = await asyncio.shield(self._cache[key])
         except Exception:
-            self._answers.pop(question, None)
+            self._cache.pop(key, None)
             raise
+        return answer
 
-    def forget(self) -> None:
-        self._answers.clear()
+    def clear_cache(self) -> None:
+        self._cache.clear()
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
@@ -67,21 +76,21 @@ class QueryProcess:
             process.kill()
 
 
-def _pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_in_time)
+def _new_pool() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up_process)
 
 
-def _call(name: str, arguments: tuple[Any, ...]) -> Any:
+def _run_with_deadline(query: Callable[[], Answer]) -> Answer:
     global _deadline
     _deadline = time.monotonic() + SECONDS_TO_ANSWER
     try:
-        return resolve_name(name)(*arguments)
+        return query()
     finally:
         _deadline = time.monotonic() + SECONDS_IDLE
 
 
-def _end_in_time() -> None:
-    """With the service, or at the deadline."""
+def _set_up_process() -> None:
+    """Make it end with the service, or at its deadline."""
 
     def wait() -> None:
         service = multiprocessing.parent_process()
@@ -90,5 +99,5 @@ def _end_in_time() -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000)
+    collect_garbage_rarely()
     threading.Thread(target=wait, daemon=True).start()

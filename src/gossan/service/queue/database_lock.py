@@ -6,14 +6,14 @@ from pathlib import Path
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-PATIENCE_SECONDS = 2
+WAIT_SECONDS = 2
 """For a service that has only just stopped."""
 
 
 class SqliteLock:
     def __init__(self, engine: sa.Engine) -> None:
         database = Path(str(engine.url.database)).resolve()
-        self._lock = FileLock(f"{database}.lock", PATIENCE_SECONDS, thread_local=False)
+        self._lock = FileLock(f"{database}.lock", WAIT_SECONDS, thread_local=False)
 
     def hold(self) -> bool:
         """Whether this service has the lock, which it takes if nobody has."""
@@ -31,11 +31,11 @@ class PostgresLock:
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine.execution_options(isolation_level="AUTOCOMMIT")
         self._connection: sa.Connection | None = None
-        self._turn = threading.Lock()
+        self._thread_lock = threading.Lock()
 
     def hold(self) -> bool:
         """Whether this service has the lock. It is taken again after PostgreSQL has restarted."""
-        with self._turn:
+        with self._thread_lock:
             if not self._is_connected():
                 self._connection = self._locked_connection()
             return self._connection is not None
@@ -58,7 +58,7 @@ class PostgresLock:
         # So that PostgreSQL frees the lock of a machine that lost power in a minute, not in hours.
         connection.exec_driver_sql("SET tcp_keepalives_idle = 30")
         connection.exec_driver_sql("SET tcp_keepalives_interval = 3")
-        connection.exec_driver_sql(f"SET lock_timeout = '{PATIENCE_SECONDS}s'")
+        connection.exec_driver_sql(f"SET lock_timeout = '{WAIT_SECONDS}s'")
         try:
             connection.exec_driver_sql(
                 "SELECT pg_advisory_lock(hashtext('gossan_jobs'), hashtext(current_schema()))"

@@ -24,7 +24,7 @@ UNFINISHED: tuple[State, ...] = ("queued", "running")
 
 IN_USE = "Another service is using the job database."
 
-Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
+UtcTime = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
 
 
 class JobRecord(BaseModel):
@@ -39,19 +39,28 @@ class JobRecord(BaseModel):
     error: Fault | None
     model: str | None
     attempts: int
-    created: Moment
-    finished: Moment | None
+    created: UtcTime
+    finished: UtcTime | None
 
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
-def _id_of(home: Path) -> str:
+def _home_id(home: Path) -> str:
     """It is kept in the home, so that it goes wherever that is moved."""
     if not (home / "id").exists():
         write_whole(home / "id", secrets.token_hex(12).encode())
     return (home / "id").read_text(encoding="ascii")
+
+
+def _address(url: str | None, home: Path) -> sa.URL:
+    if not url:
+        return sa.URL.create("sqlite", database=str(home / "jobs.db"))
+    address = sa.make_url(url)
+    if address.drivername in ("postgres", "postgresql"):
+        return address.set(drivername="postgresql+psycopg")
+    return address
 
 
 class Records:
@@ -59,13 +68,8 @@ class Records:
         config = Config()
         config.set_main_option("script_location", "gossan.service.queue:migrations")
         try:
-            address = (
-                sa.make_url(url) if url else sa.URL.create("sqlite", database=str(home / "jobs.db"))
-            )
-            if address.drivername in ("postgres", "postgresql"):
-                address = address.set(drivername="postgresql+psycopg")
             self._engine = sa.create_engine(
-                address, pool_pre_ping=bool(url), pool_size=10, max_overflow=40
+                _address(url, home), pool_pre_ping=bool(url), pool_size=10, max_overflow=40
             )
             self.lock = database_lock(self._engine)
             if not self.lock.hold():
@@ -76,7 +80,7 @@ class Records:
             with self._engine.begin() as config.attributes["connection"]:
                 command.upgrade(config, "head")
             self._jobs = sa.Table("gossan_jobs", sa.MetaData(), autoload_with=self._engine)
-            self._belong_to(home)
+            self._claim_for_home(home)
         except ImportError:
             raise SettingsError(
                 'PostgreSQL needs a driver: pip install "psycopg[binary]".'
@@ -89,9 +93,9 @@ class Records:
             cause = str(getattr(error, "orig", "the address is not a URL")).splitlines()[0]
             raise SettingsError(f"The job database cannot be opened: {cause}") from None
 
-    def _belong_to(self, home: Path) -> None:
+    def _claim_for_home(self, home: Path) -> None:
         """Refuses another home's unfinished jobs, which would fail for want of their datasets."""
-        home_id = _id_of(home)
+        home_id = _home_id(home)
         owners = sa.table("gossan_home", sa.column("id"))
         unfinished = len(self.newest(UNFINISHED))
         with self._engine.begin() as connection:
@@ -108,14 +112,24 @@ class Records:
     def add(self, workflow: str, settings: dict[str, Any]) -> JobRecord:
         if not self.lock.hold():
             raise Problem(409, IN_USE)
-        own = {"id": secrets.token_hex(12), "workflow": workflow, "settings": settings}
-        fresh = {"state": "queued", "progress": 0, "message": "Waiting", "attempts": 0}
+        id = secrets.token_hex(12)
+        insert = self._jobs.insert().values(
+            id=id,
+            workflow=workflow,
+            settings=settings,
+            state="queued",
+            progress=0,
+            message="Waiting",
+            attempts=0,
+            created=now(),
+        )
         with self._engine.begin() as connection:
-            connection.execute(self._jobs.insert().values(own | fresh | {"created": now()}))
-        return self.get(str(own["id"]))
+            connection.execute(insert)
+        return self.get(id)
 
     def get(self, id: str) -> JobRecord:
-        if not re.fullmatch(ID, id) or not (found := self._select(self._jobs.c.id == id, 1)):
+        found = self._select(self._jobs.c.id == id, 1) if re.fullmatch(ID, id) else []
+        if not found:
             raise Problem(404, "There is no such job.")
         return found[0]
 

@@ -19,12 +19,13 @@ from sqlalchemy.exc import SQLAlchemyError
 from gossan.progress import REGISTERING
 from gossan.service.api.problems import Fault, Problem
 from gossan.service.options import MB, ServeOptions
+from gossan.service.queue import driver as driver_program
 from gossan.service.queue.records import UNFINISHED, JobRecord, Records, now
 
-DEATHS = 2
+MAX_DEATHS = 2
 """A job whose driver dies this often has failed."""
 
-ATTEMPTS = 10
+MAX_ATTEMPTS = 10
 """Restarts of the service included, in case it is the job that brings it down."""
 
 SPARE = "spare"
@@ -32,7 +33,10 @@ SPARE = "spare"
 
 SECRETS = ("GOSSAN_TOKEN", "GOSSAN_DATABASE")
 
-DRIVER = "gossan.service.queue.driver"
+
+class _DriverDied(Exception):
+    def __init__(self, status: int) -> None:
+        self.status = status
 
 
 class Runner:
@@ -45,9 +49,10 @@ class Runner:
         settings_of: Callable[[JobRecord], dict[str, Any]],
     ) -> None:
         self.records, self.options, self.settings_of = records, options, settings_of
-        self.most_memory = (
-            options.max_memory or 0
-        ) * MB or 0.8 * psutil.virtual_memory().total / options.jobs
+        if options.max_memory:
+            self.max_memory = options.max_memory * MB
+        else:
+            self.max_memory = 0.8 * psutil.virtual_memory().total / options.jobs
         self.lock, self._wake = threading.RLock(), threading.Event()
         self._drivers: dict[str, subprocess.Popen[str]] = {}
         self._registering: set[str] = set()
@@ -59,7 +64,7 @@ class Runner:
                 job.id, ["running"], state="queued", message="Waiting to start again"
             )
         for _ in range(self.options.jobs):
-            threading.Thread(target=self._serve, daemon=True).start()
+            threading.Thread(target=self._work_through_queue, daemon=True).start()
 
     def stop(self) -> None:
         """The jobs that were running are taken up again at the next start."""
@@ -70,8 +75,9 @@ class Runner:
 
     def submit(self, workflow: str, settings: dict[str, Any]) -> JobRecord:
         with self.lock:
-            if len(self.records.newest(["queued"])) >= (most := self.options.max_queued):
-                raise Problem(429, f"{most} jobs are waiting already, which is the limit.")
+            limit = self.options.max_queued
+            if len(self.records.newest(["queued"])) >= limit:
+                raise Problem(429, f"{limit} jobs are waiting already, which is the limit.")
             job = self.records.add(workflow, settings)
         self._wake.set()
         return job
@@ -91,36 +97,39 @@ class Runner:
                 _kill(driver)
         return self.records.get(id)
 
-    def home(self, job: JobRecord) -> Path:
+    def job_folder(self, job: JobRecord) -> Path:
         return self.options.home / "jobs" / job.id
 
-    def result(self, job: JobRecord) -> Path:
-        return self.home(job) / "result"
+    def result_folder(self, job: JobRecord) -> Path:
+        return self.job_folder(job) / "result"
 
-    def _serve(self) -> None:
+    def _work_through_queue(self) -> None:
         while not self._stopping:
             try:
-                if job := self._claim():
-                    self._see_through(job)
+                if job := self._claim_oldest():
+                    self._record_end(job, self._run_with_retry(job))
                     continue
-                self._have_a_spare("ahead")
+                self._start_spare_driver(preload=True)
             except Exception:
                 # Such as a database that is away for a moment. The queue must outlive that.
                 logging.getLogger(__name__).exception("The queue could not go on")
             self._wake.wait(2)
             self._wake.clear()
 
-    def _have_a_spare(self, when: str = "now") -> None:
+    def _start_spare_driver(self, preload: bool) -> None:
         with self.lock:
             spare = self._drivers.get(SPARE)
             if not self._stopping and (spare is None or spare.poll() is not None):
+                command = [sys.executable, "-P", "-m", driver_program.__name__, str(os.getpid())]
+                if preload:
+                    command.append(driver_program.PRELOAD)
                 self._drivers[SPARE] = subprocess.Popen(
-                    [sys.executable, "-P", "-m", DRIVER, str(os.getpid()), when],
+                    command,
                     stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
                     env={name: value for name, value in os.environ.items() if name not in SECRETS},
                 )  # fmt: skip
 
-    def _claim(self) -> JobRecord | None:
+    def _claim_oldest(self) -> JobRecord | None:
         with self.lock:
             if not self.records.lock.hold():
                 return None
@@ -130,75 +139,93 @@ class Runner:
                     return job
         return None
 
-    def _see_through(self, job: JobRecord) -> None:
-        outcome = _failure("The service stopped each time that this job ran.")
-        for _ in range(DEATHS if job.attempts < ATTEMPTS else 0):
+    def _run_with_retry(self, job: JobRecord) -> dict[str, Any]:
+        """Returns the last changes to the job's record."""
+        if job.attempts >= MAX_ATTEMPTS:
+            return _failure("The service stopped each time that this job ran.")
+        for _ in range(MAX_DEATHS):
             try:
-                outcome, final = self._drive(job)
+                return self._run_once(job)
+            except _DriverDied as death:
+                status = death.status
             except Problem as problem:
-                outcome, final = _failure(problem.fault.message, problem.fault.field), True
+                return _failure(problem.fault.message, problem.fault.field)
             except Exception as error:
-                outcome, final = (
-                    _failure(f"The job could not be run: {type(error).__name__}."),
-                    True,
-                )
-            if final:
-                break
+                return _failure(f"The job could not be run: {type(error).__name__}.")
+        return _failure(f"The job's process ended unexpectedly, with status {status}. See its log.")
+
+    def _record_end(self, job: JobRecord, changes: dict[str, Any]) -> None:
+        """This keeps trying, since the database may be away for a moment."""
         while not self._stopping:
             with suppress(Exception):
-                done = self.records.change(job.id, ["running"], finished=now(), **outcome)
-                for left in self.home(job).glob(".*.partial" if done else "*"):
-                    shutil.rmtree(left, ignore_errors=True)
+                was_cancelled = not self.records.change(
+                    job.id, ["running"], finished=now(), **changes
+                )
+                for leftover in self.job_folder(job).glob("*" if was_cancelled else ".*.partial"):
+                    shutil.rmtree(leftover, ignore_errors=True)
                 self._registering.discard(job.id)
                 return
             time.sleep(2)
 
-    def _drive(self, job: JobRecord) -> tuple[dict[str, Any], bool]:
-        """How it ended, and whether trying again would be of no use."""
-        home, options = self.home(job), self.options
-        settings = self.settings_of(job) | {"out": str(self.result(job))}
-        order = {"id": job.id, "workflow": job.workflow, "settings": settings}
-        order |= {"scheduler": options.scheduler or "", "home": str(options.home)}
-        order |= {"folder": str(home), "store": options.store or ""}
+    def _run_once(self, job: JobRecord) -> dict[str, Any]:
+        order = driver_program.Order(
+            id=job.id,
+            workflow=job.workflow,
+            settings=self.settings_of(job) | {"out": str(self.result_folder(job))},
+            folder=str(self.job_folder(job)),
+            home=str(self.options.home),
+            scheduler=self.options.scheduler,
+            store=self.options.store,
+        )
         with self.lock:
             if self._stopping or self.records.get(job.id).state != "running":
-                return {}, True
-            home.mkdir(parents=True, exist_ok=True)
-            self._have_a_spare()
+                return {}
+            self.job_folder(job).mkdir(parents=True, exist_ok=True)
+            self._start_spare_driver(preload=False)
             self._drivers[job.id] = driver = self._drivers.pop(SPARE)
-        outcome: dict[str, Any] = {}
-        threading.Thread(target=self._watch, args=(driver, outcome), daemon=True).start()
+        out_of_memory = threading.Event()
+        threading.Thread(
+            target=self._limit_resources, args=(driver, out_of_memory), daemon=True
+        ).start()
         try:
-            assert driver.stdin and driver.stdout
             with suppress(OSError):
                 print(json.dumps(order), file=driver.stdin, flush=True)
-            for event in (json.loads(line) for line in driver.stdout if line.endswith("\n")):
-                event["message"] = event["message"].replace("\0", "")
-                if "state" in event:
-                    return event, True
-                if event["message"] == REGISTERING and "name" in job.settings:
-                    self._registering.add(job.id)
-                with suppress(SQLAlchemyError):
-                    self.records.change(job.id, ["running"], **event)
+            if last_event := self._follow_progress(job, driver):
+                return last_event
         finally:
             _kill(driver)
             with self.lock:
                 del self._drivers[job.id]
-        said = (
-            f"The job's process ended unexpectedly, with status {driver.returncode}. See its log."
-        )
-        return outcome or _failure(said), bool(outcome)
+        if out_of_memory.is_set():
+            limit = f"{self.max_memory / MB:,.0f} MB"
+            return _failure(f"The job needed more than its {limit} of memory.")
+        raise _DriverDied(driver.returncode)
 
-    def _watch(self, driver: subprocess.Popen[str], outcome: dict[str, Any]) -> None:
+    def _follow_progress(
+        self, job: JobRecord, driver: subprocess.Popen[str]
+    ) -> dict[str, Any] | None:
+        """Record the driver's events up to its last, which is returned; or None if it dies."""
+        assert driver.stdout
+        for event in (json.loads(line) for line in driver.stdout if line.endswith("\n")):
+            event["message"] = event["message"].replace("\0", "")
+            if "state" in event:
+                return dict(event)
+            if event["message"] == REGISTERING and "name" in job.settings:
+                self._registering.add(job.id)
+            with suppress(SQLAlchemyError):
+                self.records.change(job.id, ["running"], **event)
+        return None
+
+    def _limit_resources(
+        self, driver: subprocess.Popen[str], out_of_memory: threading.Event
+    ) -> None:
         with suppress(psutil.Error):
             process = psutil.Process(driver.pid)
             # So that the service still answers at once while a job takes every core.
             process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
             while driver.poll() is None:
-                if _memory(process) > self.most_memory:
-                    outcome |= _failure(
-                        f"The job needed more than its {self.most_memory / MB:,.0f} MB of memory."
-                    )
+                if _memory(process) > self.max_memory:
+                    out_of_memory.set()
                     _kill(driver)
                 time.sleep(0.2)
 
@@ -221,8 +248,9 @@ def _failure(message: str, field: str | None = None) -> dict[str, Any]:
 
 def _kill(driver: subprocess.Popen[str]) -> None:
     """With any processes of its own."""
-    with suppress(psutil.Error):
-        for child in psutil.Process(driver.pid).children(True) if driver.poll() is None else ():
-            child.kill()
+    if driver.poll() is None:
+        with suppress(psutil.Error):
+            for child in psutil.Process(driver.pid).children(recursive=True):
+                child.kill()
     driver.kill()
     driver.wait()

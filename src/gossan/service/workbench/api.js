@@ -19,10 +19,10 @@ export function upload(files, name) {
   return post("/datasets", form);
 }
 
-export const understood = (id, file) => get(`/datasets/${id}/findings?${new URLSearchParams(file ? { file } : {})}`);
+export const checkDataset = (id, file) => get(`/datasets/${id}/findings?${new URLSearchParams(file ? { file } : {})}`);
 
 /** Saves a job's edits, one request at a time so that the last is the one that stays. */
-export function editKeeper(id) {
+export function editSaver(id) {
   let [underWay, latest] = [false, null];
   return async (edits) => {
     latest = edits;

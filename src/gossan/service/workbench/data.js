@@ -1,8 +1,8 @@
-// The first screen, the datasets, and how one of them was understood.
+// The first screen, the datasets, and how one of them is read.
 
-import { call, get, post, understood, upload } from "./api.js";
+import { call, get, post, checkDataset, upload } from "./api.js";
 import { jobsTable } from "./jobs.js";
-import { badge, button, card, fault, go, heading, link, make, moment, muted, select, table, titled, unflagged } from "./page.js";
+import { badge, button, card, fault, go, heading, link, make, dateAndTime, muted, select, table, titled, withFieldNames } from "./page.js";
 
 const KINDS = [["holes", "Drill holes"], ["wells", "Well logs"], ["samples", "Surface samples"]];
 
@@ -57,7 +57,7 @@ export async function dataPage(main) {
     make("a", { className: "card", href: `#/data/${id}` },
       make("b", {}, name),
       make("span", {}, files.slice(0, 4).map((file) => file.name).join(", "), files.length > 4 && ", …"),
-      make("br"), make("span", {}, moment(created))));
+      make("br"), make("span", {}, dateAndTime(created))));
   main.replaceChildren(heading("Data"), dropZone(), make("h2", {}, "Datasets"),
     cards.length ? make("div", { className: "cards" }, cards) : muted("There are none yet."));
 }
@@ -83,12 +83,12 @@ export async function datasetPage(main, id) {
   const correct = (changes) => change({ reading: { ...dataset.reading, ...changes } }).finally(draw);
   const draw = async () => {
     body.ariaBusy = true;
-    const answer = await understood(id).catch((error) => ({ error, roles: {} }));
+    const answer = await checkDataset(id).catch((error) => ({ error, roles: {} }));
     const next = workflows.filter(({ fields }) => fields.some(({ name, first }) => first && name === answer.kind));
     const roles = fields.find(({ name }) => name === "column").choices;
     const dips = fields.find(({ name }) => name === "dip").choices;
     body.replaceChildren(
-      answer.error ? fault(answer.error.message) : make("ul", { className: "notes" }, answer.notes.map((note) => make("li", {}, unflagged(note)))),
+      answer.error ? fault(answer.error.message) : make("ul", { className: "notes" }, answer.notes.map((note) => make("li", {}, withFieldNames(note)))),
       make("p", { className: "links" }, answer.error ? [] : next.map(({ name, title }) => link(`#/run/${name}?dataset=${id}`, titled(title)))),
       make("h2", {}, "How the files are read"),
       readingOptions(answer, fields, dataset, correct),
@@ -123,11 +123,11 @@ function fileSection({ file, count, headers, meanings, rows }, answer, { roles, 
   const read = answer.files?.find((one) => one.file === file);
   const found = answer.roles[file] ?? {};
   const menus = headers.map((header, at) => {
-    const role = Object.keys(found).find((own) => found[own] === header) ?? "";
+    const role = Object.keys(found).find((name) => found[name] === header) ?? "";
     const menu = select([["", (!role && meanings[at]) || "—"], ...roles], role, { "aria-label": `Role of ${header} in ${file}` });
     menu.className = role ? "role" : "";
     menu.onchange = () => {
-      const others = Object.entries(settled).filter(([own, named]) => named !== header || !own.startsWith(`${file}:`));
+      const others = Object.entries(settled).filter(([key, named]) => named !== header || !key.startsWith(`${file}:`));
       const change = menu.value ? [`${file}:${menu.value}`, header] : [`${file}:${role}`, ""];
       return correct({ column: Object.fromEntries([...others, change]) });
     };
@@ -138,13 +138,13 @@ function fileSection({ file, count, headers, meanings, rows }, answer, { roles, 
   return make("section", {}, make("p", {}, make("b", {}, file), make("small", {}, ` · ${facts}`), dip), table(menus, rows.slice(0, 4)));
 }
 
-/** Which way is down in one table. The setting is one way for all tables, or a way for each. */
-function dipMenu(file, rolesByFile, ways, setting, correct) {
+/** Which way is down in one table. The setting is one convention for all tables, or one for each. */
+function dipMenu(file, rolesByFile, conventions, setting, correct) {
   const angled = Object.keys(rolesByFile).filter((name) => rolesByFile[name].dip || rolesByFile[name].inclination);
   const byFile = typeof setting === "string" ? Object.fromEntries(angled.map((name) => [name, setting])) : { ...setting };
-  const menu = select([["", "From the file"], ...ways], byFile[file], { "aria-label": `Dips in ${file}` });
+  const menu = select([["", "From the file"], ...conventions], byFile[file], { "aria-label": `Dips in ${file}` });
   menu.onchange = () => {
-    const stated = Object.entries({ ...byFile, [file]: menu.value }).filter(([, way]) => way);
+    const stated = Object.entries({ ...byFile, [file]: menu.value }).filter(([, convention]) => convention);
     return correct({ dip: stated.length ? Object.fromEntries(stated) : undefined });
   };
   return make("small", {}, " · dips ", menu);
@@ -152,7 +152,7 @@ function dipMenu(file, rolesByFile, ways, setting, correct) {
 
 function findings({ findings: listed, counts }) {
   const total = Object.entries(counts).map(([kind, count]) => `${count.toLocaleString()} ${kind}(s)`).join(", ");
-  const rows = listed.map((one) => [badge(one.severity), one.file, one.row, one.hole, one.reason, one.action]);
+  const rows = listed.map(({ severity, file, row, hole, reason, action }) => [badge(severity), file, row, hole, reason, action]);
   return [
     make("h2", {}, "Findings"),
     muted(total ? `${total}. A job's findings.csv lists every one.` : "Nothing was dropped, changed or doubted."),

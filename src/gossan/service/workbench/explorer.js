@@ -1,25 +1,25 @@
 // A mosaic at any scale: the 3D scene and a strip log, which follow one slider and one legend.
 
-import { call, editKeeper, get } from "./api.js";
-import { fileOf } from "./jobs.js";
+import { call, editSaver, get } from "./api.js";
+import { fileAddress } from "./jobs.js";
 import { button, heading, link, make, muted, save } from "./page.js";
 
 export async function explorerPage(main, id) {
-  const [mosaic, files, edits, report] = await Promise.all([
-    get(`/jobs/${id}/mosaic`), get(`/jobs/${id}/files`), get(`/jobs/${id}/edits`), fetch(fileOf(id, "report.html")).then((page) => page.text()),
+  const [mosaic, files, edits, stripData] = await Promise.all([
+    get(`/jobs/${id}/mosaic`), get(`/jobs/${id}/files`), get(`/jobs/${id}/edits`), call("GET", `/jobs/${id}/strips`).then((response) => response.text()),
   ]);
   const fitted = Object.fromEntries(Object.entries(mosaic.leaves).map(([name, column]) => [name, unpack(column)]));
-  const [classes, keep] = [edits.classes ?? structuredClone(mosaic.classes), editKeeper(id)];
+  const [classes, saveEdits] = [edits.classes ?? structuredClone(mosaic.classes), editSaver(id)];
   let scale = mosaic.scale;
 
   // Most boundaries are weak, so the slider is a square root that spreads out the fine scales.
   const slider = make("input", { type: "range", min: 0, max: 1, step: 0.005, value: Math.sqrt(scale), "aria-label": "Scale" });
   const count = muted("");
-  const rows = classes.map((own, at) => {
-    const colour = make("input", { type: "color", value: own.colour, "aria-label": `Colour of class ${at + 1}` });
-    const name = make("input", { value: own.name, maxLength: 200, list: "class-names", "aria-label": `Name of class ${at + 1}` });
-    colour.oninput = () => edit(classes.filter((other) => other.name === own.name), { colour: colour.value });
-    name.onchange = () => edit([own], { name: name.value.trim() || mosaic.classes[at].name });
+  const rows = classes.map((rockClass, at) => {
+    const colour = make("input", { type: "color", value: rockClass.colour, "aria-label": `Colour of class ${at + 1}` });
+    const name = make("input", { value: rockClass.name, maxLength: 200, list: "class-names", "aria-label": `Name of class ${at + 1}` });
+    colour.oninput = () => edit(classes.filter((other) => other.name === rockClass.name), { colour: colour.value });
+    name.onchange = () => edit([rockClass], { name: name.value.trim() || mosaic.classes[at].name });
     return make("div", { className: "class-row", title: mosaic.classes[at].name }, colour, name);
   });
   const names = make("datalist", { id: "class-names" });
@@ -30,8 +30,8 @@ export async function explorerPage(main, id) {
   };
   const panel = make("aside", {}, make("h2", {}, "Scale"), slider, count, make("h2", {}, "Classes"), rows, names,
     make("small", {}, "Give two classes one name to merge them.", files.includes("scene.html") && " Click a hole in 3D to open its log."));
-  const frame = files.includes("scene.html") && make("iframe", { title: "3D scene", src: fileOf(id, "scene.html") });
-  const strips = document.importNode(new DOMParser().parseFromString(report, "text/html").querySelector(".strips"), true);
+  const frame = files.includes("scene.html") && make("iframe", { title: "3D scene", src: fileAddress(id, "scene.html") });
+  const strips = stripLogElement(stripData);
   main.className = "full";
   main.replaceChildren(
     heading("Explore the mosaic", button("Download these logs", download, "primary"), link(`#/jobs/${id}`, "Report and files", "button")),
@@ -42,16 +42,16 @@ export async function explorerPage(main, id) {
   let scene = null;
   panel.append(...[...strips.querySelectorAll(".legends > div")].slice(1));
 
-  function edit(some, changes) {
-    for (const own of some) Object.assign(own, changes);
+  function edit(edited, changes) {
+    for (const rockClass of edited) Object.assign(rockClass, changes);
     draw();
-    return keep({ classes });
+    return saveEdits({ classes });
   }
 
   function draw() {
     // A merged class takes the place and colour of the first with its name.
     const merged = classes.map(({ name }) => classes.findIndex((other) => other.name === name));
-    classes.forEach((own, at) => (own.colour = rows[at].firstChild.value = classes[merged[at]].colour));
+    classes.forEach((rockClass, at) => (rockClass.colour = rows[at].firstChild.value = classes[merged[at]].colour));
     names.replaceChildren(...new Set(classes.map(({ name }) => name)).values().map((name) => new Option(name)));
     const domains = domainsAt({ ...fitted, rock: fitted.rock.map((rock) => merged[rock]) }, scale);
     count.textContent = `${scale}: ${domains.hole.length.toLocaleString()} domains`;
@@ -72,7 +72,22 @@ export async function explorerPage(main, id) {
   draw();
 }
 
-/** The report's strip log, with one track for the present scale in place of the exported ones. */
+/** The elements that StripLog looks for, around its data as JSON. */
+function stripLogElement(json) {
+  return make("div", { className: "strips" },
+    make("div", { className: "controls" },
+      make("label", {}, "Hole ", make("select", { className: "hole" })),
+      make("button", { className: "previous", "aria-label": "Previous hole" }, "←"),
+      make("button", { className: "next", "aria-label": "Next hole" }, "→"),
+      make("label", {}, "Curves ", make("select", { className: "curves" })),
+      make("span", { className: "hint" }, "Drag down the log to zoom; double-click to see it all.")),
+    make("canvas", { role: "img", "aria-label": "Strip log" }),
+    make("div", { className: "tip", hidden: true }),
+    make("div", { className: "legends" }),
+    make("script", { type: "application/json" }, json));
+}
+
+/** The strip log, with one track for the present scale in place of the exported ones. */
 class LiveLog {
   constructor(root, holes) {
     this.strip = new StripLog(root);
@@ -104,9 +119,9 @@ class LiveLog {
   }
 }
 
-/** The result's own viewer, without its panel. */
+/** The result's 3D viewer, without its panel. */
 class LiveScene {
-  constructor(viewer, opened) {
+  constructor(viewer, onHoleClicked) {
     this.viewer = viewer;
     this.fitted = viewer.drilling.leaves.rock.slice();
     viewer.root.querySelector("aside").style.display = "none";
@@ -120,7 +135,7 @@ class LiveScene {
       if (!hit) return;
       viewer.foundHole = hit.hole;
       viewer.redraw();
-      opened(viewer.drilling.traces.names[hit.hole]);
+      onHoleClicked(viewer.drilling.traces.names[hit.hole]);
     });
   }
 

@@ -1,7 +1,7 @@
 // The list of workflows, and the form of any of them, drawn from its settings.
 
-import { get, post, understood } from "./api.js";
-import { card, fault, go, heading, make, muted, select, titled, unflagged } from "./page.js";
+import { get, post, checkDataset } from "./api.js";
+import { card, fault, go, heading, make, muted, select, titled, withFieldNames } from "./page.js";
 
 /** Shown beside the required settings. The rest are folded away. */
 const USUAL = ["variables", "name", "classes", "faults", "occurrences", "labels", "gamma_factor", "cutoff", "domains", "block", "density"];
@@ -11,11 +11,11 @@ const SIDECAR = /\.(shx|dbf|prj|cpg|tfw)$/i;
 const GROUPS = { holes: "Drill holes", wells: "Well logs", samples: "Stream sediments", model: "Registered models", "": "Made-up data" };
 
 export async function workflowsPage(main) {
-  const group = ({ fields }) => Object.keys(GROUPS).find((own) => !own || fields.some(({ name, first }) => first && name.startsWith(own)));
+  const group = ({ fields }) => Object.keys(GROUPS).find((key) => !key || fields.some(({ name, first }) => first && name.startsWith(key)));
   const workflows = await get("/workflows");
-  const sections = Object.entries(GROUPS).flatMap(([own, title]) => [
+  const sections = Object.entries(GROUPS).flatMap(([key, title]) => [
     make("h2", {}, title),
-    make("div", { className: "cards" }, workflows.filter((one) => group(one) === own).map((one) => card(`#/run/${one.name}`, titled(one.title), one.purpose))),
+    make("div", { className: "cards" }, workflows.filter((job) => group(job) === key).map((job) => card(`#/run/${job.name}`, titled(job.title), job.purpose))),
   ]);
   main.replaceChildren(heading("Run a job"), ...sections);
 }
@@ -37,19 +37,19 @@ export async function formPage(main, name, query) {
   const grid = (some) => make("div", { className: "fields" }, some.sort((a, b) => b.first - a.first || b.required - a.required).map((field) => boxes[field.name]));
   const rest = fields.filter((field) => !usual(field));
   const more = make("details", {}, make("summary", {}, "More settings"), grid(rest.filter((field) => !field.reading)), rest.some((field) => field.reading) && make("h2", {}, "Reading the files"), grid(rest.filter((field) => field.reading)));
-  const [reading, problem, run] = [muted(""), make("div"), make("button", { className: "primary" }, "Run")];
+  const [readingNote, problem, run] = [muted(""), make("div"), make("button", { className: "primary" }, "Run")];
   more.hidden = !rest.length;
-  const form = make("form", {}, grid(fields.filter(usual)), reading, more, problem, run);
+  const form = make("form", {}, grid(fields.filter(usual)), readingNote, more, problem, run);
 
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const settings = Object.entries(controls).map(([own, node]) => [own, valueOf(node)]).filter(([, value]) => value);
+    const settings = Object.entries(controls).map(([setting, node]) => [setting, valueOf(node)]).filter(([, value]) => value);
     run.disabled = true;
     try {
       go(`/jobs/${(await post(`/jobs/${name}`, Object.fromEntries(settings))).id}`);
     } catch (error) {
       problem.replaceChildren(fault(error.message));
-      for (const [own, node] of Object.entries(controls)) node.ariaInvalid = own === error.field;
+      for (const [setting, node] of Object.entries(controls)) node.ariaInvalid = setting === error.field;
       more.open ||= more.contains(controls[error.field] ?? null);
       controls[error.field]?.focus();
     }
@@ -58,13 +58,13 @@ export async function formPage(main, name, query) {
   main.replaceChildren(heading(titled(title)), muted(purpose), form);
   if (!source) return;
 
-  const follow = async () => {
+  const loadColumns = async () => {
     const [id, file] = controls[source.name].value.split("/");
     const dataset = datasets.find((one) => one.id === id);
     if (!dataset) return;
-    const settled = Object.entries(dataset.reading).filter(([own]) => own in controls);
-    reading.textContent = settled.length ? `Unless you say otherwise, it is read with ${settled.map(([own, value]) => `${own} ${asText(value)}`).join("; ")}.` : "";
-    const answer = await understood(id, file);
+    const settled = Object.entries(dataset.reading).filter(([setting]) => setting in controls);
+    readingNote.textContent = settled.length ? `Unless you say otherwise, it is read with ${settled.map(([setting, value]) => `${setting} ${asText(value)}`).join("; ")}.` : "";
+    const answer = await checkDataset(id, file);
     if (controls[source.name].value.split("/")[0] !== id) return;
     if (answer.file && !file) controls[source.name].value = `${id}/${answer.file}`;
     for (const field of fields) offerColumns(field, controls[field.name], boxes[field.name], answer, datasets);
@@ -72,15 +72,15 @@ export async function formPage(main, name, query) {
   controls[source.name].onchange = () => {
     // An earlier job's way of reading, and its model's name, belong to its own data.
     for (const field of fields) if (field.name in earlier && (field.reading || field.name === "name")) controls[field.name].value = "";
-    return follow();
+    return loadColumns();
   };
-  await follow();
+  await loadColumns();
 }
 
 function box(field, node) {
   node.id = `setting-${field.name}`;
   const label = make("label", { htmlFor: node.id }, titled(field.name));
-  return make("div", { className: "field" }, label, node, make("div", { className: "chips" }), make("small", {}, unflagged(field.help)));
+  return make("div", { className: "field" }, label, node, make("div", { className: "chips" }), make("small", {}, withFieldNames(field.help)));
 }
 
 function control(field, value, datasets, models) {
@@ -103,8 +103,8 @@ function control(field, value, datasets, models) {
 
 function datasetMenu({ widget, required }, chosen, datasets) {
   const groups = datasets.map(({ id, name, files }) => {
-    const own = files.filter((file) => !SIDECAR.test(file.name));
-    const parts = own.length > 1 ? own.slice(0, 50).map((file) => new Option(`${name} / ${file.name}`, `${id}/${file.name}`)) : [];
+    const readable = files.filter((file) => !SIDECAR.test(file.name));
+    const parts = readable.length > 1 ? readable.slice(0, 50).map((file) => new Option(`${name} / ${file.name}`, `${id}/${file.name}`)) : [];
     return make("optgroup", { label: name }, new Option(name, id), parts);
   });
   const menu = make("select", { required, multiple: widget === "datasets" }, new Option(required ? "Choose…" : "None", ""), groups);
@@ -124,7 +124,7 @@ function offerColumns({ widget, name }, input, holder, { values, labels }, datas
   const solids = widget === "column-or-dataset" ? datasets.flatMap(domainFiles) : [];
   const chips = [...columns.map((column) => [column, column]), ...solids].map(([value, text]) => {
     // Cu, in any case, names Cu_pct.
-    const means = (said) => [value, value.split(/[_ ]/)[0]].some((own) => own.toLowerCase() === said.toLowerCase());
+    const means = (typed) => [value, value.split(/[_ ]/)[0]].some((spelling) => spelling.toLowerCase() === typed.toLowerCase());
     const onclick = () => {
       const others = several ? named().filter((one) => !means(one)) : [];
       input.value = (named().some(means) ? others : [...others, value]).join(",");

@@ -1,10 +1,10 @@
 // The registered models: comparing versions side by side, and promoting or exporting one.
 
 import { call, get, post } from "./api.js";
-import { badge, button, heading, link, make, moment, muted, reload, save, table, titled, unflagged } from "./page.js";
+import { badge, button, heading, link, make, dateAndTime, muted, reload, save, table, titled, withFieldNames } from "./page.js";
 
 const HEADLINES = ["agreement", "contact_hit_rate", "weighted_f1", "macro_f1", "accuracy", "penalty", "auc", "top_30"];
-const figure = (value) => (typeof value === "number" ? value.toFixed(3) : value);
+const formatted = (value) => (typeof value === "number" ? value.toFixed(3) : value);
 
 /** A button that downloads a version. For one that carries data, it gives way to the choice. */
 function exportControl(name, version) {
@@ -35,13 +35,13 @@ export async function modelsPage(main) {
   const models = await get("/models");
   const [chosen, comparison] = [new Set(), make("div")];
   const compare = button("Compare", async () => {
-    const rivals = [...chosen];
-    const { verdicts, metrics, differences } = await post("/models/compare", { models: rivals });
+    const compared = [...chosen];
+    const { verdicts, metrics, differences } = await post("/models/compare", { models: compared });
     const sideBySide = (title, rows) =>
-      table([title, ...rivals], Object.entries(rows).map(([name, own]) => [titled(name), ...rivals.map((rival) => figure(own[rival]))]));
+      table([title, ...compared], Object.entries(rows).map(([name, values]) => [titled(name), ...compared.map((model) => formatted(values[model]))]));
     comparison.replaceChildren(
-      make("ul", { className: "notes" }, verdicts.map((line) => make("li", {}, unflagged(line)))),
-      make("p", {}, link(`#/run/models-compare?${new URLSearchParams({ models: rivals, on: "" })}`, "Score them on a dataset")),
+      make("ul", { className: "notes" }, verdicts.map((line) => make("li", {}, withFieldNames(line)))),
+      make("p", {}, link(`#/run/models-compare?${new URLSearchParams({ models: compared, on: "" })}`, "Score them on a dataset")),
       make("div", { className: "row", style: "flex-wrap: nowrap; align-items: start" }, sideBySide("Score", metrics), sideBySide("What differs", differences)),
     );
   }, "primary");
@@ -49,22 +49,22 @@ export async function modelsPage(main) {
 
   const sections = models.flatMap(({ name, versions }) => {
     const scores = HEADLINES.filter((score) => versions.some(({ metrics }) => score in metrics));
-    const rows = versions.toReversed().map((one) => {
-      const tick = make("input", { type: "checkbox", "aria-label": `Choose ${one.model}` });
+    const rows = versions.toReversed().map((version) => {
+      const tick = make("input", { type: "checkbox", "aria-label": `Choose ${version.model}` });
       tick.onchange = () => {
-        chosen[tick.checked ? "add" : "delete"](one.model);
+        chosen[tick.checked ? "add" : "delete"](version.model);
         compare.disabled = chosen.size < 2;
       };
       const promote = async () => {
-        await post(`/models/${encodeURIComponent(name)}/${one.version}/promote`);
+        await post(`/models/${encodeURIComponent(name)}/${version.version}/promote`);
         reload();
       };
       return [
-        make("label", {}, tick, ` ${one.model}`), one.kind, moment(one.registered),
-        ...scores.map((score) => figure(one.metrics[score])),
-        one.aliases.includes("champion") ? badge("champion") : button("Promote", promote),
-        link(`#/run/predict?model=${encodeURIComponent(one.model)}`, "Apply"),
-        exportControl(name, one.version),
+        make("label", {}, tick, ` ${version.model}`), version.kind, dateAndTime(version.registered),
+        ...scores.map((score) => formatted(version.metrics[score])),
+        version.aliases.includes("champion") ? badge("champion") : button("Promote", promote),
+        link(`#/run/predict?model=${encodeURIComponent(version.model)}`, "Apply"),
+        exportControl(name, version.version),
       ];
     });
     return [make("h2", {}, name), table(["Version", "Kind", "Registered", ...scores.map(titled), "", "", ""], rows)];

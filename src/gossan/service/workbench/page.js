@@ -14,10 +14,10 @@ export const link = (href, text, className = "") => make("a", { href, className 
 export const card = (href, title, text) => make("a", { className: "card", href }, make("b", {}, title), make("span", {}, text));
 export const badge = (word) => make("span", { className: `state ${word}` }, word);
 export const muted = (text) => make("p", { className: "muted" }, text);
-export const fault = (text) => make("p", { className: "fault", role: "alert" }, unflagged(text));
+export const fault = (text) => make("p", { className: "fault", role: "alert" }, withFieldNames(text));
 /** Messages name options as the command line does, and here they are fields. */
-export const unflagged = (text) => text.replace(/--([a-z][a-z-]*)/g, (_, name) => `“${titled(name.replace(/-/g, " "))}”`);
-export const moment = (text) =>
+export const withFieldNames = (text) => text.replace(/--([a-z][a-z-]*)/g, (_, name) => `“${titled(name.replace(/-/g, " "))}”`);
+export const dateAndTime = (text) =>
   new Date(text).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const titled = (name) =>
   name.replace(/_/g, " ").replace(/^./, (first) => first.toUpperCase()).replace(/\b(roz|crs|auc|f1)\b/gi, (word) => word.toUpperCase());
@@ -44,8 +44,8 @@ export function button(text, act, className = "") {
 /** `options` are values, or pairs of a value and its text. */
 export function select(options, value, properties = {}) {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
-  const node = make("select", properties, pairs.map(([own, text]) => new Option(text, own)));
-  if (pairs.some(([own]) => own === value)) node.value = value;
+  const node = make("select", properties, pairs.map(([choice, text]) => new Option(text, choice)));
+  if (pairs.some(([choice]) => choice === value)) node.value = value;
   return node;
 }
 
@@ -60,12 +60,12 @@ export function save(blob, name) {
 }
 
 /** Call `refresh` every so often, until `node` leaves the page or it returns false. */
-export function keepFresh(node, refresh, milliseconds = 600) {
+export function poll(node, refresh, milliseconds = 600) {
   setTimeout(async () => {
     if (!node.isConnected) return;
     // The service may be restarting.
     const again = await refresh().catch(() => true);
-    if (again !== false) keepFresh(node, refresh, milliseconds);
+    if (again !== false) poll(node, refresh, milliseconds);
   }, milliseconds);
 }
 

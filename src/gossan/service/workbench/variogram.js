@@ -1,6 +1,6 @@
 // Adjusting a variogram against its points, and kriging with it.
 
-import { call, editKeeper, get, post, upload } from "./api.js";
+import { call, editSaver, get, post, upload } from "./api.js";
 import { button, fault, go, heading, link, make, muted, reload, select, table } from "./page.js";
 
 const KINDS = ["spherical", "exponential", "gaussian"];
@@ -11,25 +11,25 @@ let plotly;
 export async function variogramPage(main, id) {
   plotly ??= new Promise((onload) => document.head.append(make("script", { src: "/plotly.js", onload })));
   const [fitted, edits, measured] = await Promise.all(["files/variograms.json", "edits", "files/downhole.json"].map((part) => get(`/jobs/${id}/${part}`)));
-  const [file, keep] = [edits.variograms ?? fitted, editKeeper(id)];
+  const [file, saveEdits] = [edits.variograms ?? fitted, editSaver(id)];
   await plotly;
   const [figure, editor, problem] = [make("div", { className: "figure" }), make("div", { className: "model" }), make("div")];
   const titles = file.variograms.map(({ variable, domain }, at) => [String(at), domain === "all" ? variable : `${variable} in ${domain}`]);
-  const which = select(titles, String(measured.findIndex(({ points }) => points)), { "aria-label": "Variogram", onchange: () => (Plotly.purge(figure), edit()) });
-  let asked = 0;
+  const menu = select(titles, String(measured.findIndex(({ points }) => points)), { "aria-label": "Variogram", onchange: () => (Plotly.purge(figure), edit()) });
+  let lastRequest = 0;
 
   const draw = async () => {
-    const mine = ++asked;
+    const request = ++lastRequest;
     try {
-      const [data, layout] = await post(`/jobs/${id}/variogram`, file.variograms[which.value]);
-      if (mine !== asked) return;
+      const [data, layout] = await post(`/jobs/${id}/variogram`, file.variograms[menu.value]);
+      if (request !== lastRequest) return;
       const font = { family: "system-ui, sans-serif", size: 12 };
       Plotly.react(figure, data, { font, margin: { t: 40, b: 50 }, ...layout }, { displayModeBar: false, responsive: true });
       problem.replaceChildren();
     } catch (error) {
-      if (mine === asked) problem.replaceChildren(measured[which.value].points ? fault(error.message) : muted(error.message));
+      if (request === lastRequest) problem.replaceChildren(measured[menu.value].points ? fault(error.message) : muted(error.message));
     }
-    if ([...editor.querySelectorAll("input")].every(({ value }) => value)) await keep({ variograms: file });
+    if ([...editor.querySelectorAll("input")].every(({ value }) => value)) await saveEdits({ variograms: file });
   };
   const number = (holder, key, label, step) => {
     const input = make("input", { type: "number", step: "any", value: +holder[key].toPrecision(4), "aria-label": label });
@@ -48,17 +48,17 @@ export async function variogramPage(main, id) {
     return input;
   };
   const edit = () => {
-    const model = file.variograms[which.value];
-    const sill = model.structures.reduce((sum, one) => sum + one.sill, model.nugget);
+    const model = file.variograms[menu.value];
+    const sill = model.structures.reduce((sum, structure) => sum + structure.sill, model.nugget);
     const change = (act) => () => (act(), edit());
-    const rows = model.structures.map((one, at) => {
+    const rows = model.structures.map((structure, at) => {
       const named = (column) => `${HEADERS[column]} ${at + 1}`;
-      const kind = select(KINDS, one.kind, { "aria-label": named(0), onchange: change(() => (one.kind = kind.value)) });
+      const kind = select(KINDS, structure.kind, { "aria-label": named(0), onchange: change(() => (structure.kind = kind.value)) });
       return [
         kind,
-        number(one, "sill", named(1), sill / 50),
-        ...one.ranges.map((range, axis) => number(one.ranges, axis, named(2 + axis), range / 20)),
-        ...one.angles.map((_, axis) => number(one.angles, axis, named(5 + axis), 5)),
+        number(structure, "sill", named(1), sill / 50),
+        ...structure.ranges.map((range, axis) => number(structure.ranges, axis, named(2 + axis), range / 20)),
+        ...structure.angles.map((_, axis) => number(structure.angles, axis, named(5 + axis), 5)),
         button("Remove", change(() => model.structures.splice(at, 1))),
       ];
     });
@@ -72,7 +72,7 @@ export async function variogramPage(main, id) {
     go(`/run/krige?like=${id}&variogram=${stored.id}`);
   };
   main.replaceChildren(
-    heading("Adjust the variogram", which, button("Reset to the fit", () => call("PUT", `/jobs/${id}/edits`, {}).then(reload)), button("Krige with it", krige, "primary"), link(`#/jobs/${id}`, "Report and files", "button")),
+    heading("Adjust the variogram", menu, button("Reset to the fit", () => call("PUT", `/jobs/${id}/edits`, {}).then(reload)), button("Krige with it", krige, "primary"), link(`#/jobs/${id}`, "Report and files", "button")),
     muted("The first panel sets the nugget. The others are the measured directions nearest to each axis, and the grey bars count their pairs. Type a number, or use the arrow keys."),
     figure, problem, editor,
   );

@@ -1,4 +1,4 @@
-"""The shapes of the API's longer answers, for its OpenAPI document."""
+"""The shapes of the API's longer responses, for its OpenAPI document."""
 
 from datetime import datetime
 from typing import Any
@@ -28,10 +28,13 @@ class Preview(BaseModel):
     rows: list[list[str]]
 
 
-class Understood(BaseModel):
-    """`roles` has each file's headers by role, even beside an `error`. `values` and `labels` are
-    the columns that jobs can use. `findings` has the first few hundred, and `counts` their number
-    by severity."""
+class DatasetCheck(BaseModel):
+    """How a dataset's files are read, and what is wrong with them.
+
+    `roles` has each file's headers by role, even beside an `error`. `values` and `labels` are the
+    columns that jobs can use. `findings` has the first few hundred, and `counts` their number by
+    severity.
+    """
 
     kind: str | None
     file: str | None = None
@@ -54,7 +57,7 @@ class ModelVersion(BaseModel):
     metrics: dict[str, float | None]
 
 
-class VersionInFull(ModelVersion):
+class VersionDetails(ModelVersion):
     record: dict[str, Any]
     card: str
 
@@ -64,7 +67,7 @@ class Model(BaseModel):
     versions: list[ModelVersion]
 
 
-class Compared(BaseModel):
+class ModelComparison(BaseModel):
     """`better` has, for each version after the first, the better of the two, or null."""
 
     differences: dict[str, dict[str, Any]]
@@ -73,12 +76,12 @@ class Compared(BaseModel):
     better: list[str | None]
 
 
-class Promoted(BaseModel):
+class Promotion(BaseModel):
     champion: str
     previous: str | None
 
 
-class Predicted(BaseModel):
+class Predictions(BaseModel):
     """`rows` are those of predictions.csv. Findings number the first posted row 2, as in a file."""
 
     model: str
