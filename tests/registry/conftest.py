@@ -1,10 +1,13 @@
 import shutil
-import socket
+import uuid
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
 
 import gossan
+from gossan.registry.stores.local import prepare
+from tests.serving import free_port
 
 
 @pytest.fixture(scope="session")
@@ -25,18 +28,41 @@ def stored(tmp_path_factory):
     return home
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def fit(holes):
-    return lambda **options: gossan.DataMosaic(**options).fit(holes.desurvey())
+    """Gives a mosaic that a store takes for a new fit, though each is fitted only once."""
+    fitted = {}
+
+    def new_fit(**options):
+        key = repr(options)
+        if key not in fitted:
+            fitted[key] = gossan.DataMosaic(**options).fit(holes.desurvey())
+        model = deepcopy(fitted[key])
+        model.fit_id_ = uuid.uuid4().hex
+        return model
+
+    return new_fit
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """To be copied, since making MLflow's tables takes longer than most tests do."""
+    folder = tmp_path_factory.mktemp("empty")
+    prepare(folder / "mlflow.db")
+    return folder
 
 
 @pytest.fixture
-def registry(tmp_path):
+def registry(empty_store, tmp_path):
+    return gossan.Registry(shutil.copytree(empty_store, tmp_path / "store"))
+
+
+@pytest.fixture
+def unmade_registry(tmp_path):
+    """Its folder does not exist yet."""
     return gossan.Registry(tmp_path / "store")
 
 
 @pytest.fixture
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def port():
+    return free_port()

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import zipfile
 
 import geopandas as gpd
@@ -25,10 +26,10 @@ def old(stored):
 
 
 @pytest.fixture(scope="module")
-def recipient(old, tmp_path_factory):
+def recipient(old, empty_store, tmp_path_factory):
     """Another store, with a model of each kind that came without its data."""
     home = tmp_path_factory.mktemp("recipient")
-    registry = gossan.Registry(home / "store")
+    registry = gossan.Registry(shutil.copytree(empty_store, home / "store"))
     for model in EVERY_KIND:
         registry.import_(old.export(model, home, with_data=False))
     return registry

@@ -17,6 +17,7 @@ from pandas.testing import assert_frame_equal
 import gossan
 from gossan.registry.bundle import Bundle
 from gossan.registry.stores.local import database_uri
+from tests.serving import closed_port
 
 
 @pytest.fixture
@@ -48,7 +49,8 @@ def test_a_moved_or_copied_store_works_from_its_new_place(registry, fit, tmp_pat
         assert client.get_model_version_download_uri("m", number).startswith(new.as_uri())
 
 
-def test_no_stray_store_appears_in_the_working_folder(registry, fit, tmp_path, monkeypatch):
+def test_no_stray_store_appears_in_the_working_folder(unmade_registry, fit, tmp_path, monkeypatch):
+    registry = unmade_registry
     (tmp_path / "cwd").mkdir()
     monkeypatch.chdir(tmp_path / "cwd")
     registry.promote(registry.register(fit(), "m"))
@@ -57,7 +59,10 @@ def test_no_stray_store_appears_in_the_working_folder(registry, fit, tmp_path, m
     assert str(Path.cwd()).encode() not in (tmp_path / "store/mlflow.db").read_bytes()
 
 
-def test_eight_processes_at_once_in_a_new_store_get_eight_versions(registry, exported, tmp_path):
+def test_eight_processes_at_once_in_a_new_store_get_eight_versions(
+    unmade_registry, exported, tmp_path
+):
+    registry = unmade_registry
     files = [exported(f"{number}.gossan") for number in range(8)]
 
     def register(file):
@@ -74,10 +79,10 @@ def test_eight_processes_at_once_in_a_new_store_get_eight_versions(registry, exp
 @pytest.mark.parametrize("fault", ["kill", "full disk"])
 @pytest.mark.parametrize("existing", [True, False])
 def test_a_kill_or_a_full_disk_at_any_point_leaves_whole_versions(
-    registry, exported, tmp_path, fault, existing
+    unmade_registry, exported, tmp_path, fault, existing
 ):
     if existing:
-        registry.import_(exported("first.gossan"))
+        unmade_registry.import_(exported("first.gossan"))
     file, driver = exported("second.gossan"), Path(__file__).with_name("interrupting.py")
     arguments = [sys.executable, driver, fault, tmp_path / "store", file, tmp_path / "trials"]
     subprocess.run([*arguments, "3" if existing else "90"], check=True)
@@ -133,15 +138,17 @@ def test_a_newer_database_is_left_alone(registry, fit, tmp_path):
 
 
 @pytest.mark.parametrize("store", ["server", "file"])
-def test_an_unreachable_store_costs_no_result(registry, deposit, tmp_path, free_port, store):
+def test_an_unreachable_store_costs_no_result(registry, deposit, tmp_path, store):
     deposit.assay.to_csv(tmp_path / "assay.csv", index=False)
-    address = (
-        f"http://me:hunter2@127.0.0.1:{free_port}"
-        if store == "server"
-        else tmp_path / "assay.csv/store"
-    )
-    with pytest.raises(gossan.RegistryError, match="gossan models import") as raised:
-        gossan.pseudolog(tmp_path / "assay.csv", name="m", store=address, out=tmp_path / "out")
+    with closed_port() as port:
+        addresses = {
+            "server": f"http://me:hunter2@127.0.0.1:{port}",
+            "file": tmp_path / "assay.csv/store",
+        }
+        with pytest.raises(gossan.RegistryError, match="gossan models import") as raised:
+            gossan.pseudolog(
+                tmp_path / "assay.csv", name="m", store=addresses[store], out=tmp_path / "out"
+            )
     assert len(str(raised.value).splitlines()) == 2
     assert (tmp_path / "out/pseudologs.csv").exists()
     assert "hunter2" not in str(raised.value)

@@ -55,7 +55,7 @@ def mark(database, root):
 
 @pytest.mark.parametrize("marked", [False, True])
 def test_no_command_migrates_a_teams_database(
-    older_team, marked, registry, fit, tmp_path, monkeypatch, capsys, free_port
+    older_team, marked, registry, fit, tmp_path, monkeypatch, capsys, port
 ):
     if marked:
         mark(older_team, older_team.parent)
@@ -70,7 +70,7 @@ def test_no_command_migrates_a_teams_database(
         ["show", "m"],
         ["promote", "m"],
         ["import", str(tmp_path / "m.gossan")],
-        ["ui", "--no-browser", "--port", str(free_port)],
+        ["ui", "--no-browser", "--port", str(port)],
     ):
         assert main(["models", *arguments]) == 1
         assert "mlflow db upgrade" in capsys.readouterr().err
@@ -79,7 +79,7 @@ def test_no_command_migrates_a_teams_database(
 
 
 def test_work_in_another_store_leaves_the_teams_database_alone(
-    older_team, deposit, tmp_path, monkeypatch, free_port
+    older_team, deposit, tmp_path, monkeypatch, port
 ):
     for name in ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI", "MLFLOW_REGISTRY_STORE_URI"):
         monkeypatch.setenv(name, database_uri(older_team))
@@ -88,8 +88,8 @@ def test_work_in_another_store_leaves_the_teams_database_alone(
     # In a process of its own, since MLflow reads some of its environment only once.
     fit = ["pseudolog", "assay.csv", "--classes", "3", "--store", "own"]
     subprocess.run([sys.executable, "-m", "gossan", *fit], cwd=tmp_path, check=True)
-    with serving(gossan.Registry(tmp_path / "own"), free_port):
-        address = f"http://127.0.0.1:{free_port}"
+    with serving(gossan.Registry(tmp_path / "own"), port):
+        address = f"http://127.0.0.1:{port}"
         assert MlflowClient(address, address).search_registered_models()[0].name == "assay-mosaic"
     assert older_team.read_bytes() == before
 

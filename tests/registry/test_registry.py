@@ -44,7 +44,8 @@ def test_a_bare_name_is_the_champion_or_else_the_newest(registry, fit):
         registry.undo_promotion("m")
 
 
-def test_what_is_not_there_is_named_and_looking_makes_no_store(registry, fit, tmp_path):
+def test_what_is_not_there_is_named_and_looking_makes_no_store(unmade_registry, fit, tmp_path):
+    registry = unmade_registry
     assert registry.list().empty
     with pytest.raises(UnknownModelError, match="empty"):
         registry.load("m")

@@ -28,16 +28,16 @@ def wait_for(address, process):
 
 
 @pytest.fixture
-def server(tmp_path, free_port):
+def server(tmp_path, port):
     (home := tmp_path / "server").mkdir()
-    options = f"--backend-store-uri sqlite:///mlflow.db --workers 1 --port {free_port}".split()
+    options = f"--backend-store-uri sqlite:///mlflow.db --workers 1 --port {port}".split()
     environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     process = subprocess.Popen(
         [sys.executable, "-m", "mlflow", "server", *options], cwd=home, env=environment
     )
     try:
-        wait_for(f"http://127.0.0.1:{free_port}", process)
-        yield f"http://127.0.0.1:{free_port}"
+        wait_for(f"http://127.0.0.1:{port}", process)
+        yield f"http://127.0.0.1:{port}"
     finally:
         process.terminate()
         process.wait()
@@ -68,10 +68,10 @@ def test_everything_works_against_a_server(server, deposit, fit, holes, tmp_path
         registry.compare("m/1", "m/2")
 
 
-def test_the_ui_serves_the_store_and_stops_with_the_command(registry, fit, tmp_path, free_port):
+def test_the_ui_serves_the_store_and_stops_with_the_command(registry, fit, tmp_path, port):
     version = registry.register(fit(), "m")
-    options = ["--store", tmp_path / "store", "--port", str(free_port), "--no-browser"]
-    address = f"http://127.0.0.1:{free_port}"
+    options = ["--store", tmp_path / "store", "--port", str(port), "--no-browser"]
+    address = f"http://127.0.0.1:{port}"
     with subprocess.Popen(
         [sys.executable, "-m", "gossan", "models", "ui", *options], cwd=tmp_path
     ) as ui:

@@ -1,4 +1,4 @@
-"""One version as a sealed set of plain files: the same in a store and in an exported file.
+"""One version as plain files with checksums: the same in a store and in an exported file.
 
 record.json        what was fitted, to what, with what, and how well it did
 card.md            the same, to read
@@ -9,6 +9,8 @@ held_out.parquet   its held-out predictions, where there were labels
 ranked.parquet     for a map, its occurrences' held-out percentiles
 figures/*.png
 checksums.json     the SHA-256 of each of the others
+
+The SHA-256 of checksums.json is the version's seal. A store keeps it apart from the files.
 """
 
 import hashlib
@@ -44,8 +46,8 @@ MAX_BYTES = 2_000_000_000
 
 LIBRARIES = ("jax", "lightgbm", "mlflow", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 
-_TABLES = "labelled", "held_out", "ranked"
-_MEMBER = re.compile(r"(?:figures/)?[a-z0-9_-]+\.(?:json|md|npz|parquet|png)")
+_EVIDENCE_TABLES = "labelled", "held_out", "ranked"
+_ALLOWED_NAME = re.compile(r"(?:figures/)?[a-z0-9_-]+\.(?:json|md|npz|parquet|png)")
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,20 +105,21 @@ class Bundle:
             "card.md": model_card(record, kind_named(record.kind)).encode(),
             "state.json": _json(state.facts),
             "arrays.npz": arrays.getvalue(),
-            **{
-                f"{name}.parquet": table.to_parquet(index=False)
-                for name in _TABLES
-                if (table := getattr(evidence, name)) is not None
-            },
-            **{f"figures/{figure}.png": picture for figure, picture in figures.items()},
         }
-        checksums = _json({name: _digest(content) for name, content in files.items()})
+        for name in _EVIDENCE_TABLES:
+            table = getattr(evidence, name)
+            if table is not None:
+                files[f"{name}.parquet"] = table.to_parquet(index=False)
+        files |= {f"figures/{name}.png": picture for name, picture in figures.items()}
+        checksums = _json({name: _sha256(content) for name, content in files.items()})
         return cls(files | {CHECKSUMS: checksums}, record.name)
 
     @classmethod
     def from_folder(cls, folder: Path, label: str, seal: str | None = None) -> "Bundle":
         paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
-        files = {name: path.read_bytes() for name, path in paths.items() if _MEMBER.fullmatch(name)}
+        files = {
+            name: path.read_bytes() for name, path in paths.items() if _ALLOWED_NAME.fullmatch(name)
+        }
         return cls(files, label).verified(seal)
 
     @classmethod
@@ -125,7 +128,11 @@ class Bundle:
             raise NotFoundError(f"There is no file at {path}.")
         try:
             with zipfile.ZipFile(path) as archive:
-                members = [one for one in archive.infolist() if _MEMBER.fullmatch(one.filename)]
+                members = [
+                    member
+                    for member in archive.infolist()
+                    if _ALLOWED_NAME.fullmatch(member.filename)
+                ]
                 if sum(member.file_size for member in members) > MAX_BYTES:
                     raise RegistryError(f"{path} unpacks to more than {MAX_BYTES / 1e9:g} GB.")
                 files = {member.filename: archive.read(member) for member in members}
@@ -142,17 +149,17 @@ class Bundle:
         except (KeyError, ValueError, TypeError):
             listed = None
         # Before the checksums, because a newer format may seal its files in another way.
-        self._refuse_newer()
+        self._refuse_newer_format()
         if not listed or seal not in (None, self.seal):
             raise RegistryError(
                 f"{self.label} is damaged: its list of checksums is lost or changed."
             )
         for name, digest in listed.items():
-            if name not in self.files or _digest(self.files[name]) != digest:
+            if name not in self.files or _sha256(self.files[name]) != digest:
                 raise RegistryError(f"{self.label} is damaged: {name} fails its checksum.")
         return Bundle({name: self.files[name] for name in [*listed, CHECKSUMS]}, self.label)
 
-    def _refuse_newer(self) -> None:
+    def _refuse_newer_format(self) -> None:
         try:
             stated = int(json.loads(self.files["record.json"])["format"])
         except (KeyError, ValueError, TypeError):
@@ -194,7 +201,7 @@ class Bundle:
 
     @property
     def seal(self) -> str:
-        return _digest(self.files[CHECKSUMS])
+        return _sha256(self.files[CHECKSUMS])
 
     @cached_property
     def record(self) -> Record:
@@ -220,7 +227,7 @@ class Bundle:
     def evidence(self) -> Evidence:
         labelled, held_out, ranked = (
             pd.read_parquet(io.BytesIO(self.files[name])) if name in self.files else None
-            for name in (f"{table}.parquet" for table in _TABLES)
+            for name in (f"{table}.parquet" for table in _EVIDENCE_TABLES)
         )
         return Evidence(labelled, held_out, self.record.metrics, self.record.depth_unit, ranked)
 
@@ -228,7 +235,7 @@ class Bundle:
         return model_card(self.record, self.kind, self.label)
 
 
-def _digest(content: bytes) -> str:
+def _sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 

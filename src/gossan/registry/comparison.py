@@ -16,6 +16,9 @@ from gossan.registry.card import setting_text
 from gossan.registry.inputs import Data, opened, with_aliases
 from gossan.spatial.maps.survey import Survey
 
+LONG_LIST = 5
+"""Where versions share this many items of a setting, those are counted and not listed."""
+
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
@@ -34,7 +37,7 @@ class Comparison:
 
     @property
     def verdicts(self) -> list[str]:
-        return [line for one in self.contests for line in one.verdict]
+        return [line for pair in self.contests for line in pair.verdict]
 
     @property
     def table(self) -> str:
@@ -49,26 +52,31 @@ class Comparison:
 
 def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]) -> Comparison:
     labels = [bundle.label for bundle in bundles]
-    if len(set(labels)) < max(len(labels), 2):
+    has_repeats = len(set(labels)) < len(labels)
+    if len(labels) < 2 or has_repeats:
         raise SettingsError(f"Name two or more different versions, not {' and '.join(labels)}.")
     left_out: list[str] = []
     if on is None:
         evidence = [bundle.evidence for bundle in bundles]
     else:
-        on, left_out = _unseen(on, bundles)
+        on, left_out = _without_fitted_holes(on, bundles)
         evidence = [
-            one.kind.examine(one.model, with_aliases(opened(on, one), one, alias), one.evidence)
-            for one in bundles
+            bundle.kind.examine(
+                bundle.model, with_aliases(opened(on, bundle), bundle, alias), bundle.evidence
+            )
+            for bundle in bundles
         ]
     named: dict[str, Evidence] = dict(zip(labels, evidence, strict=True))
     scores = {
-        label: class_scores(one.held_out)
-        for label, one in named.items()
-        if one.held_out is not None
+        label: class_scores(scored.held_out)
+        for label, scored in named.items()
+        if scored.held_out is not None
     }
     return Comparison(
         differences=_differences(bundles),
-        metrics=pd.DataFrame({label: one.metrics for label, one in named.items()}, dtype=float),
+        metrics=pd.DataFrame(
+            {label: scored.metrics for label, scored in named.items()}, dtype=float
+        ),
         class_scores=pd.concat(scores, axis=1) if scores else pd.DataFrame(),
         contests=[
             contest(labels[0], evidence[0], label, named[label], on is not None)
@@ -78,7 +86,7 @@ def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]
     )
 
 
-def _unseen(data: Data, bundles: Sequence[Bundle]) -> tuple[Data, list[str]]:
+def _without_fitted_holes(data: Data, bundles: Sequence[Bundle]) -> tuple[Data, list[str]]:
     if isinstance(data, Survey):
         return data, []
     for bundle in bundles:
@@ -98,27 +106,27 @@ def _unseen(data: Data, bundles: Sequence[Bundle]) -> tuple[Data, list[str]]:
 
 
 def _differences(bundles: Sequence[Bundle]) -> pd.DataFrame:
-    facts = pd.DataFrame(
-        {
-            bundle.label: {"kind": record.kind}
-            | {name: _beyond_shared(name, record.settings, bundles) for name in record.settings}
-            | {"holes fitted": str(len(record.groups))}
-            | {f"file {name}": digest[:12] for name, digest in record.inputs.items()}
-            | {f"library {name}": number for name, number in record.libraries.items()}
-            for bundle in bundles
-            for record in [bundle.record]
-        }
-    ).fillna("")
+    facts = pd.DataFrame({bundle.label: _facts(bundle, bundles) for bundle in bundles}).fillna("")
     return facts[facts.nunique(axis=1) > 1]
 
 
-def _beyond_shared(name: str, settings: dict[str, Any], bundles: Sequence[Bundle]) -> str:
+def _facts(bundle: Bundle, compared: Sequence[Bundle]) -> dict[str, str]:
+    record = bundle.record
+    facts = {"kind": record.kind}
+    for name, value in record.settings.items():
+        all_values = [other.record.settings.get(name) for other in compared]
+        facts[name] = _short_setting_text(value, all_values)
+    facts["holes fitted"] = str(len(record.groups))
+    facts |= {f"file {name}": checksum[:12] for name, checksum in record.inputs.items()}
+    return facts | {f"library {name}": number for name, number in record.libraries.items()}
+
+
+def _short_setting_text(value: Any, all_values: Sequence[Any]) -> str:
     """A setting's text. Of a long list, only the items that set this version apart."""
-    value, others = settings[name], [bundle.record.settings.get(name) for bundle in bundles]
-    if not all(isinstance(other, list) for other in others):
+    if not all(isinstance(other, list) for other in all_values):
         return setting_text(value)
-    shared = [item for item in value if all(item in other for other in others)]  # type: ignore[operator]
-    if len(shared) < 5:
+    shared = [item for item in value if all(item in other for other in all_values)]
+    if len(shared) < LONG_LIST:
         return setting_text(sorted(value))
-    own = sorted(item for item in value if item not in shared)
-    return f"{len(shared)} shared" + f" + {setting_text(own)}" * bool(own)
+    extra = sorted(item for item in value if item not in shared)
+    return f"{len(shared)} shared + {setting_text(extra)}" if extra else f"{len(shared)} shared"

@@ -33,10 +33,36 @@ def export_name(version: Version, bundle: Bundle) -> str:
 
 
 class Registry:
-    """Versioned models in a folder or on an MLflow server.
+    """Numbered versions of fitted models, kept in a folder or on an MLflow server.
 
-    `store` defaults to GOSSAN_STORE, then MLFLOW_TRACKING_URI, then ./mlruns. A folder is made when
-    the first model is registered.
+    Methods take a model as ``NAME/3``, ``NAME@alias``, or ``NAME``, which means its champion, or
+    else its newest version. A model is stored as plain data, so loading one runs no code.
+
+    Parameters
+    ----------
+    store : str or path, optional
+        A folder, ``sqlite:///FILE``, or the http(s) address of an MLflow server. The default is
+        the environment's ``GOSSAN_STORE``, then its ``MLFLOW_TRACKING_URI``, then ``./mlruns``. A
+        folder is made when the first model is registered.
+
+    Attributes
+    ----------
+    location
+        Where the store is. It prints without any password.
+    tracking_uri : str
+        The address by which MLflow knows the store.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> holes = gossan.read_holes(gossan.layered_intrusion(2).tables)
+    >>> model = gossan.DataMosaic(classes=3).fit(holes.desurvey())
+    >>> registry = gossan.Registry("models")
+    >>> registry.register(model, "rocks")
+    rocks/1
+    >>> registry.promote("rocks/1")
+    >>> len(registry.load("rocks@champion").classes_)
+    3
     """
 
     def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
@@ -54,10 +80,23 @@ class Registry:
         return self._store.tracking_uri()
 
     def register(self, model: Any, name: str, holes: Data | None = None) -> Version:
-        """Store a fitted model as the next version of `name`; the same fit again changes nothing.
+        """Store a fitted model as the next version of `name`.
 
-        With the `holes` that it was fitted to, their logged rock scores it and their files' hashes
-        are recorded.
+        Parameters
+        ----------
+        model
+            A fitted `DataMosaic`, `RockClassifier`, `LogClassifier`, `RozClassifier` or
+            `Prospectivity`. Registering the same fit again changes nothing.
+        name : str
+            Up to 100 letters, digits, spaces, dots and dashes.
+        holes : Holes, Wells or Survey, optional
+            The data that it was fitted to. Their logged rock then scores it, and their files'
+            checksums are recorded.
+
+        Returns
+        -------
+        Version
+            It prints as ``NAME/3``, and any method takes it for a model.
         """
         kind = kind_of(model)
         settings = kind.dump(model).facts["parameters"]
@@ -70,25 +109,27 @@ class Registry:
         return self._store.add(checked_name(name or bundle.record.name), bundle)
 
     def versions(self, name: str | None = None) -> list[Version]:
+        """Those of one model or of all, by name and then by number."""
         return self._store.versions(name and self.resolve(name).name)
 
     def list(self, name: str | None = None) -> pd.DataFrame:
         """A row per version, with its aliases and metrics."""
         columns = ["model", "kind", "aliases", "registered", "holes"]
         rows = [
-            dict(
-                zip(
-                    columns,
-                    (str(v), v.kind, ",".join(v.aliases), v.registered, v.holes),
-                    strict=True,
-                )
-            )
-            | v.metrics
-            for v in self.versions(name)
+            {
+                "model": str(version),
+                "kind": version.kind,
+                "aliases": ",".join(version.aliases),
+                "registered": version.registered,
+                "holes": version.holes,
+                **version.metrics,
+            }
+            for version in self.versions(name)
         ]
         return pd.DataFrame(rows, columns=None if rows else columns)
 
     def resolve(self, model: ModelReference) -> Version:
+        """The version that `model` means now."""
         return model if isinstance(model, Version) else self._store.resolve(Reference.parse(model))
 
     def show(self, model: ModelReference) -> Bundle:
@@ -122,8 +163,11 @@ class Registry:
     def promote(self, model: ModelReference, alias: str = CHAMPION) -> Version | None:
         """Give `alias` to a version, and return the version that had it."""
         version = self.resolve(model)
+        # A damaged version is refused here, before anyone comes to rely on it.
         self.show(version)
-        return self._numbered(version.name, self._store.promote(version, checked_alias(alias)))
+        return self._version_numbered(
+            version.name, self._store.promote(version, checked_alias(alias))
+        )
 
     def undo_promotion(self, model: ModelReference, alias: str = CHAMPION) -> Version | None:
         """Give `alias` back to its previous holder, and return that version."""
@@ -131,7 +175,7 @@ class Registry:
         name = version.name
         if Reference.parse(model).version is not None and alias not in version.aliases:
             raise RegistryError(f"{version} is not the {alias}, so there is nothing to undo.")
-        return self._numbered(name, self._store.undo_promotion(name, checked_alias(alias)))
+        return self._version_numbered(name, self._store.undo_promotion(name, checked_alias(alias)))
 
     def for_export(self, model: ModelReference, with_data: bool | None = None) -> Bundle:
         """The files that `export` writes."""
@@ -177,7 +221,7 @@ class Registry:
         self._store.repair(version, bundle)
         return version
 
-    def _numbered(self, name: str, number: int | None) -> Version | None:
+    def _version_numbered(self, name: str, number: int | None) -> Version | None:
         return None if number is None else self.resolve(f"{name}/{number}")
 
     def __repr__(self) -> str:

@@ -21,7 +21,7 @@ class Version:
     seal: str
 
     def as_meant_by(self, text: object) -> str:
-        """The version, and why `text` meant it."""
+        """The version, with how a name or alias led to it, as in "rocks/2 (the champion)"."""
         reference = Reference.parse(text)
         if reference.version is not None:
             return str(self)

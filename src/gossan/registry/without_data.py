@@ -15,7 +15,7 @@ SETTINGS_THAT_NAME_HOLES_OR_FILES = ("scale_space", "section", "table")
 
 
 def carries_data(bundle: Bundle) -> bool:
-    """Whether a version tells of any single hole, well, sample or occurrence."""
+    """Whether a version holds anything about a single hole, well, sample or occurrence."""
     if bundle.record.without_data:
         return False
     return bundle.kind.carries_data(bundle.model, bundle.evidence)

@@ -13,7 +13,7 @@ from gossan.registry.stores.location import Location, without_passwords
 
 
 @contextmanager
-def speaking_to(location: Location) -> Iterator[None]:
+def using_mlflow(location: Location) -> Iterator[None]:
     loggers = [logging.getLogger(name) for name in ("mlflow", "alembic", "urllib3")]
     levels = [logger.level for logger in loggers]
     for logger in loggers:
@@ -23,13 +23,15 @@ def speaking_to(location: Location) -> Iterator[None]:
     except GossanError:
         raise
     except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-        raise RegistryError(f"The store at {location} cannot be used: {_cause(error)}.") from error
+        raise RegistryError(
+            f"The store at {location} cannot be used: {_root_cause(error)}."
+        ) from error
     finally:
         for logger, level in zip(loggers, levels, strict=True):
             logger.setLevel(level)
 
 
-def _cause(error: BaseException) -> str:
+def _root_cause(error: BaseException) -> str:
     """The innermost error, which says what happened without the layers that passed it on."""
     while inner := error.__cause__ or error.__context__:
         error = inner

@@ -25,7 +25,7 @@ ARTIFACTS = "artifacts"
 WAIT_SECONDS = 120
 
 # MLflow keeps absolute addresses in these columns.
-_ROOTED = (
+_ADDRESS_COLUMNS = (
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
     ("logged_models", "artifact_location"),
@@ -50,13 +50,13 @@ def prepare(database: Path) -> None:
     database.parent.mkdir(parents=True, exist_ok=True)
     with lock(database):
         # Another process may have done the work while this one waited.
-        found = _inspect(database)
-        if _is_ready(database, found):
+        state = _inspect(database)
+        if _is_ready(database, state):
             return
-        if found is None or found.revision != schema.latest():
-            _migrate(database, found)
+        if state is None or state.revision != schema.latest():
+            _migrate(database, state)
         else:
-            repoint(database, found.root, database.parent.as_uri())
+            repoint(database, state.root, database.parent.as_uri())
 
 
 def flush(folder: Path) -> None:
@@ -71,7 +71,7 @@ def _connect(database: Path) -> closing[sqlite3.Connection]:
 
 
 @dataclass(frozen=True)
-class _Inspection:
+class _DatabaseState:
     """`revision` is that of MLflow's schema. `root` is the folder in which the store was last used,
     or None if Gossan did not make it."""
 
@@ -79,7 +79,7 @@ class _Inspection:
     root: str | None
 
 
-def _inspect(database: Path) -> _Inspection | None:
+def _inspect(database: Path) -> _DatabaseState | None:
     """None if there is no database yet, or it is empty."""
     if not database.exists():
         return None
@@ -100,18 +100,18 @@ def _inspect(database: Path) -> _Inspection | None:
                 "WHERE experiment_id = 0 AND artifact_location = uri || ?",
                 [f"/{ARTIFACTS}"],
             ).fetchone()
-    return _Inspection(revision[0], root[0] if root else None)
+    return _DatabaseState(revision[0], root[0] if root else None)
 
 
-def _is_ready(database: Path, found: _Inspection | None) -> bool:
+def _is_ready(database: Path, state: _DatabaseState | None) -> bool:
     """Whether the database can be used as it is. Raises if it cannot, and may not be changed."""
-    if found is None:
+    if state is None:
         return False
-    if not schema.known(found.revision):
+    if not schema.known(state.revision):
         raise RegistryError(f"{database} was made by a newer MLflow. Upgrade Gossan to use it.")
-    is_current = found.revision == schema.latest()
-    if found.root is not None:
-        return is_current and found.root == database.parent.as_uri()
+    is_current = state.revision == schema.latest()
+    if state.root is not None:
+        return is_current and state.root == database.parent.as_uri()
     if not is_current:
         raise RegistryError(
             f"{database} was made by an older MLflow, and not by Gossan, so it is left alone: that "
@@ -122,22 +122,22 @@ def _is_ready(database: Path, found: _Inspection | None) -> bool:
     return True
 
 
-def _migrate(database: Path, found: _Inspection | None) -> None:
+def _migrate(database: Path, state: _DatabaseState | None) -> None:
     """Build or migrate a copy, which takes the database's place only once it is whole."""
     draft = database.with_suffix(".draft")
     for stale in database.parent.glob(f"{draft.name}*"):
         stale.unlink()
-    if found is not None:
+    if state is not None:
         with _connect(database) as old, _connect(draft) as copy:
             old.backup(copy)
         backups = database.parent / "backups"
         backups.mkdir(exist_ok=True)
         now = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
-        shutil.copy(draft, backups / f"{database.stem}-{now}-{found.revision}.db")
+        shutil.copy(draft, backups / f"{database.stem}-{now}-{state.revision}.db")
         flush(backups)
     schema.upgrade(create_engine(database_uri(draft), poolclass=NullPool))
     # While it is still a draft, so that no crash leaves a store without the mark of its maker.
-    repoint(draft, found.root if found else None, database.parent.as_uri())
+    repoint(draft, state.root if state else None, database.parent.as_uri())
     draft.replace(database)
 
 
@@ -145,7 +145,7 @@ def repoint(database: Path, old_root: str | None, root: str) -> None:
     """Point every address inside the store at where the store now is, in one transaction."""
     with _connect(database) as connection, connection:
         connection.execute("BEGIN IMMEDIATE")
-        for table, column in _ROOTED if old_root else ():
+        for table, column in _ADDRESS_COLUMNS if old_root else ():
             connection.execute(
                 f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                 f"WHERE substr({column} || '/', 1, length(:old) + 1) = :old || '/'",

@@ -25,8 +25,8 @@ class Location:
     @classmethod
     def of(cls, store: str | os.PathLike[str] | None) -> "Location":
         """`store`, or else GOSSAN_STORE, MLFLOW_TRACKING_URI or ./mlruns."""
-        named = store or os.environ.get("GOSSAN_STORE") or os.environ.get("MLFLOW_TRACKING_URI")
-        text = os.fspath(named or "mlruns")
+        given = store or os.environ.get("GOSSAN_STORE") or os.environ.get("MLFLOW_TRACKING_URI")
+        text = os.fspath(given or "mlruns")
         if text.startswith(("http://", "https://")):
             return cls(server=text.rstrip("/"))
         if text.startswith("sqlite:///"):
@@ -34,7 +34,7 @@ class Location:
             return cls(database=Path(unquote(path)).resolve())
         if text.startswith("file:"):
             text = url2pathname(urlsplit(text).path)
-        elif isinstance(named, str) and (other := _OTHER_STORE.match(text)):
+        elif isinstance(given, str) and (other := _OTHER_STORE.match(text)):
             raise SettingsError(
                 f"Gossan cannot use a {other[0]} store. Give --store or GOSSAN_STORE a folder, "
                 "sqlite:///FILE or the http(s) address of an MLflow server; both come before "

@@ -27,12 +27,14 @@ def log_run(client: MlflowClient, name: str, bundle: Bundle, artifacts: str | No
     params |= {"seed": str(record.seed)}
     params |= {f"library.{library}": number for library, number in record.libraries.items()}
     # File names are not always valid keys.
-    params |= {f"input.{n}": f"{d} {file}" for n, (file, d) in enumerate(record.inputs.items(), 1)}
+    for number, (file, checksum) in enumerate(record.inputs.items(), 1):
+        params[f"input.{number}"] = f"{checksum} {file}"
     now = int(time.time() * 1000)
     metrics = [Metric(metric, value, now, 0) for metric, value in record.metrics.items()]
     for fold, scores in enumerate(record.fold_metrics, 1):
         metrics += [Metric(f"fold_{metric}", value, now, fold) for metric, value in scores.items()]
-    client.log_batch(run.info.run_id, metrics, [Param(k, v[:6000]) for k, v in params.items() if v])
+    stated = [Param(key, text[:6000]) for key, text in params.items() if text]
+    client.log_batch(run.info.run_id, metrics, stated)
     log_files(client, run.info.run_id, bundle)
     client.set_terminated(run.info.run_id)
     return run

@@ -17,7 +17,7 @@ from gossan.errors import RegistryError, UnknownModelError
 from gossan.registry.bundle import Bundle
 from gossan.registry.names import CHAMPION, Reference
 from gossan.registry.stores import local, runs
-from gossan.registry.stores.connection import speaking_to
+from gossan.registry.stores.connection import using_mlflow
 from gossan.registry.stores.location import Location
 from gossan.registry.version import Version
 
@@ -58,48 +58,52 @@ class Store:
                 shutil.rmtree(database.parent / local.ARTIFACTS / version.run_id)
 
     def _add(self, name: str, bundle: Bundle, kind_tag: str) -> Version:
-        database, record = self.location.database, bundle.record
+        record = bundle.record
         same_fit = f"name = '{name}' AND tags.`gossan.fit` = '{record.fit_id}'"
         with self._client(create=True, exclusive=True) as client:
             if not client.search_model_versions(same_fit):
-                artifacts = database.parent / local.ARTIFACTS if database else None
-                run = runs.log_run(
-                    client, name, bundle, artifacts.as_uri() if artifacts else None
-                ).info
-                if artifacts:
-                    local.flush(artifacts / run.run_id)
-                _create_model(client, name)
-                tags = {
-                    "gossan.fit": record.fit_id,
-                    kind_tag: record.kind,
-                    "gossan.seal": bundle.seal,
-                    "gossan.holes": len(record.groups),
-                    "gossan.metrics": json.dumps(record.metrics),
-                }
-                card = bundle.files["card.md"].decode()[:4900]
-                source = f"{run.artifact_uri}/{runs.MODEL}"
-                client.create_model_version(name, source, run.run_id, tags, description=card)
+                self._create_version(client, name, bundle, kind_tag)
             # A server has no lock to take, so a repeat that raced the first is undone instead.
             first, *repeats = sorted(client.search_model_versions(same_fit), key=_number)
             for repeat in repeats:
-                with _unless("RESOURCE_DOES_NOT_EXIST"):
+                with _ignoring("RESOURCE_DOES_NOT_EXIST"):
                     client.delete_model_version(name, repeat.version)
             if kind_tag not in first.tags:
                 client.set_model_version_tag(name, first.version, kind_tag, record.kind)
             return _version(first, client.get_registered_model(name).aliases)
 
+    def _create_version(
+        self, client: MlflowClient, name: str, bundle: Bundle, kind_tag: str
+    ) -> None:
+        database, record = self.location.database, bundle.record
+        artifacts = database.parent / local.ARTIFACTS if database else None
+        run = runs.log_run(client, name, bundle, artifacts.as_uri() if artifacts else None).info
+        if artifacts:
+            local.flush(artifacts / run.run_id)
+        _create_model(client, name)
+        tags = {
+            "gossan.fit": record.fit_id,
+            kind_tag: record.kind,
+            "gossan.seal": bundle.seal,
+            "gossan.holes": len(record.groups),
+            "gossan.metrics": json.dumps(record.metrics),
+        }
+        card = bundle.files["card.md"].decode()[:4900]
+        source = f"{run.artifact_uri}/{runs.MODEL}"
+        client.create_model_version(name, source, run.run_id, tags, description=card)
+
     def versions(self, name: str | None = None) -> list[Version]:
         if self.location.database and not self.location.database.exists():
             return []
-        ours = f"tags.`{KIND}` LIKE '%'" + (f" AND name = '{name}'" if name else "")
+        query = f"tags.`{KIND}` LIKE '%'" + (f" AND name = '{name}'" if name else "")
         with self._client() as client:
-            found = list(_pages(partial(client.search_model_versions, ours, 10_000)))
-            models = _pages(
+            found = list(_all_pages(partial(client.search_model_versions, query, 10_000)))
+            models = _all_pages(
                 partial(client.search_registered_models, name and f"name = '{name}'", 1000)
             )
             aliases = {model.name: model.aliases for model in models}
-        found.sort(key=lambda one: (one.name, _number(one)))
-        return [_version(one, aliases.get(one.name, {})) for one in found]
+        found.sort(key=lambda version: (version.name, _number(version)))
+        return [_version(version, aliases.get(version.name, {})) for version in found]
 
     def resolve(self, reference: Reference) -> Version:
         name = reference.name
@@ -109,21 +113,27 @@ class Store:
             held = f"It has {', '.join(names[:12])}." if names else "It is empty; see --store."
             raise UnknownModelError(f"The store at {self.location} has no model '{name}'. {held}")
         if reference.version is not None:
-            found = [version for version in versions if version.number == reference.version]
-            lack = f"version {reference.version}; its newest is {versions[-1].number}"
-        else:
-            found = [one for one in versions if (reference.alias or CHAMPION) in one.aliases]
-            lack = f"alias '{reference.alias}'; gossan models promote sets one"
-        if found or not (reference.version is not None or reference.alias):
-            return (found or versions)[-1]
-        raise UnknownModelError(f"{name} has no {lack}.")
+            for version in versions:
+                if version.number == reference.version:
+                    return version
+            raise UnknownModelError(
+                f"{name} has no version {reference.version}; its newest is {versions[-1].number}."
+            )
+        for version in versions:
+            if (reference.alias or CHAMPION) in version.aliases:
+                return version
+        if reference.alias:
+            raise UnknownModelError(
+                f"{name} has no alias '{reference.alias}'; gossan models promote sets one."
+            )
+        return versions[-1]
 
     def bundle(self, version: Version) -> Bundle:
         if self.location.database:
             # Found from the store's own place, which may be another on each machine that shares it.
             run = self.location.database.parent / local.ARTIFACTS / version.run_id / "artifacts"
             if run.exists():
-                with speaking_to(self.location):
+                with using_mlflow(self.location):
                     return Bundle.from_folder(run / runs.BUNDLE, str(version), version.seal)
         with self._client() as client:
             if not client.list_artifacts(version.run_id, runs.BUNDLE):
@@ -146,7 +156,7 @@ class Store:
             holder, history = _promotions(client, version.name, alias)
             if holder != version.number:
                 # The history goes first: an entry whose promotion never happened is ignored.
-                _record(client, version.name, alias, [*history, [holder, version.number]])
+                _save_promotions(client, version.name, alias, [*history, [holder, version.number]])
                 client.set_registered_model_alias(version.name, alias, str(version.number))
         return holder
 
@@ -164,7 +174,7 @@ class Store:
                 client.delete_registered_model_alias(name, alias)
             else:
                 client.set_registered_model_alias(name, alias, str(previous))
-            _record(client, name, alias, history)
+            _save_promotions(client, name, alias, history)
         return previous
 
     def tracking_uri(self, create: bool = False) -> str:
@@ -174,20 +184,20 @@ class Store:
             return str(self.location.server)
         if not create and not database.exists():
             raise UnknownModelError(f"There is no store at {self.location}; see --store.")
-        with speaking_to(self.location):
+        with using_mlflow(self.location):
             local.prepare(database)
         return local.database_uri(database)
 
     @contextmanager
     def _client(self, create: bool = False, exclusive: bool = False) -> Iterator[MlflowClient]:
         uri, database = self.tracking_uri(create), self.location.database
-        turn = local.lock(database) if database and exclusive else nullcontext()
-        with speaking_to(self.location), turn:
+        lock = local.lock(database) if database and exclusive else nullcontext()
+        with using_mlflow(self.location), lock:
             yield MlflowClient(uri, uri)
 
 
 @contextmanager
-def _unless(code: str) -> Iterator[None]:
+def _ignoring(code: str) -> Iterator[None]:
     try:
         yield
     except MlflowException as error:
@@ -196,11 +206,11 @@ def _unless(code: str) -> Iterator[None]:
 
 
 def _create_model(client: MlflowClient, name: str) -> None:
-    with _unless("RESOURCE_ALREADY_EXISTS"):
+    with _ignoring("RESOURCE_ALREADY_EXISTS"):
         client.create_registered_model(name)
 
 
-def _pages(search: Callable[..., Any]) -> Iterator[Any]:
+def _all_pages(search: Callable[..., Any]) -> Iterator[Any]:
     page = search()
     yield from page
     while page.token:
@@ -218,7 +228,7 @@ def _version(found: ModelVersion, aliases: dict[str, Any]) -> Version:
         number=_number(found),
         kind=found.tags.get(KIND) or found.tags[RESERVED_KIND],
         aliases=tuple(
-            sorted(alias for alias, held in aliases.items() if int(held) == _number(found))
+            sorted(alias for alias, holder in aliases.items() if int(holder) == _number(found))
         ),
         registered=datetime.fromtimestamp(found.creation_timestamp // 1000, UTC),
         holes=int(found.tags["gossan.holes"]),
@@ -233,14 +243,18 @@ def _promotions(client: MlflowClient, name: str, alias: str) -> tuple[int | None
     model = client.get_registered_model(name)
     holder = int(model.aliases[alias]) if alias in model.aliases else None
     history = json.loads(model.tags.get(f"gossan.promotions.{alias}", "[]"))
-    if history and history[-1][1] != holder and history[-1][0] == holder:
+    if not history:
+        return holder, history
+    last_from, last_to = history[-1]
+    if last_to != holder and last_from == holder:
+        # That promotion was recorded, but never happened.
         history.pop()
-    elif history and history[-1][1] != holder:
+    elif last_to != holder:
         # The alias was moved outside Gossan, which is a step like any other.
-        history.append([history[-1][1], holder])
+        history.append([last_to, holder])
     return holder, history
 
 
-def _record(client: MlflowClient, name: str, alias: str, history: list[list[Any]]) -> None:
+def _save_promotions(client: MlflowClient, name: str, alias: str, history: list[list[Any]]) -> None:
     kept = json.dumps(history[-PROMOTIONS_KEPT:])
     client.set_registered_model_tag(name, f"gossan.promotions.{alias}", kept)
