@@ -10,10 +10,10 @@ import shapely
 
 from gossan.errors import InputError
 from gossan.findings import Findings
-from gossan.io.maps.features import PlacedTable, only
+from gossan.io.maps.features import PlacedTable, none_unless
 from gossan.spatial.projection import known_crs, plane_for
 
-MOST_DISTORTION = 0.05
+MAX_DISTORTION = 0.05
 """A projection that stretches distances by more, as Web Mercator does, is not mapped in."""
 
 
@@ -36,68 +36,68 @@ class MapCrs:
         local = stated == "local"
         given = None if local or stated is None else known_crs(stated).to_2d()
         if not (given or local or samples.crs or samples.in_degrees):
-            given = _shared_with(samples, others, findings)
-        source = cls(None, given, local).own(
+            given = _geographic_crs_of_others(samples, others, findings)
+        source = cls(None, given, local).input_crs(
             samples.table.name, samples.crs, _bounds(samples), samples.in_degrees
         )
         if source is None:
             return cls(None, None, local)
         if given and given.is_projected and source.is_geographic:
-            source, points = given, _moved(samples.geometry, source, given)
+            source, points = given, _reprojected(samples.geometry, source, given)
         else:
             points = samples.geometry
-        longitude, latitude = shapely.get_coordinates(_moved(points, source, "EPSG:4326")).T
+        longitude, latitude = shapely.get_coordinates(_reprojected(points, source, "EPSG:4326")).T
         if not np.isfinite(longitude).any():
             raise InputError(f"The coordinates of {samples.table.name} are not in {source.name}.")
         if source.is_projected:
             scales = pyproj.Proj(source).get_factors(np.median(longitude), np.median(latitude))
-            if (
-                max(abs(scales.meridional_scale - 1), abs(scales.parallel_scale - 1))
-                < MOST_DISTORTION
-            ):
+            distortion = max(abs(scales.meridional_scale - 1), abs(scales.parallel_scale - 1))
+            if distortion < MAX_DISTORTION:
                 return cls(source, given, local)
         return cls(plane_for(longitude, latitude), given, local)
 
     @property
     def name(self) -> str | None:
-        return self.crs and (
-            ":".join(self.crs.to_authority(min_confidence=90) or ()) or self.crs.to_wkt()
-        )
+        if not self.crs:
+            return None
+        code = self.crs.to_authority(min_confidence=90)
+        return ":".join(code) if code else str(self.crs.to_wkt())
 
     @property
     def metre(self) -> float:
+        """A metre, in the map's unit."""
         return 1 / self.crs.axis_info[0].unit_conversion_factor if self.crs else 1.0
 
-    def own(
+    def input_crs(
         self, name: str, carried: Any, bounds: Sequence[float], in_degrees: bool = False
     ) -> Any:
         """An input's CRS: its own, or the stated one. A missing one is never guessed.
 
-        A map has no heights, so of a compound CRS only the horizontal part counts.
+        A map has no heights, so of a compound CRS none_unless the horizontal part counts.
         """
-        stated, small = self.stated, _within_globe(bounds)
+        stated, fits_degrees = self.stated, _within_globe(bounds)
         if in_degrees:
             crs = stated if stated and stated.is_geographic else pyproj.CRS("EPSG:4326")
         else:
             crs = pyproj.CRS(carried).to_2d() if carried else stated
         if crs and not (crs.is_geographic or crs.is_projected):
             crs = None
-        if crs and crs.is_geographic and not small:
+        if crs and crs.is_geographic and not fits_degrees:
             raise InputError(
                 f"The coordinates of {name} should be degrees, but lie outside the globe."
             )
-        if small and not self.local and not (crs and crs.is_geographic):
+        if fits_degrees and not self.local and not (crs and crs.is_geographic):
             raise InputError(
                 f"The coordinates of {name} look like degrees. Say so with --crs EPSG:4326, or "
                 "call their columns longitude and latitude. If they are lengths, use --crs local."
             )
         return crs
 
-    def source(
+    def matching_crs(
         self, name: str, carried: Any, bounds: Sequence[float], in_degrees: bool = False
     ) -> Any:
-        """The same, for an input that must join the samples."""
-        crs = self.own(name, carried, bounds, in_degrees)
+        """`input_crs`, which must be known if that of the samples is, and unknown if it is not."""
+        crs = self.input_crs(name, carried, bounds, in_degrees)
         if (crs is None) != (self.crs is None):
             lacking, having = (name, "the samples") if crs is None else ("the samples", name)
             raise InputError(
@@ -107,8 +107,8 @@ class MapCrs:
         return crs
 
     def geometry(self, placed: PlacedTable) -> np.ndarray:
-        crs = self.source(placed.table.name, placed.crs, _bounds(placed), placed.in_degrees)
-        return _moved(placed.geometry, crs, self.crs)
+        crs = self.matching_crs(placed.table.name, placed.crs, _bounds(placed), placed.in_degrees)
+        return _reprojected(placed.geometry, crs, self.crs)
 
 
 def _bounds(placed: PlacedTable) -> Sequence[float]:
@@ -123,10 +123,14 @@ def _within_globe(bounds: Sequence[float]) -> bool:
     return bool((np.abs(bounds) <= (360, 90, 360, 90)).all())
 
 
-def _shared_with(samples: PlacedTable, others: Sequence[PlacedTable], findings: Findings) -> Any:
+def _geographic_crs_of_others(
+    samples: PlacedTable, others: Sequence[PlacedTable], findings: Findings
+) -> Any:
     """Samples in degrees are in the geographic CRS of another input that lies among them."""
     box = shapely.box(*_bounds(samples))
-    for other in others if _within_globe(box.bounds) else ():
+    if not _within_globe(box.bounds):
+        return None
+    for other in others:
         crs = pyproj.CRS("EPSG:4326") if other.in_degrees else other.crs
         if crs and crs.is_geographic and shapely.intersects(box, other.geometry).any():
             reason = f"The coordinates are degrees, like those of {other.table.name} ({crs.name})."
@@ -135,10 +139,10 @@ def _shared_with(samples: PlacedTable, others: Sequence[PlacedTable], findings: 
     return None
 
 
-def _moved(geometry: np.ndarray, source: Any, target: Any) -> np.ndarray:
+def _reprojected(geometry: np.ndarray, source: Any, target: Any) -> np.ndarray:
     """None for what has no place in `target`."""
     if source is None or source == target:
         return geometry
     move = pyproj.Transformer.from_crs(source, target, always_xy=True).transform
     moved = shapely.transform(geometry, move, interleaved=False)
-    return only(moved, np.isfinite(shapely.bounds(moved)).all(axis=1))
+    return none_unless(moved, np.isfinite(shapely.bounds(moved)).all(axis=1))

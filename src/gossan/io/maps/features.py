@@ -35,7 +35,7 @@ SIGNATURES = {
     ".gpkg": b"SQLite format 3",
 }
 
-_PLACE = ["easting", "northing"]
+_POSITION = ["easting", "northing"]
 
 _KINDS = {0: "points", 1: "lines", 2: "polygons"}
 
@@ -80,7 +80,7 @@ def read_features(
         chosen,
         findings=reader.findings,
     )
-    placed = [one for table in tables if (one := _from_table(table, reader, chosen, crs))]
+    placed = list(filter(None, (_from_table(table, reader, chosen, crs) for table in tables)))
     if not tables:
         raise InputError(f"There is no table of {name}: the input is empty.")
     if not placed:
@@ -92,8 +92,7 @@ def read_features(
     return placed
 
 
-def only(geometry: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    """With None in the place of the rest."""
+def none_unless(geometry: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return np.where(kept, geometry, np.array(None))
 
 
@@ -126,9 +125,9 @@ def _gis_address(path: Path) -> str | None:
     if suffix == ".zip" and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             members = [
-                n
-                for n in archive.namelist()
-                if n.casefold().endswith(".shp") and "__MACOSX" not in n
+                name
+                for name in archive.namelist()
+                if name.casefold().endswith(".shp") and "__MACOSX" not in name
             ]
             if len(members) > 1:
                 raise InputError(f"{path.name} holds several shapefiles. Unpack it, and name one.")
@@ -150,7 +149,7 @@ def _from_geojson(path: Path) -> PlacedTable:
     try:
         data = json.loads(content)
         named = re.search(r"EPSG:+(\d+)", str(data.get("crs")))
-        features = [{"properties": {}} | one for one in data.get("features", [data])]
+        features = [{"properties": {}} | feature for feature in data.get("features", [data])]
         frame = gpd.GeoDataFrame.from_features(features, f"EPSG:{named[1] if named else 4326}")
     except Exception as error:  # A broken file raises builtins of every kind.
         raise InputError(f"{path.name} cannot be read as GeoJSON: {error}") from error
@@ -162,12 +161,10 @@ def _from_geojson(path: Path) -> PlacedTable:
 
 
 def _from_gis(path: Path, address: str, layer: str | None, dimensions: int) -> PlacedTable:
-    words = ("Point", "Line", "Polygon")[dimensions], "Unknown"
     try:
         with warnings.catch_warnings(action="ignore"):
             layers = dict(pyogrio.list_layers(address))
-            fitting = [n for n, kind in layers.items() if any(w in (kind or "") for w in words)]
-            fitting = [n for n in layers if n == layer] if layer else fitting or list(layers)
+            fitting = _fitting_layers(layers, layer, dimensions)
             if len(fitting) != 1:
                 raise InputError(
                     f"Say which layer of {path.name} is meant, as in {path.name}/"
@@ -179,11 +176,25 @@ def _from_gis(path: Path, address: str, layer: str | None, dimensions: int) -> P
     if not isinstance(frame, gpd.GeoDataFrame):
         raise InputError(f"{path.name} has no geometry in {fitting[0]}.")
     digest = hashlib.sha256()
-    for part in (path, path.with_suffix(".dbf"), path.with_suffix(".prj"))[
-        : 3 if path.suffix == ".shp" else 1
-    ]:
+    sidecars = [".dbf", ".prj"] if path.suffix == ".shp" else []
+    for part in [path, *map(path.with_suffix, sidecars)]:
         digest.update(part.read_bytes() if part.is_file() else b"")
     return _from_layer(path.name, frame, (path.name, digest.hexdigest()))
+
+
+def _fitting_layers(
+    geometry_types: Mapping[str, str | None], named: str | None, dimensions: int
+) -> list[str]:
+    """The layer that was named; or those with the right kind of geometry; or else all."""
+    if named:
+        return [named] if named in geometry_types else []
+    wanted = ("Point", "Line", "Polygon")[dimensions]
+    fitting = [
+        layer
+        for layer, kind in geometry_types.items()
+        if kind and (wanted in kind or "Unknown" in kind)
+    ]
+    return fitting or list(geometry_types)
 
 
 def _from_layer(name: str, frame: Any, origin: tuple[str, str]) -> PlacedTable:
@@ -193,14 +204,14 @@ def _from_layer(name: str, frame: Any, origin: tuple[str, str]) -> PlacedTable:
     geometry = pd.Series(frame.geometry.to_numpy(), cells.index)
     cells = _without_coordinates(cells, {})
     if (shapely.get_type_id(geometry) == shapely.GeometryType.POINT).any():
-        # With their places for a while, since those say which rows are of one sample.
-        places = dict(zip(_PLACE, shapely.bounds(geometry.to_numpy()).T, strict=False))
+        # Tidying needs the positions, since they say which rows are of one sample.
+        places = dict(zip(_POSITION, shapely.bounds(geometry.to_numpy()).T, strict=False))
         table = tidied(Table(name, cells.assign(**places), origin), {}, Findings())
-        table = replace(table, cells=table.cells.drop(columns=_PLACE))
+        table = replace(table, cells=table.cells.drop(columns=_POSITION))
     else:
         table = Table(name, cells, origin)
     kept = geometry[table.cells.index].to_numpy()
-    return PlacedTable(table, only(kept, ~shapely.is_empty(kept)), frame.crs)
+    return PlacedTable(table, none_unless(kept, ~shapely.is_empty(kept)), frame.crs)
 
 
 def _from_table(
@@ -210,12 +221,14 @@ def _from_table(
     yttrium."""
     chosen = table.own_columns(chosen)
     roles = on_one_grid(table, table.roles(chosen), chosen, crs)
-    pairs = [("longitude", "latitude"), ("x", "y")][:: -1 if "x" in chosen else 1]
+    pairs = [("longitude", "latitude"), ("x", "y")]
+    if "x" in chosen:
+        pairs.reverse()
     pair = next((pair for pair in pairs if roles.keys() >= set(pair)), None)
     if pair is None:
         return None
     used = {role: roles[role] for role in pair}
-    own_crs = stated_crs(table, used, crs)
+    table_crs = stated_crs(table, used, crs)
     xy = reader.located(table, used)[list(pair)].to_numpy()
     known = np.isfinite(xy).all(axis=1) & xy.any(axis=1) & ~np.isin(xy, MISSING_CODES).all(axis=1)
     table = replace(
@@ -223,9 +236,9 @@ def _from_table(
     )
     return PlacedTable(
         table,
-        only(shapely.points(np.nan_to_num(xy)), known),
-        known_crs(own_crs) if own_crs else None,
-        pair[0] != "x" and not own_crs,
+        none_unless(shapely.points(np.nan_to_num(xy)), known),
+        known_crs(table_crs) if table_crs else None,
+        pair[0] != "x" and not table_crs,
         used,
     )
 

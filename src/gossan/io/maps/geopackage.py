@@ -62,15 +62,7 @@ def _write_layers(layers: Mapping[str, Layer], crs: str | None, maker: str, path
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         for name, (table, geometry) in layers.items():
-            # A GeoPackage's columns ignore case, and it keeps two names for itself.
-            taken = pd.Index(["fid", "geom", *table.columns.str.casefold()]).duplicated()[2:]
-            table = table.set_axis(
-                [
-                    f"{n}_{at}" if t else n
-                    for at, (n, t) in enumerate(zip(table, taken, strict=True))
-                ],
-                axis=1,
-            )
+            table = table.set_axis(_distinct_headers(table.columns), axis=1)
             layer = gpd.GeoDataFrame(table.reset_index(drop=True), geometry=geometry, crs=crs)
             # Version 1.2 opens without a warning in the GDAL of older QGIS releases.
             layer.to_file(
@@ -80,6 +72,12 @@ def _write_layers(layers: Mapping[str, Layer], crs: str | None, maker: str, path
                 dataset_options={"VERSION": "1.2"},
                 layer_options={"DESCRIPTION": maker},
             )
+
+
+def _distinct_headers(headers: pd.Index) -> list[str]:
+    """A GeoPackage's columns ignore case, and it keeps two names for itself."""
+    is_taken = pd.Index(["fid", "geom", *headers.str.casefold()]).duplicated()[2:]
+    return [f"{header}_{at}" if is_taken[at] else header for at, header in enumerate(headers)]
 
 
 def _write_styles(styles: Mapping[str, str], path: Path) -> None:

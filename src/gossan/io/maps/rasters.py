@@ -13,10 +13,11 @@ from rasterio.transform import Affine
 from rasterio.vrt import WarpedVRT
 
 from gossan.errors import InputError, NotFoundError
+from gossan.io.tables.suffixes import RASTERS
 from gossan.spatial.maps.lattice import Lattice
 
-# Naming the driver, and ignoring overviews, keeps out all that can point at other files.
-DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".asc": "AAIGrid"}
+DRIVERS = RASTERS
+"""TRANSITIONAL: use RASTERS."""
 
 NODATA = -9999.0
 UNDECLARED = (NODATA, -99999, -999999, -32767, -32768)
@@ -29,15 +30,16 @@ _ANY_PLANE = "EPSG:3857"
 def opened_raster(path: Path) -> Iterator[Any]:
     if not path.is_file():
         raise NotFoundError(f"There is no file at {path}.")
-    if path.suffix.casefold() not in DRIVERS:
+    if path.suffix.casefold() not in RASTERS:
         raise InputError(f"{path.name}: a raster must be a GeoTIFF or an ASCII grid.")
     try:
+        # Naming the driver, and ignoring overviews, keeps out all that can point at other files.
         with (
             warnings.catch_warnings(
                 action="error", category=rasterio.errors.NotGeoreferencedWarning
             ),
             rasterio.open(
-                path, driver=DRIVERS[path.suffix.casefold()], OVERVIEW_LEVEL="NONE"
+                path, driver=RASTERS[path.suffix.casefold()], OVERVIEW_LEVEL="NONE"
             ) as raster,
         ):
             yield raster
@@ -53,15 +55,15 @@ def in_true_values(stored: np.ndarray, raster: Any) -> np.ndarray:
 def aligned(path: Path, source: Any, target: Any, lattice: Lattice) -> np.ndarray:
     """The first band on `lattice`. Whole numbers may be classes, so they are never averaged."""
     with opened_raster(path) as raster:
-        whole = np.issubdtype(raster.dtypes[0], np.integer) and raster.scales[0] == 1
+        is_integer = np.issubdtype(raster.dtypes[0], np.integer) and raster.scales[0] == 1
         # Files often fail to declare their nodata, which would then be blended into the data.
-        least = raster.read(1, out_shape=tuple(np.minimum(raster.shape, 2000))).min()
-        undeclared = raster.nodata is None and (least in UNDECLARED or least < -1e30)
+        lowest = raster.read(1, out_shape=tuple(np.minimum(raster.shape, 2000))).min()
+        hides_nodata = raster.nodata is None and (lowest in UNDECLARED or lowest < -1e30)
         with WarpedVRT(
-            raster, src_nodata=float(least) if undeclared else raster.nodata,
+            raster, src_nodata=float(lowest) if hides_nodata else raster.nodata,
             src_crs=source or _ANY_PLANE, crs=target or _ANY_PLANE,
             transform=transform_of(lattice), width=lattice.columns, height=lattice.rows,
-            resampling=Resampling.nearest if whole else Resampling.bilinear,
+            resampling=Resampling.nearest if is_integer else Resampling.bilinear,
             dtype="float32", nodata=np.nan,
         ) as warped:  # fmt: skip
             values = in_true_values(warped.read(1), raster)

@@ -29,13 +29,13 @@ from gossan.io.tables.records import RecordReader, mark_named
 from gossan.spatial.holes.checks.rows import PLACE, drop
 from gossan.spatial.maps.survey import Survey
 
-STRAY = 2
+STRAY_WIDTHS = 2
 """A sample this many survey widths from the middle has a wrong coordinate."""
 
-LONELY = 8
+ISOLATED_SPACINGS = 8
 """One that is this many usual distances from its neighbour is doubted."""
 
-_NAMES = (
+_NAME_HEADERS = (
     "name",
     "sitename",
     "site",
@@ -65,16 +65,51 @@ def read_survey(
 
     Parameters
     ----------
-    source, occurrences
-        Points: CSV, Excel, Parquet, a shapefile, a GeoPackage, GeoJSON, or a frame.
-    faults, area
-        Lines, and polygons. `survey.gpkg/faults` names a layer.
-    where
+    source : path or DataFrame
+        The samples, with their coordinates and assays: CSV, Excel, Parquet, a shapefile, a
+        GeoPackage, GeoJSON, or a frame. Assays keep the units of their headers.
+    faults : path or GeoDataFrame, optional
+        Lines. ``survey.gpkg/faults`` names a layer of a GeoPackage.
+    occurrences : path or DataFrame, optional
+        Known deposits and showings, as points in any format that `source` takes.
+    where : dict, optional
         Keeps the occurrences whose column has one of these words, as in ``{"metals": "Cu,Zn"}``.
-    layers
+    area : path or GeoDataFrame, optional
+        Polygons of the ground to map.
+    layers : list of paths
         GeoTIFFs or ASCII grids of more evidence.
-    crs
-        The CRS of the inputs that carry none.
+    crs : str, optional
+        The CRS of the inputs that carry none, such as ``"EPSG:32640"``; or ``"local"`` for a
+        local grid in metres. Degrees are projected.
+    columns : dict, optional
+        The header for each role that is not recognised, as in ``{"x": "East_WGS"}``.
+    decimal : {"point", "comma"}, optional
+        The decimal mark, where a file does not show it.
+    missing : list of str
+        More words or numbers that mean no result.
+
+    Returns
+    -------
+    Survey
+        Its `samples` have x and y in the unit of its `crs`, and one column for each element. Its
+        `findings` list what was dropped, changed or doubted.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> import pandas as pd
+    >>> table = pd.DataFrame(
+    ...     {
+    ...         "Easting": [500_000, 501_000, 502_000],
+    ...         "Northing": [3_000_000, 3_001_500, 3_000_500],
+    ...         "Cu_ppm": ["12", "<2", "85"],
+    ...     }
+    ... )
+    >>> survey = gossan.read_survey(table, crs="EPSG:32640")
+    >>> survey.crs
+    'EPSG:32640'
+    >>> survey.samples["Cu_ppm"].tolist()
+    [12.0, 1.0, 85.0]
     """
     findings, chosen = Findings(), dict(columns or {})
     reader = RecordReader(findings, mark_named(decimal), missing)
@@ -85,16 +120,18 @@ def read_survey(
         "area": (area, 2),
     }
     read = {
-        name: [] if one is None else read_features(one, dimensions, reader, chosen, name, crs)
-        for name, (one, dimensions) in given.items()
+        name: []
+        if features is None
+        else read_features(features, dimensions, reader, chosen, name, crs)
+        for name, (features, dimensions) in given.items()
     }
-    every = [one for some in read.values() for one in some]
-    plane = MapCrs.of(read["samples"][0], every[1:], crs, findings)
-    samples = _samples(read["samples"], plane, reader)
+    all_tables = [placed for tables in read.values() for placed in tables]
+    map_crs = MapCrs.of(read["samples"][0], all_tables[1:], crs, findings)
+    samples = _samples(read["samples"], map_crs, reader)
     extent = shapely.box(*samples[["x", "y"]].min(), *samples[["x", "y"]].max())
 
     def shapes(name: str, placed: PlacedTable) -> np.ndarray:
-        geometry = plane.geometry(placed)
+        geometry = map_crs.geometry(placed)
         if not shapely.dwithin(extent, geometry, 0.02 * extent.length).any():
             raise InputError(
                 f"The {name} in {placed.table.name} do not overlap the samples. Is each CRS right, "
@@ -102,56 +139,54 @@ def read_survey(
             )
         return geometry
 
-    known = [
-        _occurrences(one, shapes("occurrences", one), where or {}, findings)
-        for one in read["occurrences"]
+    occurrence_rows = [
+        _occurrences(placed, shapes("occurrences", placed), where or {}, findings)
+        for placed in read["occurrences"]
     ]
-    used = pd.concat([rows[PLACE] for rows in (samples, *known)])
-    extras: dict[str, Any] = {"layers": _layers(list(map(Path, layers)), plane)}
-    if known:
-        extras["occurrences"] = pd.concat(known, ignore_index=True).drop(columns=PLACE)
-    for one in read["faults"]:
-        extras["faults"] = _of_kind(one, shapes("faults", one), 1)
-    for one in read["area"]:
+    used = pd.concat([rows[PLACE] for rows in (samples, *occurrence_rows)])
+    extras: dict[str, Any] = {"layers": _layers(list(map(Path, layers)), map_crs)}
+    if occurrence_rows:
+        extras["occurrences"] = pd.concat(occurrence_rows, ignore_index=True).drop(columns=PLACE)
+    for placed in read["faults"]:
+        extras["faults"] = _of_dimensions(placed, shapes("faults", placed), 1)
+    for placed in read["area"]:
         extras["area"] = shapely.union_all(
-            shapely.make_valid(_of_kind(one, shapes("polygons", one), 2))
+            shapely.make_valid(_of_dimensions(placed, shapes("polygons", placed), 2))
         )
         shapely.prepare(extras["area"])
-    hashes = dict(one.table.origin for one in every if one.table.origin[0])
-    hashes |= {Path(one).name: hashlib.sha256(Path(one).read_bytes()).hexdigest() for one in layers}
+    hashes = dict(placed.table.origin for placed in all_tables if placed.table.origin[0])
+    hashes |= {
+        path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in map(Path, layers)
+    }
     return Survey(
         samples.drop(columns=PLACE),
-        plane.name,
-        plane.metre,
+        map_crs.name,
+        map_crs.metre,
         findings=findings,
-        assumptions={"files": _account(read, used, reader), "hashes": hashes},
+        assumptions={"files": _file_accounts(read, used, reader), "hashes": hashes},
         **extras,
     )
 
 
-def _samples(tables: Sequence[PlacedTable], plane: MapCrs, reader: RecordReader) -> pd.DataFrame:
+def _samples(tables: Sequence[PlacedTable], map_crs: MapCrs, reader: RecordReader) -> pd.DataFrame:
     findings = reader.findings
     parts = [
         pd.concat(
-            [_points(plane.geometry(one), one), read_assays(one.table, reader).drop(columns=PLACE)],
+            [
+                _points(map_crs.geometry(placed), placed),
+                read_assays(placed.table, reader).drop(columns=PLACE),
+            ],
             axis=1,
         )
-        for one in tables
+        for placed in tables
     ]
     rows = pd.concat(parts, ignore_index=True)
     control = pd.concat(
-        [controls_and_duplicates(one.table.cells)[0] for one in tables], ignore_index=True
+        [controls_and_duplicates(placed.table.cells)[0] for placed in tables], ignore_index=True
     )
     rows = drop(rows, control, "control", "The row is a standard or a blank.", findings, "note")
     rows = drop(rows, rows["x"].isna(), "position", "The sample has no position.", findings)
-    middle, (low, high) = (
-        rows[["x", "y"]].median(),
-        rows[["x", "y"]].quantile([0.1, 0.9]).to_numpy(),
-    )
-    stray = np.linalg.norm(rows[["x", "y"]] - middle, axis=1) > STRAY * np.linalg.norm(high - low)
-    if stray.mean() < 0.01:
-        reason = "The sample is far from all the others, so a coordinate must be wrong."
-        rows = drop(rows, pd.Series(stray, rows.index), "position", reason, findings)
+    rows = _without_strays(rows, findings)
     values = rows.drop(columns=[*PLACE, "x", "y", "sample"], errors="ignore")
     numbers = [name for name in values if not name.endswith(CENSORED)]
     assays = values[list(filter(analyte, numbers)) or numbers]
@@ -161,17 +196,36 @@ def _samples(tables: Sequence[PlacedTable], plane: MapCrs, reader: RecordReader)
     rows = drop(rows, empty, "sample", "Every assay is zero or blank.", findings, "warning")
     if rows.empty:
         raise InputError(f"{tables[0].table.name} has no sample with both a position and an assay.")
+    _check_sites(rows, findings)
+    return rows.drop(columns=values.columns).join(one_column_each(values.loc[rows.index], findings))
+
+
+def _without_strays(rows: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    """A few samples far outside the survey are mistakes. Many are another part of it."""
+    xy = rows[["x", "y"]]
+    low, high = xy.quantile([0.1, 0.9]).to_numpy()
+    is_stray = np.linalg.norm(xy - xy.median(), axis=1) > STRAY_WIDTHS * np.linalg.norm(high - low)
+    if is_stray.mean() < 0.01:
+        reason = "The sample is far from all the others, so a coordinate must be wrong."
+        return drop(rows, pd.Series(is_stray, rows.index), "position", reason, findings)
+    return rows
+
+
+def _check_sites(rows: pd.DataFrame, findings: Findings) -> None:
     sites = rows.drop_duplicates(["x", "y"])
     if len(sites) > 20:
         apart = KDTree(sites[["x", "y"]]).query(sites[["x", "y"]], [2])[0][:, 0]
         reason = "The sample is far from any other. Check its coordinates before trusting it."
         findings.add(
-            "position", reason, "kept", "warning", sites[apart > LONELY * np.quantile(apart, 0.9)]
+            "position",
+            reason,
+            "kept",
+            "warning",
+            sites[apart > ISOLATED_SPACINGS * np.quantile(apart, 0.9)],
         )
     if repeated := int(rows.duplicated(["x", "y"]).sum()):
         reason = f"{repeated:,} sample(s) repeat the site of another, and were averaged with it."
         findings.add("site", reason, "changed", "note")
-    return rows.drop(columns=values.columns).join(one_column_each(values.loc[rows.index], findings))
 
 
 def _points(geometry: np.ndarray, placed: PlacedTable) -> pd.DataFrame:
@@ -186,61 +240,62 @@ def _occurrences(
 ) -> pd.DataFrame:
     cells, rows = placed.table.cells, _points(geometry, placed)
     headers = {key(header): header for header in reversed(list(cells))}
-    named = next((headers[name] for name in _NAMES if name in headers), None)
+    named = next((headers[name] for name in _NAME_HEADERS if name in headers), None)
     rows["name"] = labels(cells[named]) if named else "row " + rows["row"].astype("str")
     for column, wanted in where.items():
         if key(column) not in headers:
             raise SettingsError(f"The occurrences have no '{column}'. Found: {', '.join(cells)}.")
         phrases = [f" {' '.join(words(phrase))} " for phrase in wanted.split(",")]
-        said = [
+        texts = [
             f" {' '.join(words(cell))} "
             for cell in labels(cells[headers[key(column)]]).fillna("")[rows.index]
         ]
-        rows = rows[[any(phrase in text for phrase in phrases) for text in said]]
+        rows = rows[[any(phrase in text for phrase in phrases) for text in texts]]
         if rows.empty:
             raise InputError(f"No occurrence has {wanted} in its {column}.")
     return drop(rows, rows["x"].isna(), "position", "The occurrence has no position.", findings)
 
 
-def _of_kind(placed: PlacedTable, geometry: np.ndarray, dimensions: int) -> np.ndarray:
+def _of_dimensions(placed: PlacedTable, geometry: np.ndarray, dimensions: int) -> np.ndarray:
     kept = geometry[shapely.get_dimensions(geometry) == dimensions]
     if not len(kept):
         raise InputError(f"{placed.table.name} has no {('lines', 'polygons')[dimensions - 1]}.")
     return np.asarray(kept)
 
 
-def _layers(paths: Sequence[Path], plane: MapCrs) -> dict[str, Any]:
+def _layers(paths: Sequence[Path], map_crs: MapCrs) -> dict[str, Any]:
     layers = {}
     for path, name in zip(paths, file_stems(path.stem for path in paths), strict=True):
         with opened_raster(path) as raster:
-            source = plane.source(path.name, raster.crs, raster.bounds)
-        layers[name] = partial(aligned, path, source, plane.crs)
+            source = map_crs.matching_crs(path.name, raster.crs, raster.bounds)
+        layers[name] = partial(aligned, path, source, map_crs.crs)
     return layers
 
 
-def _account(
+def _file_accounts(
     read: Mapping[str, Sequence[PlacedTable]], used: pd.DataFrame, reader: RecordReader
 ) -> list[dict[str, Any]]:
     """`used` has the file and row of the samples and occurrences that were kept."""
     account = []
-    for kind, some in read.items():
-        for one in some:
+    for kind, tables in read.items():
+        for placed in tables:
             if kind in ("samples", "occurrences"):
-                kept = one.table.rows_in_file(
-                    used.loc[used["file"] == one.table.name, "row"].unique()
+                kept = placed.table.rows_in_file(
+                    used.loc[used["file"] == placed.table.name, "row"].unique()
                 )
             else:
-                kept = int((shapely.get_dimensions(one.geometry) == 1 + (kind == "area")).sum())
+                dimensions = 2 if kind == "area" else 1
+                kept = int((shapely.get_dimensions(placed.geometry) == dimensions).sum())
             account.append(
                 {
-                    "file": one.table.name,
+                    "file": placed.table.name,
                     "kind": kind,
-                    "rows_read": one.table.rows_in_file(),
-                    "samples": len(one.geometry),
+                    "rows_read": placed.table.rows_in_file(),
+                    "samples": len(placed.geometry),
                     "rows_used": kept,
-                    "rows_dropped": one.table.rows_in_file() - kept,
-                    "roles": dict(one.roles or {}),
-                    "values": reader.columns.get(one.table.name, {}),
+                    "rows_dropped": placed.table.rows_in_file() - kept,
+                    "roles": dict(placed.roles or {}),
+                    "values": reader.columns.get(placed.table.name, {}),
                 }
             )
     return account

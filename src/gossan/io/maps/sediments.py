@@ -24,9 +24,9 @@ def read_assays(table: Table, reader: RecordReader) -> pd.DataFrame:
     censoring."""
     table = _without_prefix(table)
     rows = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
-    own: dict[str, object] = {}
+    columns: dict[str, object] = {}
     if name := next(filter(names_sample, table.cells), None):
-        own["sample"] = labels(table.cells[name])
+        columns["sample"] = labels(table.cells[name])
     for header in table.cells:
         if names_sample(header) or header.endswith(CENSORED) or header in PLACE:
             continue
@@ -40,15 +40,23 @@ def read_assays(table: Table, reader: RecordReader) -> pd.DataFrame:
         )
         # A `y` that is no coordinate is yttrium.
         name = header.upper() if header in ("x", "y") else header
-        own[name], own[name + CENSORED] = content[header], state.astype(float)
-    return pd.concat([rows, pd.DataFrame(own)], axis=1)
+        columns[name], columns[name + CENSORED] = content[header], state.astype(float)
+    return pd.concat([rows, pd.DataFrame(columns)], axis=1)
 
 
 def _without_prefix(table: Table) -> Table:
-    parts = {h: re.split(r"[_ ]", h, maxsplit=1) for h in table.cells if not analyte(h)}
+    parts = {
+        header: re.split(r"[_ ]", header, maxsplit=1)
+        for header in table.cells
+        if not analyte(header)
+    }
     parts = {header: part for header, part in parts.items() if len(part) > 1 and analyte(part[1])}
     prefixes = pd.Series([prefix for prefix, _ in parts.values()]).value_counts()
-    names = {h: rest for h, (prefix, rest) in parts.items() if prefixes[prefix] >= SHARED_PREFIX}
+    names = {
+        header: rest
+        for header, (prefix, rest) in parts.items()
+        if prefixes[prefix] >= SHARED_PREFIX
+    }
     if len(set(names.values()) - set(table.cells)) < len(names):
         return table
     return Table(table.name, table.cells.rename(columns=names), table.origin)
@@ -64,7 +72,7 @@ def one_column_each(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     states = {name: states[name].mask(zeros[name], BELOW) for name in values}
     columns: dict[str, pd.Series] = {}
     for header in sorted(values, key=lambda name: states[name].count() - values[name].count()):
-        host, factor = _host(values[header], columns, findings)
+        host, factor = _column_to_join(values[header], columns, findings)
         if host is None:
             columns[header] = values[header]
             continue
@@ -79,26 +87,31 @@ def one_column_each(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
         )
         findings.add("unit", reason, "changed", "note")
     return pd.DataFrame(
-        {n: _undetected(columns[n], states[n] == BELOW, findings) for n in values if n in columns},
+        {
+            name: _fill_below_detection(columns[name], states[name] == BELOW, findings)
+            for name in values
+            if name in columns
+        },
         dtype=np.float64,
     )
 
 
-def _undetected(column: pd.Series, below: pd.Series, findings: Findings) -> pd.Series:
+def _fill_below_detection(column: pd.Series, below: pd.Series, findings: Findings) -> pd.Series:
     """Half of a high detection limit would be an anomaly. Where other samples show what lies under
     that limit, their median stands instead. A zero is half of the lowest result."""
     name, given = str(column.name), column
     for half in np.unique(column[below & (column > 0)])[:50]:
-        own = below & (given == half)
-        under = column[(column > 0) & (column < 2 * half) & ~own]
+        at_limit = below & (given == half)
+        under = column[(column > 0) & (column < 2 * half) & ~at_limit]
         if len(under) >= 10 and under.median() < half / 2:
-            column = column.mask(own, under.median())
+            column = column.mask(at_limit, under.median())
             reason = (
-                f"{own.sum():,} results of {name} are below a limit of {2 * half:g}, which is too "
-                f"high to show anything. They stand as background: {under.median():g}."
+                f"{at_limit.sum():,} results of {name} are below a limit of {2 * half:g}, which is "
+                f"too high to show anything. They stand as background: {under.median():g}."
             )
             findings.add("limit", reason, "changed", "warning")
-    if analyte(name) and (zero := column == 0).any() and (column > 0).any():
+    zero = column == 0
+    if analyte(name) and zero.any() and (column > 0).any():
         floor = column[column > 0].min() / 2
         column = column.mask(zero, floor)
         reason = f"{zero.sum():,} zero(s) of {name} were read as below detection: {floor:g}."
@@ -110,27 +123,25 @@ def _undetected(column: pd.Series, below: pd.Series, findings: Findings) -> pd.S
     return column
 
 
-def _host(
+def _column_to_join(
     column: pd.Series, hosts: Mapping[str, pd.Series], findings: Findings
 ) -> tuple[str | None, float]:
     """The earlier column of the same element, and the factor to its unit."""
     header = str(column.name)
-    ours = analyte(header)
+    assay = analyte(header)
     for host, values in hosts.items():
-        theirs = analyte(host)
-        if key(host) == key(header) and theirs == ours:
+        host_assay = analyte(host)
+        if key(host) == key(header) and host_assay == assay:
             return host, 1.0
-        if not (ours and theirs and ours.element == theirs.element):
+        if not (assay and host_assay and assay.element == host_assay.element):
             continue
-        if (
-            {ours.species, theirs.species} == {"FeO", "Fe2O3"}
-            or is_partial(header)
-            or is_partial(host)
-        ):
+        are_two_iron_oxides = {assay.species, host_assay.species} == {"FeO", "Fe2O3"}
+        if are_two_iron_oxides or is_partial(header) or is_partial(host):
             continue
         if factor := conversion(header, host):
             return host, factor
-        if (column.notna() & values.notna()).sum() < column.count() / 2:
+        mostly_other_samples = (column.notna() & values.notna()).sum() < column.count() / 2
+        if mostly_other_samples:
             alike = values.median() / 3 < column.median() < 3 * values.median()
             outcome = "are of a size, and were joined" if alike else "differ, and were kept apart"
             reason = f"{header} and {host} do not both state a unit. Their values {outcome}."

@@ -31,11 +31,13 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     text = {
         name: guard(frame[name].astype("str")) for name in frame.select_dtypes(exclude="number")
     }
-    written = pd.concat([headers, *(column.drop_duplicates() for column in text.values())]).dropna()
-    quoting = "needed" if written.str.contains('[",\r\n]').any() else "none"
+    all_text = pd.concat(
+        [headers, *(column.drop_duplicates() for column in text.values())]
+    ).dropna()
+    quoting = "needed" if all_text.str.contains('[",\r\n]').any() else "none"
     table = pa.Table.from_pandas(frame.assign(**text), preserve_index=False)
     with path.open("wb") as file:
-        if not written.str.isascii().all():
+        if not all_text.str.isascii().all():
             file.write("\ufeff".encode())
         options = pyarrow.csv.WriteOptions(quoting_style=quoting, quoting_header=quoting)
         pyarrow.csv.write_csv(table.rename_columns(list(headers)), file, options)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import count
 
 
 def safe_name(name: str) -> str:
@@ -17,8 +16,9 @@ def file_stems(names: Iterable[str]) -> list[str]:
     stems: dict[str, str] = {}
     for name in names:
         stem = safe_name(re.sub(r"[^\w-]+", "_", name).strip("_-")[:60])
-        free = next(
-            s for n in count(1) if (s := f"{stem}-{n}" if n > 1 else stem).casefold() not in stems
-        )
-        stems[free.casefold()] = free
+        unique, number = stem, 1
+        while unique.casefold() in stems:
+            number += 1
+            unique = f"{stem}-{number}"
+        stems[unique.casefold()] = unique
     return list(stems.values())

@@ -74,12 +74,12 @@ def staged(
     """
     target = target.resolve()
     # A mount point or the current folder cannot be renamed, so the files move and not the folder.
-    is_fixed = os.path.ismount(target) or Path.cwd().is_relative_to(target)
+    cannot_be_renamed = os.path.ismount(target) or Path.cwd().is_relative_to(target)
     try:
         clear_abandoned_drafts(target.parent)
         clear_abandoned_drafts(target)
         replacement = plan_replacement(target, inputs)
-        with locked_draft(target if is_fixed else target.parent, target.name) as draft:
+        with locked_draft(target if cannot_be_renamed else target.parent, target.name) as draft:
             stage = Stage(draft / "new", replacement, target)
             stage.folder.mkdir()
             token = _staged.set((*_staged.get(), (stage.folder, target)))
@@ -90,12 +90,12 @@ def staged(
             _put_in_place(stage, inputs, trash=draft / "old")
             on_arrival(stage.destination)
     except OSError as error:
-        if isinstance(error, GossanError) or _concerns(error, inputs):
+        if isinstance(error, GossanError) or _is_about_an_input(error, inputs):
             raise
         raise OutputError(f"Cannot write {target}: {error.strerror or error}.") from error
 
 
-def _concerns(error: OSError, inputs: Collection[Path]) -> bool:
+def _is_about_an_input(error: OSError, inputs: Collection[Path]) -> bool:
     named = isinstance(error.filename, str)
     return named and any(Path(error.filename).is_relative_to(path) for path in inputs)
 

@@ -34,10 +34,10 @@ class Replacement:
 
     def leaves(self, entry: Path) -> bool:
         """Whether an entry at the top of the folder stays where it is."""
-        return entry.name in self.edited or _is_beside_the_result(entry)
+        return entry.name in self.edited or _is_never_replaced(entry)
 
 
-def _is_beside_the_result(entry: Path) -> bool:
+def _is_never_replaced(entry: Path) -> bool:
     is_backup = _EDITOR_BACKUP.fullmatch(entry.name) is not None
     return entry.name == EARLIER_RESULT or is_backup or is_draft(entry)
 
@@ -49,18 +49,18 @@ def plan_replacement(target: Path, inputs: Collection[Path]) -> Replacement:
         return Replacement()
     if not target.is_dir():
         raise OutputError(f"{target} is a file. Choose another --out.")
-    manifest = FileChecksums.read(target)
-    keeps_earlier = manifest.may_hide_changes()
+    written = FileChecksums.read(target)
+    keeps_earlier = written.may_hide_changes()
     if keeps_earlier and any((target / EARLIER_RESULT).glob("*")):
         raise _refusal(target, EARLIER_RESULT, "is needed to keep the present result")
     edited = set()
-    for name in _files_at_stake(target):
-        is_unchanged = name in manifest.files and not manifest.is_changed(name)
+    for name in _files_to_replace(target):
+        is_unchanged = name in written.files and not written.is_changed(name)
         if name in read_here and (keeps_earlier or not is_unchanged):
             edited.add(name)
         elif is_unchanged:
             continue
-        elif name in manifest.files:
+        elif name in written.files:
             raise _refusal(target, name, "has been changed since Gossan wrote it")
         else:
             raise _refusal(target, name, "Gossan did not write")
@@ -81,9 +81,9 @@ def _editable_inputs(target: Path, inputs: Collection[Path]) -> set[str]:
     return names
 
 
-def _files_at_stake(target: Path) -> Iterator[str]:
+def _files_to_replace(target: Path) -> Iterator[str]:
     for entry in sorted(target.iterdir()):
-        if _is_beside_the_result(entry):
+        if _is_never_replaced(entry):
             continue
         for path in chain([entry], entry.rglob("*")):
             is_file = path.is_symlink() or not path.is_dir()

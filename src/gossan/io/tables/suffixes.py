@@ -8,5 +8,7 @@ LAS = (".las",)
 LOGS = (*SUFFIXES, *LAS)
 
 GIS = (".shp", ".gpkg", ".geojson")
-RASTERS = (".tif", ".tiff", ".asc")
+RASTERS = {".tif": "GTiff", ".tiff": "GTiff", ".asc": "AAIGrid"}
+"""Each with its GDAL driver."""
+
 MESHES = (".obj", ".stl", ".ply", ".vtp", ".vtk", ".vtu")
