@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ESLINT := .ci/eslint
 
 .PHONY: demo test lint bench pins
 
@@ -11,11 +12,17 @@ test: .venv/with-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
 		--no-loadscope-reorder
 
-lint: .venv/with-lint
+lint: .venv/with-lint $(ESLINT)/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(ESLINT)/node_modules/.bin/eslint --config $(ESLINT)/eslint.config.js src
+
+# Needs Node 20.19 or later.
+$(ESLINT)/node_modules: $(ESLINT)/package-lock.json
+	cd $(ESLINT) && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks

@@ -22,7 +22,8 @@ class ColourScale:
 
         Sets count equally whatever their size, so that a million blocks don't drown the samples.
         """
-        finite = [kept for values in sets if len(kept := values[np.isfinite(values)])]
+        finite = [values[np.isfinite(values)] for values in sets]
+        finite = [values for values in finite if len(values)]
         if not finite:
             return cls(0, 0, False)
         if len(finite) > 1:
@@ -31,7 +32,8 @@ class ColourScale:
         low, median, high = np.percentile(values, [2, 50, 98])
         if low == high:
             low, high = values.min(), values.max()
-        if low >= 0 and median - low < 0.15 * (high - low):
+        is_skewed = median - low < 0.15 * (high - low)
+        if low >= 0 and is_skewed:
             floor = np.percentile(values[values > 0], 2)
             if high >= 10 * floor:
                 return cls(float(floor), float(high), True)
@@ -41,10 +43,10 @@ class ColourScale:
         """From 0 to 1 along the bar."""
         if self.low == self.high:
             return np.full(len(values), 0.5)
-        held = np.clip(values, self.low, self.high)
+        clipped = np.clip(values, self.low, self.high)
         if self.log:
-            return np.asarray(np.log(held / self.low) / np.log(self.high / self.low))
-        return (held - self.low) / (self.high - self.low)
+            return np.asarray(np.log(clipped / self.low) / np.log(self.high / self.low))
+        return (clipped - self.low) / (self.high - self.low)
 
     def value_at(self, place: float) -> float:
         if self.log:

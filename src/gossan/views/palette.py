@@ -24,6 +24,7 @@ RAMP = (
 )  # fmt: skip
 
 NO_DATA = "#c4c8cc"
+TRACE = "#6b7280"
 
 
 def class_colours(

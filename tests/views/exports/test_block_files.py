@@ -66,6 +66,7 @@ def test_many_pieces_are_written_in_little_memory(tmp_path, height):
 @pytest.mark.parametrize(
     ("cutoff", "shown"), [(0, [True, True]), (0.6, [False, True]), (9, [False, False])]
 )
+@pytest.mark.pictures
 def test_the_picture_shows_the_blocks_above_the_cutoff(tmp_path, cutoff, shown):
     if notes := write_picture(block_scene(cutoffs={"Cu_pct": cutoff}), tmp_path):
         assert "graphics driver" in notes[0]

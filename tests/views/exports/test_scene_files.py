@@ -106,6 +106,7 @@ def test_one_vertical_hole_keeps_its_exact_origin_and_its_words(tmp_path):
     assert [data.GetAbstractArray(name).GetValue(0) for name in ("hole", "rock")] == [hole, rock]
 
 
+@pytest.mark.pictures
 def test_the_picture_shows_the_classes_in_order_down_the_hole(tmp_path):
     if notes := write_meshes(made_up(["007"], scale=0.1), tmp_path):
         assert "graphics driver" in notes[0]
@@ -121,6 +122,7 @@ def test_the_picture_shows_the_classes_in_order_down_the_hole(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides the drivers as Linux finds them")
+@pytest.mark.pictures
 def test_without_a_driver_everything_but_the_picture_is_written(tmp_path, monkeypatch):
     snapshot.dismiss()
     monkeypatch.delenv("DISPLAY", raising=False)
@@ -131,6 +133,7 @@ def test_without_a_driver_everything_but_the_picture_is_written(tmp_path, monkey
     assert {path.name for path in tmp_path.iterdir()} == {"scene", "scene.gltf", "scene.vtm"}
 
 
+@pytest.mark.pictures
 def test_a_script_without_a_main_guard_runs_once(tmp_path, pytestconfig):
     script = tmp_path / "script.py"
     script.write_text(

@@ -1,7 +1,7 @@
 """A block model as a VTK file in real coordinates, for ParaView and pyvista."""
 
 from collections.abc import Mapping, Sequence
-from math import prod
+from math import ceil, prod
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +25,16 @@ def write_vtk(blocks: Blocks, folder: Path, made_by: str) -> list[str]:
     `<column>_names`, with -1 for none.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    words = {"made_by": [made_by]} | {
+    field_data = {"made_by": [made_by]} | {
         f"{name}_names": categories(column)[1]
         for name, column in blocks.values.items()
         if not is_numeric(column)
     }
     cells = prod(map(int, blocks.grid.shape))
     if cells <= MOST_CELLS:
-        _write_image(blocks, cells, words, folder / "blocks.vti")
+        _write_image(blocks, cells, field_data, folder / "blocks.vti")
         return []
-    _write_voxels(blocks, words, folder / "blocks.vtu")
+    _write_voxels(blocks, field_data, folder / "blocks.vtu")
     return [
         f"blocks.vtu was written in place of blocks.vti. It holds only the {len(blocks.numbers):,} "
         f"blocks that were made; the full grid around them has {cells:,} cells."
@@ -42,16 +42,16 @@ def write_vtk(blocks: Blocks, folder: Path, made_by: str) -> list[str]:
 
 
 def _write_image(
-    blocks: Blocks, cells: int, words: Mapping[str, Sequence[str]], path: Path
+    blocks: Blocks, cells: int, field_data: Mapping[str, Sequence[str]], path: Path
 ) -> None:
-    def spread(made: Array) -> Array:
+    def over_whole_grid(array: Array) -> Array:
         def rows(start: int, stop: int) -> NDArray[Any]:
             first, last = np.searchsorted(blocks.numbers, [start, stop])
-            dense = np.full(stop - start, np.nan if made.dtype == "<f4" else -1, made.dtype)
-            dense[blocks.numbers[first:last] - start] = made.rows(first, last)
+            dense = np.full(stop - start, np.nan if array.dtype == "<f4" else -1, array.dtype)
+            dense[blocks.numbers[first:last] - start] = array.rows(first, last)
             return dense
 
-        return Array(made.name, made.dtype, cells, rows)
+        return Array(array.name, array.dtype, cells, rows)
 
     grid = blocks.grid
     extent = " ".join(f"0 {count}" for count in grid.shape)
@@ -61,45 +61,55 @@ def _write_image(
         "ImageData",
         {"WholeExtent": extent, "Origin": origin, "Spacing": spacing},
         {"Extent": extent},
-        words,
-        {"CellData": [spread(_array(column)) for _, column in blocks.values.items()]},
+        field_data,
+        {"CellData": [over_whole_grid(_array(column)) for _, column in blocks.values.items()]},
     )
 
 
-def _write_voxels(blocks: Blocks, words: Mapping[str, Sequence[str]], path: Path) -> None:
-    """Neighbours share their corners, so that ParaView draws only the outside of the model."""
-    grid, count = blocks.grid, len(blocks.numbers)
-    lattice = [cells + 1 for cells in grid.shape]
-    strides = [1, lattice[0], lattice[0] * lattice[1]]
-    lowest = np.ravel_multi_index(
-        np.unravel_index(blocks.numbers, grid.shape, "F"), lattice, order="F"
-    )
-    corners, offsets = lowest, np.zeros(1, np.intp)
-    for stride in strides:
-        offsets = np.concatenate([offsets, offsets + stride])
-        corners = np.sort(np.concatenate([corners, corners + stride]), kind="stable")
-        corners = corners[np.diff(corners, prepend=-1) > 0]
+class Voxels:
+    """Blocks as cells that share their corners, so that ParaView draws only the outside.
 
-    def points(start: int, stop: int) -> Floats:
-        steps = np.column_stack(np.unravel_index(corners[start:stop], lattice, "F"))
-        return np.asarray(grid.origin + steps * grid.size)
+    `points` and `connectivity` give a range of rows, so that neither need be whole in memory.
+    """
 
-    def connectivity(start: int, stop: int) -> Indices:
-        first, last = start // 8, -(-stop // 8)
-        found = np.searchsorted(corners, lowest[first:last, None] + offsets).ravel()
-        return found[start - 8 * first : stop - 8 * first]
+    def __init__(self, blocks: Blocks) -> None:
+        self._grid = blocks.grid
+        self._lattice = [cells + 1 for cells in blocks.grid.shape]
+        steps = np.unravel_index(blocks.numbers, blocks.grid.shape, "F")
+        self._lowest_corners = np.ravel_multi_index(steps, self._lattice, order="F")
+        corners, offsets = self._lowest_corners, np.zeros(1, np.intp)
+        for stride in (1, self._lattice[0], self._lattice[0] * self._lattice[1]):
+            offsets = np.concatenate([offsets, offsets + stride])
+            corners = np.sort(np.concatenate([corners, corners + stride]), kind="stable")
+            corners = corners[np.diff(corners, prepend=-1) > 0]
+        self._corners, self._offsets = corners, offsets
+        self.point_count = len(corners)
 
+    def points(self, start: int, stop: int) -> Floats:
+        steps = np.column_stack(np.unravel_index(self._corners[start:stop], self._lattice, "F"))
+        return np.asarray(self._grid.origin + steps * self._grid.size)
+
+    def connectivity(self, start: int, stop: int) -> Indices:
+        """Rows of `points`, eight for each block."""
+        first, last = start // 8, ceil(stop / 8)
+        corners = self._lowest_corners[first:last, None] + self._offsets
+        rows = np.searchsorted(self._corners, corners).ravel()
+        return rows[start - 8 * first : stop - 8 * first]
+
+
+def _write_voxels(blocks: Blocks, field_data: Mapping[str, Sequence[str]], path: Path) -> None:
+    voxels, count = Voxels(blocks), len(blocks.numbers)
     write_dataset(
         path,
         "UnstructuredGrid",
         {},
-        {"NumberOfPoints": str(len(corners)), "NumberOfCells": str(count)},
-        words,
+        {"NumberOfPoints": str(voxels.point_count), "NumberOfCells": str(count)},
+        field_data,
         {
             "CellData": [_array(column) for _, column in blocks.values.items()],
-            "Points": [Array("Points", "<f8", len(corners), points, components=3)],
+            "Points": [Array("Points", "<f8", voxels.point_count, voxels.points, components=3)],
             "Cells": [
-                Array("connectivity", "<i8", 8 * count, connectivity),
+                Array("connectivity", "<i8", 8 * count, voxels.connectivity),
                 Array("offsets", "<i8", count, lambda start, stop: 8 * np.arange(start, stop) + 8),
                 Array("types", "u1", count, lambda start, stop: np.full(stop - start, VTK_VOXEL)),
             ],

@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from gossan.arrays import Floats, Indices
 from gossan.views.palette import rgb
 
-_LINES, _TRIANGLES = 1, 4
+# Points, lines and triangles, by the number of points in a cell.
+_MODES = {1: 0, 2: 1, 3: 4}
 _VERTICES, _ELEMENTS = 34962, 34963
 _COMPONENTS = {"<f4": 5126, "<u2": 5123, "<u4": 5125}
 
@@ -27,21 +29,42 @@ class Gltf:
         }
 
     def add(
-        self, name: str, colour: str, points: Floats, cells: Indices, normals: Floats | None = None
+        self,
+        name: str,
+        colour: str | NDArray[np.uint8],
+        points: Floats,
+        cells: Indices,
+        normals: Floats | None = None,
+        opacity: float = 1.0,
     ) -> None:
-        """Add triangles, or lines if `cells` has two columns. Points are in real coordinates."""
+        """Add points, lines or triangles, as `cells` has one, two or three columns.
+
+        `points` are in real coordinates. `colour` is "#rrggbb", or red, green and blue for each.
+        """
         if not len(cells):
             return
-        attributes = {"POSITION": self._vectors(points - self._origin)}
+        attributes = {"POSITION": self._vectors(points - np.array(self._origin))}
         if normals is not None:
             attributes["NORMAL"] = self._vectors(normals)
+        if isinstance(colour, str):
+            base_colour = _linear(rgb(colour)).tolist()
+        else:
+            base_colour = [1.0, 1.0, 1.0]
+            point_colours = _linear(colour).astype("<f4")
+            attributes["COLOR_0"] = self._accessor(point_colours, _VERTICES, type="VEC3")
+        surface = {
+            "baseColorFactor": [*base_colour, opacity],
+            "metallicFactor": 0,
+            "roughnessFactor": 0.8,
+        }
+        blending = {"alphaMode": "BLEND"} if opacity < 1 else {}
+        material = self._append("materials", name=name, pbrMetallicRoughness=surface, **blending)
         indices = cells.astype("<u2" if len(points) < 2**16 else "<u4").ravel()
-        surface = {"baseColorFactor": _linear(colour), "metallicFactor": 0, "roughnessFactor": 0.8}
         primitive = {
             "attributes": attributes,
             "indices": self._accessor(indices, _ELEMENTS, type="SCALAR"),
-            "material": self._append("materials", name=name, pbrMetallicRoughness=surface),
-            "mode": _LINES if cells.shape[1] == 2 else _TRIANGLES,
+            "material": material,
+            "mode": _MODES[cells.shape[1]],
         }
         mesh = self._append("meshes", name=name, primitives=[primitive])
         self._append("nodes", name=name, mesh=mesh)
@@ -52,16 +75,18 @@ class Gltf:
             "axes": "easting = origin[0] + x, northing = origin[1] - z, elevation = origin[2] + y",
             **facts,
         }
-        nodes = list(range(len(self._lists["nodes"])))
-        uri = "data:application/octet-stream;base64," + base64.b64encode(self._bytes).decode()
-        document = {
+        # Importers such as Blender's keep a scene's extras and drop the asset's.
+        scene: dict[str, object] = {"name": title, "extras": extras}
+        document: dict[str, object] = {
             "asset": {"version": "2.0", "generator": "Gossan", "extras": extras},
             "scene": 0,
-            # Importers such as Blender's keep a scene's extras and drop the asset's.
-            "scenes": [{"name": title, "nodes": nodes, "extras": extras}],
-            **self._lists,
-            "buffers": [{"byteLength": len(self._bytes), "uri": uri}],
+            "scenes": [scene],
         }
+        # glTF allows no empty list, and a cut-off may leave nothing to draw.
+        if self._lists["nodes"]:
+            scene["nodes"] = list(range(len(self._lists["nodes"])))
+            uri = "data:application/octet-stream;base64," + base64.b64encode(self._bytes).decode()
+            document |= {**self._lists, "buffers": [{"byteLength": len(self._bytes), "uri": uri}]}
         path.write_text(json.dumps(document), encoding="utf-8")
 
     def _vectors(self, xyz: Floats) -> int:
@@ -88,7 +113,7 @@ class Gltf:
         return len(self._lists[kind]) - 1
 
 
-def _linear(colour: str) -> list[float]:
-    """glTF's colour factors are linear, whereas "#rrggbb" is sRGB."""
-    bands = [band / 255 for band in rgb(colour)]
-    return [b / 12.92 if b <= 0.04045 else ((b + 0.055) / 1.055) ** 2.4 for b in bands] + [1.0]
+def _linear(srgb: ArrayLike) -> Floats:
+    """glTF's colours are linear from 0 to 1, whereas a screen's are sRGB from 0 to 255."""
+    bands = np.asarray(srgb) / 255
+    return np.where(bands <= 0.04045, bands / 12.92, ((bands + 0.055) / 1.055) ** 2.4)

@@ -1,34 +1,48 @@
 """A scene as a VTK multiblock file in real coordinates, for ParaView and pyvista."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from xml.sax.saxutils import escape
 
 import numpy as np
 import pandas as pd
 import pyvista as pv
 from numpy.typing import NDArray
+from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import vtkIdList, vtkStringArray
+from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes
 from vtkmodules.vtkIOXML import vtkXMLMultiBlockDataWriter
 
 from gossan.arrays import Indices
+from gossan.spatial.blocks.grid import Blocks
 from gossan.spatial.holes.polylines import Polylines
+from gossan.views.exports.block_files import VTK_VOXEL, Voxels
 from gossan.views.palette import NO_DATA, rgb
-from gossan.views.scene.contents import Scene
+from gossan.views.scene.block_display import categories, grades, is_numeric
+from gossan.views.scene.contents import Scene, Solid
+from gossan.views.scene.legends import Legend, block_legend, point_legend
 from gossan.views.scene.tubes import Tubes
 
 
-def write_multiblock(scene: Scene, traces: Polylines, radius: float, path: Path) -> None:
-    blocks = pv.MultiBlock()
+def write_multiblock(scene: Scene, radius: float, path: Path) -> None:
+    layers = pv.MultiBlock()
     for scale, logs in scene.pseudologs.groupby("scale"):
-        blocks.append(_pseudologs(scene, logs, traces, radius), f"scale {scale:g}")
-    blocks.append(_traces(traces), "traces")
-    blocks.append(_collars(traces), "collars")
-
-    blocks.GetFieldData().AddArray(_text("made_by", [scene.subtitle], np.arange(1)))
+        layers.append(_pseudologs(scene, logs, radius), f"scale {scale:g}")
+    if scene.has_holes:
+        layers.append(_traces(scene.polylines), "traces")
+        layers.append(_collars(scene.polylines), "collars")
+    if scene.blocks is not None and scene.has_blocks:
+        layers.append(_blocks(scene, scene.blocks), "blocks")
+    for solid in scene.drawn_solids:
+        layers.append(_solid(scene, solid), f"solid {solid.name}")
+    if scene.has_points:
+        layers.append(_points(scene), "points")
+    _add_field_data(layers, {"made_by": [scene.subtitle]})
 
     writer = vtkXMLMultiBlockDataWriter()
-    writer.SetInputData(blocks)
+    writer.SetInputData(layers)
     writer.SetFileName(str(path))
     # pyvista's own `save` compresses harder, which takes several times as long and gains little.
     writer.SetCompressionLevel(1)
@@ -36,7 +50,8 @@ def write_multiblock(scene: Scene, traces: Polylines, radius: float, path: Path)
         raise OSError(f"Could not write {path}")
 
 
-def _pseudologs(scene: Scene, logs: pd.DataFrame, traces: Polylines, radius: float) -> pv.PolyData:
+def _pseudologs(scene: Scene, logs: pd.DataFrame, radius: float) -> pv.PolyData:
+    traces = scene.polylines
     tubes = Tubes.along(traces, logs, radius)
     mesh = _mesh(tubes.points)
     mesh.SetStrips(_cells(tubes.walls, tubes.caps))
@@ -51,16 +66,71 @@ def _pseudologs(scene: Scene, logs: pd.DataFrame, traces: Polylines, radius: flo
     mesh.cell_data["class"] = rock.astype(np.int32)
     mesh.cell_data["RGB"] = colours[rock]
     mesh.set_active_scalars("RGB")
-
-    facts = {
-        "classes": [*scene.colours],
-        "crs": [scene.crs],
-        "length_unit": [scene.length_unit],
-        "made_by": [scene.subtitle],
-    }
-    for name, words in facts.items():
-        mesh.GetFieldData().AddArray(_text(name, words, np.arange(len(words))))
+    _add_field_data(mesh, {"classes": [*scene.colours], **_provenance(scene)})
     return mesh
+
+
+def _blocks(scene: Scene, blocks: Blocks) -> pv.UnstructuredGrid:
+    voxels, count = Voxels(blocks), len(blocks.numbers)
+    cells: Any = {VTK_VOXEL: voxels.connectivity(0, 8 * count).reshape(count, 8)}
+    mesh = pv.UnstructuredGrid(cells, voxels.points(0, voxels.point_count).astype(float))
+    legend = block_legend(scene, blocks.values.iloc[:, 0])
+    _add_columns(mesh, mesh.GetCellData(), blocks.values, legend)
+    _add_field_data(mesh, _provenance(scene))
+    return mesh
+
+
+def _solid(scene: Scene, solid: Solid) -> pv.PolyData:
+    mesh = _mesh(solid.vertices.astype(float))
+    mesh.SetPolys(_cells(solid.triangles))
+    mesh.cell_data["RGB"] = np.full((len(solid.triangles), 3), rgb(solid.colour), np.uint8)
+    _add_field_data(mesh, {"name": [solid.name], **_provenance(scene)})
+    return mesh
+
+
+def _points(scene: Scene) -> pv.PolyData:
+    mesh = _mesh(scene.point_xyz)
+    mesh.SetVerts(_cells(np.arange(len(scene.point_xyz))[:, None]))
+    legend = point_legend(scene, scene.point_values.iloc[:, 0])
+    _add_columns(mesh, mesh.GetPointData(), scene.point_values, legend)
+    _add_field_data(mesh, _provenance(scene))
+    return mesh
+
+
+def _add_columns(
+    mesh: pv.DataSet, data: vtkDataSetAttributes, table: pd.DataFrame, legend: Legend
+) -> None:
+    """Each column as blocks.vti has it, and the colours of the first as RGB."""
+
+    def add(name: str, values: NDArray[Any]) -> None:
+        array = numpy_to_vtk(values, deep=True)  # type: ignore[no-untyped-call]
+        array.SetName(name)
+        data.AddArray(array)
+
+    for header, column in table.items():
+        name = _array_name(str(header))
+        if is_numeric(column):
+            add(name, grades(column))
+        else:
+            codes, labels = categories(column)
+            add(name, codes.astype(np.int32))
+            _add_field_data(mesh, {f"{name}_names": labels})
+    add("RGB", legend.colours_of(table.iloc[:, 0]))
+    data.SetActiveScalars("RGB")
+
+
+def _array_name(header: str) -> str:
+    """VTK puts an array's name into its XML as it is, so the name is escaped here."""
+    return escape(re.sub(r"[\x00-\x1f]", " ", header), {'"': "&quot;"})
+
+
+def _provenance(scene: Scene) -> dict[str, list[str]]:
+    return {"crs": [scene.crs], "length_unit": [scene.length_unit], "made_by": [scene.subtitle]}
+
+
+def _add_field_data(mesh: pv.DataObject, texts: Mapping[str, Sequence[str]]) -> None:
+    for name, words in texts.items():
+        mesh.GetFieldData().AddArray(_text(name, words, np.arange(len(words))))
 
 
 def _traces(traces: Polylines) -> pv.PolyData:
@@ -72,10 +142,10 @@ def _traces(traces: Polylines) -> pv.PolyData:
 
 
 def _collars(traces: Polylines) -> pv.PolyData:
-    each = np.arange(len(traces.names))
+    holes = np.arange(len(traces.names))
     mesh = _mesh(traces.collars)
-    mesh.SetVerts(_cells(each[:, None]))
-    names = _text("hole", traces.names, each)
+    mesh.SetVerts(_cells(holes[:, None]))
+    names = _text("hole", traces.names, holes)
     mesh.GetPointData().AddArray(names)
     mesh.GetCellData().AddArray(names)
     return mesh

@@ -26,14 +26,15 @@ def raster_style(stops: Sequence[float]) -> str:
 
 def ramp_stops(raster: np.ndarray) -> list[float]:
     """Percentiles that give most of the colours to the highest ground."""
-    some = raster.ravel()[:: raster.size // 1_000_000 + 1]
-    known = some[~np.isnan(some)]
+    sampled = raster.ravel()[:: raster.size // 1_000_000 + 1]
+    known = sampled[~np.isnan(sampled)]
     return list(np.percentile(known if len(known) else [0], [1, 20, 40, 55, 70, 80, 90, 95, 99]))
 
 
 def _symbol(kind: str, layer: str, properties: Mapping[str, str], labels: str = "") -> str:
     options = "".join(
-        f'<Option type="QString" name="{n}" value={quoteattr(v)}/>' for n, v in properties.items()
+        f'<Option type="QString" name="{name}" value={quoteattr(value)}/>'
+        for name, value in properties.items()
     )
     return (
         f'<qgis version="3.22" labelsEnabled="{int(bool(labels))}">'
@@ -47,7 +48,7 @@ def _colour(colour: str) -> str:
     return "{},{},{},255".format(*rgb(colour))
 
 
-_RANKS = (
+_RANK_LABELS = (
     '<labeling type="simple"><settings><text-style fieldName="rank" fontSize="9" fontWeight="75" '
     'textColor="0,0,0,255" textOpacity="1"><text-buffer bufferDraw="1" bufferSize="0.8" '
     'bufferColor="255,255,255,255" bufferOpacity="1"/></text-style><placement placement="0"/>'
@@ -59,7 +60,7 @@ VECTOR_STYLES = {
         "fill",
         "SimpleFill",
         {"style": "no", "outline_color": _colour(TARGET), "outline_width": "0.5"},
-        _RANKS,
+        _RANK_LABELS,
     ),
     "occurrences": _symbol(
         "marker",

@@ -35,38 +35,38 @@ def write_dataset(
     kind: str,
     attributes: Mapping[str, str],
     piece: Mapping[str, str],
-    words: Mapping[str, Sequence[str]],
+    field_data: Mapping[str, Sequence[str]],
     groups: Mapping[str, Sequence[Array]],
 ) -> None:
-    """Write a data set of one piece. `words` is its field data; `groups` are such as CellData."""
+    """Write a data set of one piece. `groups` has its arrays by tag, such as CellData."""
     arrays = [array for group in groups.values() for array in group]
 
-    def head(offsets: Sequence[int]) -> bytes:
-        places = iter(offsets)
+    def header(offsets: Sequence[int]) -> bytes:
+        next_offsets = iter(offsets)
         lines = [
             f'<VTKFile type="{kind}" version="1.0" byte_order="LittleEndian" '
             'header_type="UInt64" compressor="vtkZLibDataCompressor">',
             f"<{kind} {_attributes(attributes)}>",
             "<FieldData>",
-            *(_text(name, texts) for name, texts in words.items() if texts),
+            *(_text(name, texts) for name, texts in field_data.items() if texts),
             "</FieldData>",
             f"<Piece {_attributes(piece)}>",
         ]
         for tag, group in groups.items():
             active = {"Scalars": group[0].name} if group and tag == "CellData" else {}
             lines.append(f"<{tag} {_attributes(active)}>")
-            lines += [_declaration(array, next(places)) for array in group]
+            lines += [_declaration(array, next(next_offsets)) for array in group]
             lines.append(f"</{tag}>")
         lines += ["</Piece>", f"</{kind}>", '<AppendedData encoding="raw">', "_"]
         return "\n".join(lines).encode()
 
     with path.open("wb") as file:
-        # Offsets have a fixed width, so the head can be written again once they are known.
-        start = file.write(head([0] * len(arrays)))
+        # Offsets have a fixed width, so the header can be written again once they are known.
+        start = file.write(header([0] * len(arrays)))
         offsets = [_append(file, array) - start for array in arrays]
         file.write(b"\n</AppendedData>\n</VTKFile>\n")
         file.seek(0)
-        file.write(head(offsets))
+        file.write(header(offsets))
 
 
 def _append(file: BinaryIO, array: Array) -> int:
@@ -87,20 +87,25 @@ def _append(file: BinaryIO, array: Array) -> int:
 
 
 def _declaration(array: Array, offset: int) -> str:
-    facts = {
+    attributes = {
         "type": _TYPES[array.dtype],
         "Name": array.name,
         "NumberOfComponents": str(array.components),
         "format": "appended",
         "offset": f"{offset:020}",
     }
-    return f"<DataArray {_attributes(facts)}/>"
+    return f"<DataArray {_attributes(attributes)}/>"
 
 
 def _text(name: str, texts: Sequence[str]) -> str:
-    facts = {"type": "String", "Name": name, "NumberOfTuples": str(len(texts)), "format": "ascii"}
+    attributes = {
+        "type": "String",
+        "Name": name,
+        "NumberOfTuples": str(len(texts)),
+        "format": "ascii",
+    }
     codes = np.frombuffer("".join(f"{text}\0" for text in texts).encode(), np.int8)
-    return f"<Array {_attributes(facts)}>{' '.join(map(str, codes))}</Array>"
+    return f"<Array {_attributes(attributes)}>{' '.join(map(str, codes))}</Array>"
 
 
 def _attributes(values: Mapping[str, str]) -> str:

@@ -5,9 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from gossan.views.holes.sections import titled
 from gossan.views.palette import DISTINCT
-from gossan.views.report.page import Figure, literal
+from gossan.views.report.page import Figure, axis_suffix, axis_title, literal
 
 
 def grade_tonnage(curves: Mapping[str, pd.DataFrame], titles: Mapping[str, str]) -> Figure:
@@ -15,7 +14,7 @@ def grade_tonnage(curves: Mapping[str, pd.DataFrame], titles: Mapping[str, str])
     amount = "tonnes" if "tonnes" in next(iter(curves.values())) else "volume"
     panels = {
         titles[column]: pd.DataFrame(
-            {label: one.set_index("cutoff")[column] for label, one in curves.items()}
+            {label: curve.set_index("cutoff")[column] for label, curve in curves.items()}
         )
         for column in (amount, "grade", "metal")
     }
@@ -24,40 +23,40 @@ def grade_tonnage(curves: Mapping[str, pd.DataFrame], titles: Mapping[str, str])
 
 def swaths(panels: Mapping[str, pd.DataFrame], name: str, unit: str | None) -> Figure:
     return _side_by_side(
-        [(lines, titled(title, unit)["text"], name) for title, lines in panels.items()]
+        [(lines, axis_title(title, unit)["text"], name) for title, lines in panels.items()]
     )
 
 
 def _side_by_side(panels: list[tuple[pd.DataFrame, str, str]]) -> Figure:
     data: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"height": 380, "legend": {"orientation": "h", "y": 1.14}}
-    for index, (lines, across, up) in enumerate(panels):
-        number = str(index + 1) if index else ""
+    for index, (lines, x_title, y_title) in enumerate(panels):
+        suffix = axis_suffix(index)
         for (label, values), colour in zip(lines.items(), DISTINCT, strict=False):
             data.append(
                 {
                     "name": label,
                     "legendgroup": label,
-                    "showlegend": bool(label) and not index,
+                    "showlegend": bool(label) and index == 0,
                     "x": lines.index,
                     "y": values,
                     "mode": "lines+markers",
                     "marker": {"size": 4},
-                    "xaxis": f"x{number}",
-                    "yaxis": f"y{number}",
+                    "xaxis": f"x{suffix}",
+                    "yaxis": f"y{suffix}",
                     "line": {"color": colour, "width": 3 if colour == DISTINCT[0] else 1.5},
                 }
             )
         span = [index / len(panels), (index + 1) / len(panels) - 0.06]
-        layout[f"xaxis{number}"] = {
-            "title": {"text": literal(across)},
+        layout[f"xaxis{suffix}"] = {
+            "title": {"text": literal(x_title)},
             "domain": span,
-            "anchor": f"y{number}",
+            "anchor": f"y{suffix}",
             "tickformat": ",~f",
         }
-        layout[f"yaxis{number}"] = {
-            "title": {"text": literal(up), "standoff": 4},
-            "anchor": f"x{number}",
+        layout[f"yaxis{suffix}"] = {
+            "title": {"text": literal(y_title), "standoff": 4},
+            "anchor": f"x{suffix}",
             "rangemode": "tozero",
         }
     return Figure(data, layout)

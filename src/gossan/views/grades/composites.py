@@ -16,7 +16,7 @@ POINTS_SHOWN = 2500
 
 
 def composite_sections(grades: Sequence[Grades]) -> list[Section]:
-    table = pd.DataFrame([one.statistics() for one in grades]).astype(
+    table = pd.DataFrame([domain_grades.statistics() for domain_grades in grades]).astype(
         {"top_cut": float, "cv": float}
     )
     table["metal_cut"] *= 100
@@ -33,47 +33,48 @@ def composite_sections(grades: Sequence[Grades]) -> list[Section]:
         "Metal removed (%)",
         "Declustered mean, cut",
     ]
-    colours = class_colours(list(dict.fromkeys(one.domain for one in grades)))
+    colours = class_colours(list(dict.fromkeys(domain_grades.domain for domain_grades in grades)))
     plots = [
-        _probability_plot([one for one in grades if one.variable == name], colours)
-        for name in dict.fromkeys(one.variable for one in grades)
+        _probability_plot(
+            [domain_grades for domain_grades in grades if domain_grades.variable == name], colours
+        )
+        for name in dict.fromkeys(domain_grades.variable for domain_grades in grades)
     ]
     return [Section("Composites and top-cuts", [Table(table), *plots])]
 
 
 def _probability_plot(grades: Sequence[Grades], colours: Mapping[str, str]) -> Figure:
-    data, cuts = [], []
-    for one in grades:
-        order = np.argsort(one.composites["value"].to_numpy())
-        scores = ndtri(np.cumsum(one.weights[order]) - one.weights[order] / 2)
-        shown = np.unique(
-            np.searchsorted(scores, np.linspace(scores[0], scores[-1], 200)).clip(
-                max=len(order) - 1
-            )
+    data, top_cut_lines = [], []
+    for domain_grades in grades:
+        order = np.argsort(domain_grades.composites["value"].to_numpy())
+        normal_scores = ndtri(
+            np.cumsum(domain_grades.weights[order]) - domain_grades.weights[order] / 2
         )
-        style = {"color": colours[one.domain]}
+        even_scores = np.linspace(normal_scores[0], normal_scores[-1], 200)
+        shown = np.unique(np.searchsorted(normal_scores, even_scores).clip(max=len(order) - 1))
+        style = {"color": colours[domain_grades.domain]}
         data.append(
             {
-                "name": literal(one.domain),
-                "x": one.composites["value"].iloc[order[shown]],
-                "y": scores[shown].round(3),
+                "name": literal(domain_grades.domain),
+                "x": domain_grades.composites["value"].iloc[order[shown]],
+                "y": normal_scores[shown].round(3),
                 "mode": "lines+markers",
                 "marker": {"size": 4},
                 "line": style,
                 "hoverinfo": "x+name",
             }
         )
-        if one.top_cut:
-            cuts.append(
+        if domain_grades.top_cut:
+            top_cut_lines.append(
                 {
-                    "x": [one.top_cut] * 2,
+                    "x": [domain_grades.top_cut] * 2,
                     "y": [-3.5, 4],
                     "mode": "lines",
                     "line": style | {"dash": "dash"},
-                    "name": f"Top-cut, {literal(one.domain)}",
+                    "name": f"Top-cut, {literal(domain_grades.domain)}",
                 }
             )
-    positive = all((one.values >= 0).all() for one in grades)
+    positive = all((domain_grades.values >= 0).all() for domain_grades in grades)
     layout = {
         "xaxis": {
             "title": {"text": literal(grades[0].variable)},
@@ -86,7 +87,7 @@ def _probability_plot(grades: Sequence[Grades], colours: Mapping[str, str]) -> F
             "ticktext": [f"{p:g}" for p in PERCENTS],
         },
     }
-    return Figure(data + cuts, layout)
+    return Figure(data + top_cut_lines, layout)
 
 
 def validation_section(
@@ -110,7 +111,9 @@ def validation_section(
         Table(table.reindex(columns=headers).rename(columns=headers).reset_index(names="")),
     ]
     for name in dict.fromkeys(grades.variable for grades, _, _ in validated):
-        pairs = pd.concat([one for grades, _, one in validated if grades.variable == name]).dropna()
+        pairs = pd.concat(
+            [held_out for grades, _, held_out in validated if grades.variable == name]
+        ).dropna()
         if len(pairs) > 10:
             blocks.append(_against_truth(pairs, name))
     return Section("Cross-validation", blocks)
@@ -118,10 +121,10 @@ def validation_section(
 
 def _against_truth(pairs: pd.DataFrame, name: str) -> Figure:
     shown = pairs.sample(min(POINTS_SHOWN, len(pairs)), random_state=0)
-    bands = pairs.groupby(
-        (pairs["holes_out"].rank(pct=True, method="first") ** 3 * 11.99).astype(int)
-    ).mean()
-    ends = [pairs["truth"].min(), pairs["truth"].quantile(0.997)]
+    # Twelve bands of the estimate. Cubing the rank makes the high-grade bands the narrowest.
+    ranks = pairs["holes_out"].rank(pct=True, method="first")
+    bands = pairs.groupby((ranks**3 * 11.99).astype(int)).mean()
+    limits = [pairs["truth"].min(), pairs["truth"].quantile(0.997)]
     data = [
         {
             "name": "Composite",
@@ -132,8 +135,8 @@ def _against_truth(pairs: pd.DataFrame, name: str) -> Figure:
         },
         {
             "name": "Equal",
-            "x": ends,
-            "y": ends,
+            "x": limits,
+            "y": limits,
             "mode": "lines",
             "line": {"color": "#59636e", "dash": "dot"},
         },
@@ -148,10 +151,10 @@ def _against_truth(pairs: pd.DataFrame, name: str) -> Figure:
     layout = {
         "xaxis": {
             "title": {"text": f"{literal(name)}, kriged from the other holes"},
-            "range": ends,
+            "range": limits,
             "domain": [0, 0.5],
         },
-        "yaxis": {"title": {"text": f"{literal(name)}, measured"}, "range": ends},
+        "yaxis": {"title": {"text": f"{literal(name)}, measured"}, "range": limits},
         "legend": {"x": 0.52},
     }
     return Figure(data, layout)

@@ -11,12 +11,11 @@ from gossan.spatial.ellipsoids import axes
 from gossan.spatial.variograms.experimental import downhole_variogram, variogram_map
 from gossan.spatial.variograms.fitting import VariogramFit
 from gossan.spatial.variograms.model import Variogram
-from gossan.views.holes.sections import titled
 from gossan.views.palette import DISTINCT, RAMP
-from gossan.views.report.page import Figure, Section, Table, literal
+from gossan.views.report.page import Figure, Section, Table, axis_suffix, axis_title, literal
 
 AXES = ("Major", "Semi-major", "Minor")
-WORTH_SHOWING = 30
+WELL_MEASURED_PAIRS = 30
 
 Panel = tuple[str, pd.DataFrame, np.ndarray]
 """A title, its measured points, and the directions along which the model is drawn."""
@@ -24,16 +23,14 @@ Panel = tuple[str, pd.DataFrame, np.ndarray]
 
 def describe(model: Variogram) -> str:
     parts = [f"nugget {model.nugget:.3g}"]
-    for one in model.structures:
-        shape = (
-            "/".join(f"{r:.4g}" for r in one.ranges)
-            + " at "
-            + "/".join(f"{a:.0f}" for a in one.angles)
-        )
-        parts.append(
-            f"{one.kind} {one.sill:.3g}, range "
-            f"{f'{one.ranges[0]:.4g}' if np.ptp(one.ranges) == 0 else shape}"
-        )
+    for structure in model.structures:
+        if np.ptp(structure.ranges) == 0:
+            shape = f"{structure.ranges[0]:.4g}"
+        else:
+            ranges = "/".join(f"{length:.4g}" for length in structure.ranges)
+            angles = "/".join(f"{angle:.0f}" for angle in structure.angles)
+            shape = f"{ranges} at {angles}"
+        parts.append(f"{structure.kind} {structure.sill:.3g}, range {shape}")
     return " + ".join(parts)
 
 
@@ -47,7 +44,10 @@ def variogram_section(
     rows = []
     for grades, model, _ in entries:
         rows.append([grades.title, "nugget", model.nugget])
-        rows += [["", one.kind, one.sill, *one.ranges, *one.angles] for one in model.structures]
+        rows += [
+            ["", structure.kind, structure.sill, *structure.ranges, *structure.angles]
+            for structure in model.structures
+        ]
     headers = ["", "Structure", "Partial sill", *AXES, "Azimuth", "Dip", "Rake"]
     blocks: list[str | Table | Figure] = [
         "variograms.json holds these models. Edit it, and pass it back with --variogram. The "
@@ -66,25 +66,30 @@ def variogram_section(
             blocks.append(f"No spatial structure was found in {grades.title}.")
         blocks.append(_fit_figure(grades, model, fit, length, unit))
         if maps:
-            blocks.append(_maps(grades, _shown_to(model, fit.points), unit))
+            blocks.append(_variogram_maps(grades, _farthest_shown(model, fit.points), unit))
     return Section(title, blocks)
 
 
-def _shown_to(model: Variogram, points: pd.DataFrame) -> float:
+def _farthest_shown(model: Variogram, points: pd.DataFrame) -> float:
     """Far enough to see the sill, and no further."""
-    longest = max((max(one.ranges) for one in model.structures), default=np.inf)
+    longest = max((max(structure.ranges) for structure in model.structures), default=np.inf)
     return float(min(2.5 * longest, points["distance"].max()))
 
 
 def _nearest_cones(model: Variogram, points: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """For each axis of the model, the measured direction nearest to it, with a title."""
     cones = dict(list(points[points["pairs"] >= 5].groupby(["azimuth", "dip"])))
     well_measured = {
-        key: cone for key, cone in cones.items() if (cone["pairs"] >= WORTH_SHOWING).sum() >= 4
+        key: cone
+        for key, cone in cones.items()
+        if (cone["pairs"] >= WELL_MEASURED_PAIRS).sum() >= 4
     }
-    cones, chosen = well_measured or cones, []
+    cones = well_measured or cones
+    chosen = []
     for name, axis in zip(AXES, model.anisotropy()[1], strict=True):
         if cones:
-            azimuth, dip = max(cones, key=lambda key, axis=axis: abs(axes((*key, 0))[0] @ axis))  # type: ignore[misc]
+            alignment = {angles: abs(axes((*angles, 0))[0] @ axis) for angles in cones}
+            azimuth, dip = max(alignment, key=alignment.__getitem__)
             chosen.append((f"{name}: {azimuth:03.0f}°, dip {dip:.0f}°", cones.pop((azimuth, dip))))
     return chosen
 
@@ -92,8 +97,8 @@ def _nearest_cones(model: Variogram, points: pd.DataFrame) -> list[tuple[str, pd
 def down_hole_panel(grades: Grades, fit: VariogramFit, length: float) -> Panel:
     """Lags are of `length`, unless this variable's composites are much longer."""
     table = grades.composites
-    own_length = float((table["to"] - table["from"]).median())
-    length = own_length if own_length > 1.5 * length else length
+    median_length = float((table["to"] - table["from"]).median())
+    length = median_length if median_length > 1.5 * length else length
     down = downhole_variogram(
         table["hole"],
         (table["from"] + table["to"]) / 2,
@@ -102,9 +107,8 @@ def down_hole_panel(grades: Grades, fit: VariogramFit, length: float) -> Panel:
         13,
         estimator="correlogram" if fit.standardised else "classical",
     ).dropna()
-    heading = np.diff(grades.points, axis=0)[
-        (table["hole"] == table["hole"].shift()).to_numpy()[1:]
-    ]
+    same_hole_as_last = (table["hole"] == table["hole"].shift()).to_numpy()[1:]
+    heading = np.diff(grades.points, axis=0)[same_hole_as_last]
     heading = heading[:: len(heading) // 50 + 1]
     heading = heading / np.linalg.norm(heading, axis=1, keepdims=True).clip(1e-12)
     return "Down the hole", down, heading
@@ -127,7 +131,7 @@ def _cone_panels(model: Variogram, points: pd.DataFrame) -> list[Panel]:
     panels = []
     for name, cone in _nearest_cones(model, points):
         mean = cone[["dx", "dy", "dz"]].to_numpy().sum(axis=0)
-        near = cone["distance"] <= _shown_to(model, points)
+        near = cone["distance"] <= _farthest_shown(model, points)
         panels.append(
             (name, cone[near] if near.sum() >= 3 else cone, mean[None] / np.linalg.norm(mean))
         )
@@ -138,7 +142,9 @@ def _panels_figure(
     model: Variogram, panels: Sequence[Panel], title: str, measure: str, unit: str | None
 ) -> Figure:
     panels = [panel for panel in panels if len(panel[1])]
-    highest = 1.15 * max([model.sill, *(points["gamma"].quantile(0.9) for _, points, _ in panels)])
+    highest_gamma = 1.15 * max(
+        [model.sill, *(points["gamma"].quantile(0.9) for _, points, _ in panels)]
+    )
     data: list[dict[str, Any]] = []
     layout: dict[str, Any] = {
         "height": 340,
@@ -146,32 +152,29 @@ def _panels_figure(
         "showlegend": False,
     }
     for index, (name, points, directions) in enumerate(panels):
-        x, y, bars = (
-            f"{index + 1}".replace("1", ""),
-            f"{2 * index + 2}",
-            f"{2 * index + 1}".replace("1", ""),
-        )
-        reach = np.linspace(1e-3, points["distance"].max(), 80)
-        curve = np.mean([model(np.outer(reach, one)) for one in directions], axis=0)
-        on = {"xaxis": f"x{x}", "yaxis": f"y{y}"}
+        # A panel has one x axis, and two y axes: for the bars of pairs, and for gamma.
+        x, bars, y = axis_suffix(index), axis_suffix(2 * index), axis_suffix(2 * index + 1)
+        distances = np.linspace(1e-3, points["distance"].max(), 80)
+        curve = np.mean([model(np.outer(distances, direction)) for direction in directions], axis=0)
+        gamma_axes = {"xaxis": f"x{x}", "yaxis": f"y{y}"}
         data += [
             {
                 "type": "bar",
                 "x": points["distance"].round(2),
                 "y": points["pairs"],
-                "width": reach[-1] / 60,
+                "width": distances[-1] / 60,
                 "marker": {"color": "#d9dde2"},
                 "xaxis": f"x{x}",
                 "yaxis": f"y{bars}",
                 "hovertemplate": "%{y:,} pairs<extra></extra>",
             },
             {
-                "x": reach.round(2),
+                "x": distances.round(2),
                 "y": curve,
                 "mode": "lines",
                 "line": {"color": DISTINCT[5]},
                 "name": "Model",
-                **on,
+                **gamma_axes,
             },
             {
                 "x": points["distance"].round(2),
@@ -180,12 +183,12 @@ def _panels_figure(
                 "mode": "markers",
                 "marker": {"color": DISTINCT[0]},
                 "hovertemplate": "%{y:.3g} at %{x}, %{customdata:,} pairs<extra></extra>",
-                **on,
+                **gamma_axes,
             },
         ]
         span = [index / len(panels), (index + 1) / len(panels) - 0.045]
         layout[f"xaxis{x}"] = {
-            "title": titled(f"{name}<br>Distance", unit),
+            "title": axis_title(f"{name}<br>Distance", unit),
             "domain": span,
             "anchor": f"y{bars}",
             "rangemode": "tozero",
@@ -202,15 +205,15 @@ def _panels_figure(
         layout[f"yaxis{y}"] = {
             "anchor": f"x{x}",
             "overlaying": f"y{bars}",
-            "range": [0, highest],
-            "showticklabels": not index,
+            "range": [0, highest_gamma],
+            "showticklabels": index == 0,
             "tickmode": "auto",
             "title": {"text": "" if index else measure},
         }
     return Figure(data, layout)
 
 
-def _maps(grades: Grades, reach: float, unit: str | None) -> Figure:
+def _variogram_maps(grades: Grades, reach: float, unit: str | None) -> Figure:
     """Gamma by direction and distance, in plan and in two sections."""
     planes = {
         "Plan": ((0, 0, 0), "NESW"),
@@ -238,7 +241,7 @@ def _maps(grades: Grades, reach: float, unit: str | None) -> Figure:
         )
         cells = cells.assign(base=cells.groupby("angle").cumcount() * lag).query("pairs >= 10")
         cells = pd.concat([cells, cells.assign(angle=cells["angle"] + 180)])
-        polar = f"polar{index + 1}".replace("1", "")
+        polar = f"polar{axis_suffix(index)}"
         data.append(
             {
                 "type": "barpolar",

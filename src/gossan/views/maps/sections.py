@@ -10,8 +10,7 @@ from gossan.models.maps.scoring import MAP, Validation
 from gossan.models.maps.success import SHARES, Success
 from gossan.models.maps.validation_blocks import ValidationBlocks
 from gossan.views.palette import DISTINCT
-from gossan.views.report.page import Figure, Section, Table
-from gossan.views.wells.sections import titled
+from gossan.views.report.page import Figure, Section, Table, readable_headers
 
 TARGETS_LISTED = 25
 SHARES_DRAWN = np.linspace(0, 1, 201)
@@ -33,15 +32,15 @@ def targets_section(targets: pd.DataFrame, top: float) -> Section:
     shown = targets.drop(columns="mean_score").round({"spread": 0, "distance_km": 1})
     blocks: list[str | Table] = [
         guide,
-        Table(titled(shown.head(TARGETS_LISTED).rename(columns=headers))),
+        Table(readable_headers(shown.head(TARGETS_LISTED).rename(columns=headers))),
     ]
-    if (
-        "occurrences" in targets
-        and targets["occurrences"].any()
-        and not targets["occurrences"].all()
-    ):
+    has_occurrence = targets.get("occurrences", pd.Series()).astype(bool)
+    if has_occurrence.any() and not has_occurrence.all():
         new = shown[shown["occurrences"] == 0].drop(columns="occurrences").head(10)
-        blocks += ["The best with no known occurrence:", Table(titled(new.rename(columns=headers)))]
+        blocks += [
+            "The best with no known occurrence:",
+            Table(readable_headers(new.rename(columns=headers))),
+        ]
     return Section("Targets", blocks)
 
 
@@ -50,10 +49,10 @@ def success_curves(validation: Validation) -> Figure:
     data = [
         {
             "name": name_of(name), "mode": "lines", "x": 100 * SHARES_DRAWN,
-            "y": (100 * one.curve(SHARES_DRAWN)).round(1),
+            "y": (100 * success.curve(SHARES_DRAWN)).round(1),
             "line": {"color": colour, "width": 3 if name == MAP else 1.5},
         }
-        for (name, one), colour in zip(curves.items(), DISTINCT, strict=False)
+        for (name, success), colour in zip(curves.items(), DISTINCT, strict=False)
     ]  # fmt: skip
     data.append(
         {
@@ -75,12 +74,16 @@ def success_curves(validation: Validation) -> Figure:
 def validation_section(
     validation: Validation, score: np.ndarray, blocks: ValidationBlocks | None, km: float
 ) -> Section:
-    """Without `blocks`, the map saw none of the occurrences."""
-    members = {f"Member: {name_of(n)}": one for n, one in validation.maps.items() if n != MAP}
-    plain = {f"Baseline: {name}": one for name, one in validation.baselines.items()}
+    """`blocks` is None when the occurrences are all new to the model, so none was held out."""
+    members = {
+        f"Member: {name_of(name)}": success
+        for name, success in validation.maps.items()
+        if name != MAP
+    }
+    baselines = {f"Baseline: {name}": success for name, success in validation.baselines.items()}
     rows = [
-        {"Map": name} | _row(one)
-        for name, one in ({"This map": validation.maps[MAP]} | members | plain).items()
+        {"Map": name} | _score_cells(success)
+        for name, success in ({"This map": validation.maps[MAP]} | members | baselines).items()
     ]
     method = "The model saw none of these occurrences."
     if blocks:
@@ -104,34 +107,36 @@ def validation_section(
     )
 
 
-def _row(success: Success) -> dict[str, str]:
+def _score_cells(success: Success) -> dict[str, str]:
     scores = success.scores
 
     def cell(name: str, form: str) -> str:
-        ends = [
-            form.format(scores[f"{name}_{end}"])
-            for end in ("low", "high")
-            if f"{name}_low" in scores
-        ]
-        return form.format(scores[name]) + (" ({} to {})".format(*ends) if ends else "")
+        text = form.format(scores[name])
+        if f"{name}_low" in scores:
+            low, high = (form.format(scores[f"{name}_{end}"]) for end in ("low", "high"))
+            text += f" ({low} to {high})"
+        return text
 
     tops = {f"In the top {share:.0%}": cell(f"top_{share * 100:.0f}", "{:.0%}") for share in SHARES}
     return {"AUC": cell("auc", "{:.3f}")} | tops
 
 
 def _prediction_area(success: Success, score: np.ndarray) -> tuple[str, Figure]:
-    found, cuts = success.curve(SHARES_DRAWN), np.quantile(score, 1 - SHARES_DRAWN).round(5)
-    at = int(np.argmax(found >= 1 - SHARES_DRAWN))
+    share_found, thresholds = (
+        success.curve(SHARES_DRAWN),
+        np.quantile(score, 1 - SHARES_DRAWN).round(5),
+    )
+    crossing = int(np.argmax(share_found >= 1 - SHARES_DRAWN))
     data = [
         {
             "name": "Occurrences above the score",
-            "x": cuts,
-            "y": 100 * found,
+            "x": thresholds,
+            "y": 100 * share_found,
             "line": {"color": DISTINCT[0]},
         },
         {
             "name": "Area above the score",
-            "x": cuts,
+            "x": thresholds,
             "y": 100 * SHARES_DRAWN,
             "yaxis": "y2",
             "line": {"color": DISTINCT[1]},
@@ -150,11 +155,11 @@ def _prediction_area(success: Success, score: np.ndarray) -> tuple[str, Figure]:
             "showgrid": False,
         },
     }
-    said = (
-        f"The prediction-area curves cross at a score of {cuts[at]:.3g}, above which "
-        f"{SHARES_DRAWN[at]:.0%} of the area holds {found[at]:.0%} of the occurrences."
+    caption = (
+        f"The prediction-area curves cross at a score of {thresholds[crossing]:.3g}, above which "
+        f"{SHARES_DRAWN[crossing]:.0%} of the area holds {share_found[crossing]:.0%} of the occurrences."
     )
-    return said, Figure([trace | {"mode": "lines"} for trace in data], layout)
+    return caption, Figure([trace | {"mode": "lines"} for trace in data], layout)
 
 
 def fault_verdict(law: FaultLaw) -> str:
@@ -176,8 +181,10 @@ def faults_section(law: FaultLaw, cell: float, km: float) -> Section:
         return Section("Faults", [fault_verdict(law)])
     rings, area = law.table.index, law.table["cells"] * (cell / km) ** 2
     names = [
-        f"{n * law.width / km:g} to {(n + 1) * law.width / km:g}" if n < law.rings else "Beyond"
-        for n in rings
+        f"{ring * law.width / km:g} to {(ring + 1) * law.width / km:g}"
+        if ring < law.rings
+        else "Beyond"
+        for ring in rings
     ]
     table = {
         "Distance (km)": names,
@@ -191,7 +198,7 @@ def faults_section(law: FaultLaw, cell: float, km: float) -> Section:
     )
 
 
-def members_section(say: Mapping[str, float], weights: pd.DataFrame | None) -> Section:
+def members_section(member_weights: Mapping[str, float], weights: pd.DataFrame | None) -> Section:
     if weights is not None:
         guide = (
             "Each layer is cut where its studentised contrast is greatest; elements are "
@@ -202,13 +209,19 @@ def members_section(say: Mapping[str, float], weights: pd.DataFrame | None) -> S
             "Weights of evidence",
             [
                 guide,
-                Table(titled(weights.assign(used=weights["used"].map({True: "yes", False: "no"})))),
+                Table(
+                    readable_headers(
+                        weights.assign(used=weights["used"].map({True: "yes", False: "no"}))
+                    )
+                ),
             ],
         )
     table = pd.DataFrame(
         {
-            "Member": map(name_of, say),
-            "Weight": np.divide(list(say.values()), sum(say.values())).round(2),
+            "Member": map(name_of, member_weights),
+            "Weight": np.divide(list(member_weights.values()), sum(member_weights.values())).round(
+                2
+            ),
         }
     )
     return Section(
@@ -217,11 +230,8 @@ def members_section(say: Mapping[str, float], weights: pd.DataFrame | None) -> S
 
 
 def loss_curves(losses: pd.DataFrame) -> Figure:
-    smooth = (
-        losses.rolling(max(len(losses) // 60, 1), min_periods=1)
-        .mean()
-        .iloc[:: len(losses) // 600 + 1]
-    )
+    window, step = max(len(losses) // 60, 1), len(losses) // 600 + 1
+    smooth = losses.rolling(window, min_periods=1).mean().iloc[::step]
     data = [
         {
             "name": name.capitalize(),
@@ -246,8 +256,8 @@ def loss_curves(losses: pd.DataFrame) -> Figure:
 
 def comparison_table(compared: pd.DataFrame) -> pd.DataFrame:
     names = {"auc": "AUC", "auc_low": "From", "auc_high": "To"} | {
-        f"top_{n}": f"In the top {n}%" for n in (10, 20, 30)
+        f"top_{percent}": f"In the top {percent}%" for percent in (10, 20, 30)
     }
-    return titled(compared[["domain", "fault_term"]]).join(
+    return readable_headers(compared[["domain", "fault_term"]]).join(
         compared.filter(names).round(3).rename(columns=names)
     )

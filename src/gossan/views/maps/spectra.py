@@ -15,7 +15,7 @@ PIXELS = 100
 
 @dataclass(frozen=True)
 class Summary:
-    """All that is drawn of a spectrum: its rings, and its middle, with frequencies per `km`."""
+    """What the report draws of a spectrum: its radial mean, and its low frequencies in 2D."""
 
     radial: pd.DataFrame
     middle: Spectrum
@@ -26,7 +26,8 @@ class Summary:
         step = max(int(spacing / cell / 4), 1)
         whole = Spectrum.of(raster[::step, ::step], step * cell / km)
         rows, columns = (
-            np.flatnonzero(np.abs(f) <= km / spacing) for f in (whole.north, whole.east)
+            np.flatnonzero(np.abs(frequencies) <= km / spacing)
+            for frequencies in (whole.north, whole.east)
         )
         rows, columns = (kept[:: len(kept) // PIXELS + 1] for kept in (rows, columns))
         return cls(
@@ -36,19 +37,30 @@ class Summary:
 
 
 def spectra_section(spectra: Mapping[str, Summary], band: Butterworth, km: float) -> Section:
+    guide = (
+        "Power falls from regional trends, on the right, to the noise between samples. A dotted "
+        "line is a cut-off, at which half the power passes. In two dimensions, a streak lies at "
+        "right angles to a grain in the map."
+    )
+    return Section(
+        "Power spectra", [guide, _radial_figure(spectra, band, km), _plane_figure(spectra)]
+    )
+
+
+def _radial_figure(spectra: Mapping[str, Summary], band: Butterworth, km: float) -> Figure:
     colours = class_colours(list(spectra))
-    rings = [
+    lines = [
         {
             "name": literal(name),
             "mode": "lines",
-            "x": one.radial["wavelength"].to_numpy(),
-            "y": one.radial["power"].to_numpy(),
+            "x": spectrum.radial["wavelength"].to_numpy(),
+            "y": spectrum.radial["power"].to_numpy(),
             "line": {"color": colours[name]},
         }
-        for name, one in spectra.items()
+        for name, spectrum in spectra.items()
     ]
-    cuts = [cut / km for cut in (band.shortest, band.longest) if cut]
-    radial = {
+    cutoffs = [cutoff / km for cutoff in (band.shortest, band.longest) if cutoff]
+    layout = {
         "height": 380,
         "showlegend": True,
         "xaxis": {
@@ -61,24 +73,29 @@ def spectra_section(spectra: Mapping[str, Summary], band: Butterworth, km: float
         "shapes": [
             {
                 "type": "line",
-                "x0": cut,
-                "x1": cut,
+                "x0": cutoff,
+                "x1": cutoff,
                 "yref": "paper",
                 "y0": 0,
                 "y1": 1,
                 "line": {"dash": "dot", "color": "#555555"},
             }
-            for cut in cuts
+            for cutoff in cutoffs
         ],
     }
-    planes = [
+    return Figure(lines, layout)
+
+
+def _plane_figure(spectra: Mapping[str, Summary]) -> Figure:
+    heatmaps = [
         {
-            "type": "heatmap", "visible": not at, "x": one.middle.east, "y": one.middle.north,
-            "z": np.log10(one.middle.power.astype(float) + 1e-12).round(1),
-            "colorscale": [[n / (len(RAMP) - 1), colour] for n, colour in enumerate(RAMP)],
+            "type": "heatmap", "visible": index == 0,
+            "x": spectrum.middle.east, "y": spectrum.middle.north,
+            "z": np.log10(spectrum.middle.power.astype(float) + 1e-12).round(1),
+            "colorscale": [[stop / (len(RAMP) - 1), colour] for stop, colour in enumerate(RAMP)],
             "colorbar": {"title": {"text": "log₁₀ power", "side": "right"}, "thickness": 14},
         }
-        for at, one in enumerate(spectra.values())
+        for index, spectrum in enumerate(spectra.values())
     ]  # fmt: skip
     buttons = [
         {
@@ -88,15 +105,10 @@ def spectra_section(spectra: Mapping[str, Summary], band: Butterworth, km: float
         }
         for name in spectra
     ]
-    plane = {
+    layout = {
         "height": 440,
         "xaxis": {"title": {"text": "Cycles per km, eastwards"}, "constrain": "domain"},
         "yaxis": {"title": {"text": "Northwards"}, "scaleanchor": "x", "constrain": "domain"},
         "updatemenus": [{"buttons": buttons, "x": 0, "xanchor": "left", "y": 1}],
     }
-    guide = (
-        "Power falls from regional trends, on the right, to the noise between samples. A dotted "
-        "line is a cut-off, at which half the power passes. In two dimensions, a streak lies at "
-        "right angles to a grain in the map."
-    )
-    return Section("Power spectra", [guide, Figure(rings, radial), Figure(planes, plane)])
+    return Figure(heatmaps, layout)

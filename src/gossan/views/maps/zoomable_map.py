@@ -14,9 +14,8 @@ from gossan.views.exports.qgis import FAULT, OCCURRENCE, SAMPLE, TARGET, ramp_st
 from gossan.views.palette import RAMP
 from gossan.views.report.page import Figure, literal
 
-PIXELS = 300_000, 100_000
-"""For the first raster, and the rest. A larger raster is drawn from one cell in several. The
-GeoTIFFs have them all."""
+# A larger raster is drawn from one cell in several. The GeoTIFFs have them all.
+FIRST_RASTER_PIXELS, OTHER_RASTER_PIXELS = 300_000, 100_000
 
 SAMPLES_DRAWN, TARGETS_NUMBERED = 8000, 20
 
@@ -31,13 +30,12 @@ class Drawn:
 
     @classmethod
     def of(cls, raster: np.ndarray, first: bool) -> "Drawn":
-        step = int(np.ceil(np.sqrt(raster.size / PIXELS[not first])))
-        values, stops = (
-            raster[step // 2 :: step, step // 2 :: step].astype(float),
-            ramp_stops(raster),
-        )
-        places = 2 - int(np.floor(np.log10(stops[-1] - stops[0] or 1)))
-        return cls(values.round(places), step, stops)
+        pixels = FIRST_RASTER_PIXELS if first else OTHER_RASTER_PIXELS
+        step = int(np.ceil(np.sqrt(raster.size / pixels)))
+        values = raster[step // 2 :: step, step // 2 :: step].astype(float)
+        stops = ramp_stops(raster)
+        decimals = 2 - int(np.floor(np.log10(stops[-1] - stops[0] or 1)))
+        return cls(values.round(decimals), step, stops)
 
 
 def zoomable(
@@ -48,8 +46,8 @@ def zoomable(
 ) -> Figure:
     """A menu picks the raster, and the legend switches the rest."""
     data: list[dict[str, Any]] = [
-        _heatmap(name, one, lattice) | {"visible": not at}
-        for at, (name, one) in enumerate(rasters.items())
+        _heatmap(name, raster, lattice) | {"visible": index == 0}
+        for index, (name, raster) in enumerate(rasters.items())
     ]
     samples = survey.samples.iloc[:: len(survey.samples) // SAMPLES_DRAWN + 1]
     data.append(
@@ -80,8 +78,9 @@ def zoomable(
                 "hovertext": list(map(literal, best["elements"])),
             }
         )
-    if len(known := survey.occurrences):
-        look = {
+    known = survey.occurrences
+    if len(known):
+        style = {
             "color": OCCURRENCE,
             "symbol": "diamond",
             "size": 7,
@@ -89,9 +88,13 @@ def zoomable(
         }
         data.insert(
             len(rasters),
-            _markers("Known occurrences", known, look)
-            | {"hovertext": [literal(str(n)) for n in known["name"]]},
+            _markers("Known occurrences", known, style)
+            | {"hovertext": [literal(str(name)) for name in known["name"]]},
         )
+    return Figure(data, _layout(list(rasters), lattice, survey))
+
+
+def _layout(rasters: list[str], lattice: Lattice, survey: Survey) -> dict[str, Any]:
     buttons = [
         {
             "label": literal(name),
@@ -103,7 +106,7 @@ def zoomable(
     left, bottom, right, top = lattice.bounds
     unit = " (m)" if survey.crs and survey.metre == 1 else ""
     axis = {"tickformat": ",.0f", "showgrid": False, "constrain": "domain"}
-    layout = {
+    return {
         "height": 570,
         "dragmode": "pan",
         "margin": {"t": 60},
@@ -116,7 +119,6 @@ def zoomable(
             {"buttons": buttons, "x": 0, "xanchor": "left", "y": 1.01, "yanchor": "bottom"}
         ],
     }
-    return Figure(data, layout)
 
 
 def _heatmap(name: str, drawn: Drawn, lattice: Lattice) -> dict[str, Any]:
@@ -141,16 +143,16 @@ def _heatmap(name: str, drawn: Drawn, lattice: Lattice) -> dict[str, Any]:
     }
 
 
-def _markers(name: str, table: pd.DataFrame, look: Mapping[str, Any]) -> dict[str, Any]:
+def _markers(name: str, table: pd.DataFrame, style: Mapping[str, Any]) -> dict[str, Any]:
     x, y = (table[axis].round(1).to_numpy() for axis in "xy")
-    return {"name": name, "mode": "markers", "x": x, "y": y, "marker": look, "hoverinfo": "text"}
+    return {"name": name, "mode": "markers", "x": x, "y": y, "marker": style, "hoverinfo": "text"}
 
 
-def _lines(name: str, lines: Any, lattice: Lattice, look: Mapping[str, Any]) -> dict[str, Any]:
+def _lines(name: str, lines: Any, lattice: Lattice, style: Mapping[str, Any]) -> dict[str, Any]:
     lines = shapely.simplify(
         shapely.clip_by_rect(lines, *shapely.box(*lattice.bounds).buffer(lattice.cell).bounds),
         lattice.cell / 5,
     )
     points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
     x, y = np.insert(points, np.flatnonzero(np.diff(line)) + 1, np.nan, axis=0).round(1).T
-    return {"name": name, "mode": "lines", "x": x, "y": y, "line": look, "hoverinfo": "skip"}
+    return {"name": name, "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip"}

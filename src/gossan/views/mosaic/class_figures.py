@@ -1,13 +1,14 @@
 """Figures that show what the classes are made of, and how they meet the logged rocks."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gossan.models.mosaic.pseudologs import PseudoLogs
-from gossan.views.report.page import Figure, literal
+from gossan.views.report.page import Figure, axis_suffix, literal
 
 POINTS_SHOWN = 4000
 ROCKS_SHOWN = 30
@@ -15,7 +16,7 @@ ROCKS_SHOWN = 30
 
 def profiles(logs: PseudoLogs, colours: Mapping[str, str]) -> Figure:
     """A line per class through its standardised signals."""
-    medians = _signals(logs).groupby(logs.sample_classes).median()
+    medians = _assayed_signals(logs).groupby(logs.sample_classes).median()
     lines = [
         {
             "name": literal(name), "x": list(map(literal, medians.columns)),
@@ -34,38 +35,48 @@ def scatter_plots(logs: PseudoLogs, colours: Mapping[str, str]) -> list[Figure]:
     """Samples by class, on up to three pairs of the variables that best separate the classes."""
     recipe = logs.model.recipe_
     values = pd.DataFrame(logs.signals.values, columns=recipe.variables)
-    ranks = values.rank(pct=True)
-    left = (ranks - ranks.groupby(logs.sample_classes).transform("mean")).var() / ranks.var()
-    best = list(left.dropna().sort_values().index[:6])
-    if len(best) < 2:
+    pairs = _best_pairs(values, logs)
+    if not pairs:
         return []
-    pairs = list(zip(best[::2], best[1::2], strict=False))
-    if len(best) == 3:
-        pairs = [(best[0], best[1]), (best[0], best[2]), (best[1], best[2])]
     shown = values.sample(min(POINTS_SHOWN, len(values)), random_state=0)
     data: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"height": 400, "legend": {"itemsizing": "constant"}}
     for panel, pair in enumerate(pairs, 1):
-        number = str(panel) if panel > 1 else ""
+        suffix = axis_suffix(panel - 1)
         for axis, name in zip("xy", pair, strict=True):
-            layout[f"{axis}axis{number}"] = {
+            layout[f"{axis}axis{suffix}"] = {
                 "title": {"text": literal(name), "standoff": 4},
                 "minorloglabels": "complete",
-                "anchor": f"{'y' if axis == 'x' else 'x'}{number}",
-                **({"type": "log", "dtick": _decades(shown[name])} if name in recipe.parts else {}),
+                "anchor": f"{'y' if axis == 'x' else 'x'}{suffix}",
+                **(
+                    {"type": "log", "dtick": _log_tick_step(shown[name])}
+                    if name in recipe.parts
+                    else {}
+                ),
             }
-        layout[f"xaxis{number}"]["domain"] = [(panel - 1) / len(pairs), panel / len(pairs) - 0.07]
+        layout[f"xaxis{suffix}"]["domain"] = [(panel - 1) / len(pairs), panel / len(pairs) - 0.07]
         for name, colour in colours.items():
             points = shown.loc[logs.sample_classes[shown.index] == name, list(pair)].dropna()
             x, y = ([float(f"{value:.4g}") for value in points[column]] for column in pair)
             data.append(
                 {
                     "name": literal(name), "legendgroup": name, "showlegend": panel == 1,
-                    "x": x, "y": y, "xaxis": f"x{number}", "yaxis": f"y{number}", "mode": "markers",
+                    "x": x, "y": y, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "mode": "markers",
                     "marker": {"color": colour, "size": 4, "opacity": 0.7},
                 }
             )  # fmt: skip
     return [Figure(data, layout)]
+
+
+def _best_pairs(values: pd.DataFrame, logs: PseudoLogs) -> list[tuple[str, str]]:
+    """Pairs of the variables whose ranks vary least within the classes."""
+    ranks = values.rank(pct=True)
+    within_classes = ranks - ranks.groupby(logs.sample_classes).transform("mean")
+    unexplained = within_classes.var() / ranks.var()
+    best = list(unexplained.dropna().sort_values().index[:6])
+    if len(best) == 3:
+        return list(combinations(best, 2))
+    return list(zip(best[::2], best[1::2], strict=False))
 
 
 def against_logged(shared: pd.DataFrame, classes: Sequence[str]) -> Figure:
@@ -103,11 +114,11 @@ def shares_of_columns(
     return Figure([heatmap], layout)
 
 
-def _signals(logs: PseudoLogs) -> pd.DataFrame:
+def _assayed_signals(logs: PseudoLogs) -> pd.DataFrame:
     signals = pd.DataFrame(logs.signals.features, columns=logs.model.recipe_.names)
     return signals.where(logs.signals.assayed)
 
 
-def _decades(values: pd.Series) -> int | str:
+def _log_tick_step(values: pd.Series) -> int | str:
     """Ticks for a log axis: whole decades where it has several, and otherwise 1, 2 and 5."""
     return 1 if np.log10(values.max() / values.min()) > 1.8 else "D2"

@@ -9,7 +9,7 @@ from gossan.spatial.holes.database import INTERVAL, value_columns
 from gossan.views.mosaic import class_figures
 from gossan.views.mosaic.scale_space import scale_space_figure
 from gossan.views.palette import LOGGED, class_colours
-from gossan.views.report.page import Figure, Links, Section, StripLogs, Table
+from gossan.views.report.page import Figure, Section, StripLogs, Table, links_to
 from gossan.views.report.strips import StripBuilder
 from gossan.views.scene.contents import Scene
 
@@ -29,7 +29,7 @@ def colours(logs: PseudoLogs) -> dict[str, str]:
 
 
 def logged_colours(logs: PseudoLogs) -> dict[str, str]:
-    """From a palette of their own, so that a logged rock is not mistaken for a class."""
+    """From a separate palette, so that a logged rock is not mistaken for a class."""
     if logs.logged is None:
         return {}
     lengths = (logs.logged["to"] - logs.logged["from"]).groupby(logs.logged["rock"]).sum()
@@ -86,20 +86,16 @@ def sections(logs: PseudoLogs, files: Collection[str]) -> list[Section]:
         "is strong. Each pseudo-log is a cut through it. An interval takes the colour of its main "
         "class, and the band on its right shows the shares of its three main ones."
     )
+    table_guide = "Each class's median of each variable."
+    if not logs.taught:
+        table_guide += " A name says how the class stands among the other classes."
+    plural_title = logs.class_title + ("s" if logs.model.grade_domains_ else "es")
     return [
         Section(
             "Logs",
-            [Links({n: file for n, file in _FILES.items() if file in files}), _strips(logs), guide],
+            [links_to(_FILES, files), _strips(logs), guide],
         ),
-        Section(
-            f"{logs.class_title}{'s' if logs.model.grade_domains_ else 'es'}",
-            [
-                "Each class's median of each variable."
-                + " A name says how the class stands among the other classes." * (not logs.taught),
-                Table(table, colours(logs)),
-                *plots,
-            ],
-        ),
+        Section(plural_title, [table_guide, Table(table, colours(logs)), *plots]),
         *_agreement_sections(logs),
     ]
 

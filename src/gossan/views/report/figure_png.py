@@ -20,24 +20,25 @@ def picture(figure: Figure) -> bytes:
         canvas = Canvas((11, 6), dpi=100)
         axes = canvas.add_axes((0.2, 0.24, 0.56, 0.72))
         for trace in figure.data:
-            (_heatmap if trace.get("type") == "heatmap" else _line)(axes, trace)
+            draw = _heatmap if trace.get("type") == "heatmap" else _line
+            draw(axes, trace)
         for name, label in (("xaxis", axes.set_xlabel), ("yaxis", axes.set_ylabel)):
             label(figure.layout.get(name, {}).get("title", {}).get("text", ""))
         axes.tick_params("x", labelrotation=45, labelrotation_mode="xtick")
         if axes.lines:
             axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
-        drawn = io.BytesIO()
-        canvas.savefig(drawn, format="png", metadata={"Software": None})
-    return drawn.getvalue()
+        png = io.BytesIO()
+        canvas.savefig(png, format="png", metadata={"Software": None})
+    return png.getvalue()
 
 
 def _line(axes: Axes, trace: dict[str, Any]) -> None:
-    named = isinstance(trace["x"][0], str)
-    places, label = (
-        list(map(html.unescape, trace["x"])) if named else trace["x"],
-        html.unescape(trace["name"]),
+    has_categories = isinstance(trace["x"][0], str)
+    x = list(map(html.unescape, trace["x"])) if has_categories else trace["x"]
+    style = "o-" if has_categories else "-"
+    axes.plot(
+        x, trace["y"], style, color=trace["line"]["color"], label=html.unescape(trace["name"])
     )
-    axes.plot(places, trace["y"], "o-" if named else "-", color=trace["line"]["color"], label=label)
 
 
 def _heatmap(axes: Axes, trace: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """The one report builder: sections of text, tables and figures, in a page that works offline."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,15 @@ from gossan import __version__
 from gossan.views.embedding import plotly_script, render
 
 FINDINGS_SHOWN = 25
-"""Of each kind. findings.csv has them all."""
+"""The most findings of each kind that the report lists. findings.csv has them all."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """`colours` puts a swatch beside matching cells of the first column."""
+    """`colours` puts a swatch beside matching cells of the first column.
+
+    Small numbers are rounded to `figures` significant digits, and large ones to whole numbers.
+    """
 
     frame: pd.DataFrame
     colours: Mapping[str, str] = field(default_factory=dict)
@@ -57,7 +60,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class StripLogs:
-    """Down-hole tracks, drawn one hole at a time. views/strips.py makes them."""
+    """Down-hole tracks, drawn one hole at a time. `StripBuilder` makes them."""
 
     spec: dict[str, Any]
 
@@ -86,16 +89,36 @@ def literal(text: str) -> str:
     )
 
 
+def axis_title(name: str, unit: str | None) -> dict[str, str]:
+    return {"text": f"{name} ({unit})" if unit else name}
+
+
+def axis_suffix(index: int) -> str:
+    """plotly's axes are x, x2, x3 and so on. This is the ending for an index from 0."""
+    return str(index + 1) if index else ""
+
+
+def readable_headers(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with headers such as "Weighted F1", and three decimals."""
+    headers = {name: str(name).replace("_", " ").capitalize().replace("f1", "F1") for name in table}
+    return table.round(3).rename(columns=headers)
+
+
+def links_to(files: Mapping[str, str], written: Collection[str]) -> Links:
+    """Links to those of the `files`, by label, that were written."""
+    return Links({label: file for label, file in files.items() if file in written})
+
+
 def findings_section(findings: pd.DataFrame) -> Section:
     if findings.empty:
         return Section("Findings", ["Nothing was dropped, changed or doubted."])
-    kinds = findings.groupby(["severity", "check", "action"], sort=False)
-    shown = kinds.head(FINDINGS_SHOWN)[["severity", "file", "row", "hole", "reason", "action"]]
+    by_kind = findings.groupby(["severity", "check", "action"], sort=False)
+    shown = by_kind.head(FINDINGS_SHOWN)[["severity", "file", "row", "hole", "reason", "action"]]
     shown["row"] = shown["row"].astype("str")
     return Section(
         "Findings",
         [
-            Table(kinds.size().reset_index(name="count").rename(columns=str.capitalize)),
+            Table(by_kind.size().reset_index(name="count").rename(columns=str.capitalize)),
             f"The first {FINDINGS_SHOWN} of each kind follow; findings.csv has them all.",
             Table(shown.rename(columns=str.capitalize)),
         ],

@@ -48,7 +48,10 @@ class StripBuilder:
         self._spec["legends"].append(legend)
 
     def add_rocks(self, title: str, table: pd.DataFrame) -> None:
-        """Intervals with `rock`, or `rock_1`, `share_1` and so on; with `finest`, a mosaic."""
+        """A track of intervals that have `rock`, or else `rock_1`, `share_1` and so on.
+
+        With the columns `finest` and `coarsest` it is a mosaic, drawn across those scales.
+        """
         table = table[table["hole"].isin(self._holes)]
         names = pd.Index(self._spec["legends"][-1]["names"])
         track = {
@@ -59,7 +62,9 @@ class StripBuilder:
                 packed(hole_codes(table[name], names)[0].astype(np.int16))
                 for name in table.filter(like="rock")
             ],
-            "shares": [packed(table[n].to_numpy(np.float32)) for n in table.filter(like="share")],
+            "shares": [
+                packed(table[name].to_numpy(np.float32)) for name in table.filter(like="share")
+            ],
         }
         for name in table.filter(["finest", "coarsest"]):
             track[name] = packed(table[name].to_numpy(np.float32))

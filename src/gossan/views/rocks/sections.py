@@ -10,7 +10,7 @@ from gossan.spatial.blocks.grid import Blocks
 from gossan.spatial.holes.database import INTERVAL
 from gossan.views.mosaic.class_figures import shares_of_columns
 from gossan.views.palette import DISTINCT, class_colours
-from gossan.views.report.page import Figure, Links, Section, Table, literal
+from gossan.views.report.page import Figure, Section, Table, links_to, literal
 from gossan.views.report.strips import StripBuilder
 
 DOUBTS_SHOWN = 50
@@ -66,7 +66,9 @@ def score_sections(validation: Validation, paper: pd.DataFrame | None) -> list[S
     by_class = class_scores(held_out).round(3).rename(columns={"weight": "samples"})
     by_class.insert(1, "holes", held_out.groupby("truth")["hole"].nunique())
     by_class["plain forest's F1"] = class_scores(held_out, "baseline")["f1"].round(3)
-    by_class = by_class.reset_index(names="rock").rename(columns=lambda n: n[0].upper() + n[1:])
+    by_class = by_class.reset_index(names="rock").rename(
+        columns=lambda name: name[0].upper() + name[1:]
+    )
     method = (
         f"The holes were dealt into {held_out['fold'].nunique()} folds, and each fold was "
         "predicted by a model that saw none of its labels. Every sample counts once."
@@ -106,7 +108,7 @@ def paper_table(paper: pd.DataFrame) -> pd.DataFrame:
 
 def _reliability(held_out: pd.DataFrame) -> Figure:
     bins = reliability(held_out)
-    found = {
+    observed = {
         "x": bins["confidence"].to_numpy(), "y": bins["right"].to_numpy(), "mode": "lines+markers",
         "text": [f"{count:,} samples" for count in bins["samples"]], "name": "Unseen holes",
         "marker": {"size": 5 + 20 * (bins["samples"] / len(held_out)).to_numpy() ** 0.5},
@@ -121,7 +123,7 @@ def _reliability(held_out: pd.DataFrame) -> Figure:
     }
     axes = {"xaxis": "Confidence", "yaxis": "Share right"}
     layout = {axis: {"title": {"text": title}, "range": [0, 1.02]} for axis, title in axes.items()}
-    return Figure([ideal, found], layout | {"height": 360})
+    return Figure([ideal, observed], layout | {"height": 360})
 
 
 def relogging_section(doubts: pd.DataFrame) -> Section:
@@ -157,9 +159,11 @@ def importance_section(validation: Validation) -> Section:
 
 
 def _heatmap(table: pd.DataFrame, unit: str) -> Figure:
+    # Adding zero turns -0 into 0.
+    percent = (100 * table).round().to_numpy() + 0
     heatmap = {
         "type": "heatmap", "x": list(map(literal, table.columns)),
-        "y": [literal(name) for _, name in table.index], "z": (100 * table).round().to_numpy() + 0,
+        "y": [literal(name) for _, name in table.index], "z": percent,
         "zmin": 0, "zmax": max(100 * table.max(axis=None), 1), "texttemplate": "%{z}",
         "colorscale": [[0, "#ffffff"], [1, "#9a3f16"]], "colorbar": {"title": {"text": unit}},
         "hovertemplate": "%{y}, %{x}: %{z}<extra></extra>",
@@ -184,7 +188,8 @@ def logs_section(
     files: Collection[str],
 ) -> Section:
     """`logs` are the variables to draw on log scales."""
-    strips, values = StripBuilder(samples, unit), samples.drop(columns=[*INTERVAL, "confidence"])
+    strips = StripBuilder(samples, unit)
+    values = samples.drop(columns=[*INTERVAL, "confidence"])
     values = values.mask((values <= 0) & values.columns.isin(list(logs)))
     for first in range(0, values.shape[1], CURVES_SHOWN):
         curves = values.iloc[:, first : first + CURVES_SHOWN].join(samples["confidence"])
@@ -193,14 +198,13 @@ def logs_section(
     strips.add_rocks(title, predicted)
     if logged is not None:
         strips.add_rocks("Logged", logged)
-    return Section(
-        "Logs", [Links({n: file for n, file in _FILES.items() if file in files}), strips.build()]
-    )
+    return Section("Logs", [links_to(_FILES, files), strips.build()])
 
 
 def blocks_section(blocks: Blocks, unit: str | None) -> Section:
     rock = blocks.values["rock"]
-    names, groups = list(rock.cat.categories), blocks.values.groupby("rock", observed=False)
+    names = list(rock.cat.categories)
+    groups = blocks.values.groupby("rock", observed=False)
     cubed = f" ({unit}³)" if unit else ""
     expected = blocks.values[[f"p_{name}" for name in names]].astype(float).sum().to_numpy()
     table = {

@@ -1,15 +1,12 @@
 """A block model made ready to show: few enough blocks, and columns as grades or classes."""
 
-from collections.abc import Mapping
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
 from gossan.spatial.blocks.grid import Blocks, Grid
-from gossan.views.colour_scale import ColourScale
-from gossan.views.palette import DISTINCT, class_colours
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -28,21 +25,6 @@ def categories(column: pd.Series) -> tuple[Indices, list[str]]:
     return classes.codes.to_numpy(), [str(label) for label in classes.categories]
 
 
-def column_colours(column: pd.Series, logged: Mapping[str, str]) -> dict[str, str]:
-    """A label that was logged keeps its colour, and no other label takes that colour."""
-    _, labels = categories(column)
-    taken = {logged[label] for label in labels if label in logged}
-    others = [label for label in labels if label not in logged]
-    fresh = class_colours(others, palette=[colour for colour in DISTINCT if colour not in taken])
-    return {label: logged.get(label) or fresh[label] for label in labels}
-
-
-def column_scale(column: pd.Series, samples: pd.DataFrame) -> ColourScale:
-    """One scale for a column of blocks and the samples' variable of the same name."""
-    sampled = [grades(samples[column.name])] if column.name in samples else []
-    return ColourScale.spanning(grades(column), *sampled)
-
-
 def coarsened(blocks: Blocks, most: int) -> Blocks:
     """The blocks themselves if there are at most `most`, or else larger ones in their place.
 
@@ -59,13 +41,15 @@ def coarsened(blocks: Blocks, most: int) -> Blocks:
             # Growing the shortest side keeps the blocks near to cubes.
             growing = [axis for axis in range(3) if factors[axis] < grid.shape[axis]]
             factors[min(growing, key=lambda axis: factors[axis] * grid.size[axis])] += 1
-        nx, ny, nz = (-(-cells // by) for cells, by in zip(grid.shape, factors, strict=True))
-        within = steps[0] // factors[0] + nx * (
+        nx, ny, nz = (
+            ceil(cells / factor) for cells, factor in zip(grid.shape, factors, strict=True)
+        )
+        parent_numbers = steps[0] // factors[0] + nx * (
             steps[1] // factors[1] + ny * (steps[2] // factors[2])
         )
-        parents, numbers = pd.factorize(within, sort=True)
+        parents, numbers = pd.factorize(parent_numbers, sort=True)
         count = len(numbers)
-    dx, dy, dz = (side * by for side, by in zip(grid.size, factors, strict=True))
+    dx, dy, dz = (side * factor for side, factor in zip(grid.size, factors, strict=True))
     values = {
         name: (_means if is_numeric(column) else _commonest)(column, parents, count)
         for name, column in blocks.values.items()
@@ -83,9 +67,9 @@ def _means(column: pd.Series, parents: Indices, count: int) -> pd.Series:
 
 def _commonest(column: pd.Series, parents: Indices, count: int) -> pd.Series:
     codes, labels = categories(column)
-    best, votes = np.full(count, -1), np.zeros(count, np.intp)
+    best, best_tally = np.full(count, -1), np.zeros(count, np.intp)
     for code in range(len(labels)):
         tally = np.bincount(parents[codes == code], minlength=count)
-        best[tally > votes] = code
-        votes = np.maximum(votes, tally)
+        best[tally > best_tally] = code
+        best_tally = np.maximum(best_tally, tally)
     return pd.Series(pd.Categorical.from_codes(best, labels))

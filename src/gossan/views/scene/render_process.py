@@ -1,4 +1,4 @@
-"""The program that `snapshot` runs: pyvista draws the solids, and Pillow the axes and legend."""
+"""The program that `snapshot` runs: pyvista draws the layers, and Pillow the axes and legend."""
 
 import io
 import os
@@ -17,17 +17,16 @@ import pyvista as pv
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from gossan.arrays import Floats
 from gossan.spatial.rounding import round_up
 from gossan.views.colour_scale import ColourScale, shades
 from gossan.views.scene.framing import Framing
-from gossan.views.scene.snapshot import Subject
-
-Floats = NDArray[np.float64]
+from gossan.views.scene.snapshot import Dots, Faces, Part, Subject
 
 # In pixels of the drawing, which is halved at the end to smooth its edges.
 WIDTH, HEIGHT = 3200, 2000
 LEFT, TOP, RIGHT, BOTTOM = 330, 220, 2380, 1820
-LEGEND = 2680
+LEGEND, LEGEND_HEIGHT, LEGEND_GAP = 2680, 1260, 130
 INK, MUTED, GRID, WALL = "#1f2328", "#59636e", "#d9dde2", "#f7f8f9"
 
 
@@ -76,37 +75,77 @@ def _png(plotter: pv.Plotter, subject: Subject) -> bytes:
     picture = Image.new("RGB", (WIDTH, HEIGHT), "white")
     pen = ImageDraw.Draw(picture)
     _draw_axes(pen, subject, camera)
-    holes = _render(plotter, subject, camera)
-    picture.paste(holes, mask=holes)
+    layers = _render(plotter, subject, camera)
+    picture.paste(layers, mask=layers)
     pen.text((70, 50), _shortened(subject.title, 54, WIDTH - 140), INK, _font(54))
     pen.text((70, 126), _shortened(subject.subtitle, 32, WIDTH - 140), MUTED, _font(32))
-    _draw_legend(pen, subject)
+    _draw_legends(pen, subject)
     _draw_bearings(pen, subject, camera)
-    picture.reduce(2).save(png := io.BytesIO(), "PNG", compress_level=3)
+    png = io.BytesIO()
+    picture.reduce(2).save(png, "PNG", compress_level=3)
     return png.getvalue()
 
 
 def _render(plotter: pv.Plotter, subject: Subject, camera: Camera) -> Image.Image:
     plotter.disable_anti_aliasing()
-    for part in subject.classes:
-        if len(part.cells):
-            mesh = pv.PolyData.from_regular_faces(part.points, part.cells)
-            mesh.point_data.active_normals = part.normals
-            actor = plotter.add_mesh(mesh, color=part.colour, ambient=0.45, diffuse=0.6)
-            actor.prop.interpolation = "gouraud"
-    if subject.blocks is not None and len(subject.blocks.corners):
-        points = subject.blocks.corners.reshape(-1, 3)
+    # Against black, a see-through pixel is its colour times its opacity, which can be undone.
+    plotter.renderer.SetBackground(0, 0, 0)
+    for part in subject.tubes:
+        _add_tubes(plotter, part)
+    for part in subject.solids:
+        _add_solid(plotter, part, subject.solid_opacity)
+    if subject.blocks is not None:
+        _add_faces(plotter, subject.blocks)
+    if subject.points is not None:
+        _add_dots(plotter, subject.points)
+    if subject.traces is not None:
+        _add_lines(plotter, subject.traces)
+    plotter.add_light(pv.Light(light_type="headlight"))
+    _aim(plotter, subject.framing, camera)
+    pixels = np.asarray(plotter.screenshot(transparent_background=True))
+    return Image.frombytes("RGBa", (WIDTH, HEIGHT), pixels.tobytes()).convert("RGBA")
+
+
+def _add_tubes(plotter: pv.Plotter, part: Part) -> None:
+    if len(part.cells):
+        mesh = pv.PolyData.from_regular_faces(part.points, part.cells)
+        mesh.point_data.active_normals = part.normals
+        actor = plotter.add_mesh(mesh, color=part.colour, ambient=0.45, diffuse=0.6)
+        actor.prop.interpolation = "gouraud"
+
+
+def _add_solid(plotter: pv.Plotter, part: Part, opacity: float) -> None:
+    mesh = pv.PolyData.from_regular_faces(part.points, part.cells)
+    actor = plotter.add_mesh(mesh, color=part.colour, opacity=opacity, ambient=0.55, diffuse=0.45)
+    if opacity < 1:
+        # Only the near side is drawn, so that a solid tints what it holds once.
+        actor.prop.culling = "back"
+
+
+def _add_faces(plotter: pv.Plotter, faces: Faces) -> None:
+    if len(faces.corners):
+        points = faces.corners.reshape(-1, 3)
         quads: NDArray[Any] = np.arange(len(points)).reshape(-1, 4)
         mesh = pv.PolyData.from_regular_faces(points, quads)
-        mesh.cell_data["RGB"] = subject.blocks.colours
+        mesh.cell_data["RGB"] = faces.colours
         plotter.add_mesh(mesh, scalars="RGB", rgb=True, lighting=False)
-    lines = pv.PolyData()
-    lines.points = subject.traces.points
-    lines.SetLines(pv.CellArray.from_regular_cells(subject.traces.cells, deep=True))
-    plotter.add_mesh(lines, color=subject.traces.colour, line_width=2, lighting=False)
-    plotter.add_light(pv.Light(light_type="headlight"))
 
-    framing = subject.framing
+
+def _add_dots(plotter: pv.Plotter, dots: Dots) -> None:
+    mesh = pv.PolyData(dots.points)
+    mesh.point_data["RGB"] = dots.colours
+    size = float(np.clip(800 / np.sqrt(len(dots.points)), 6, 24))
+    plotter.add_mesh(mesh, scalars="RGB", rgb=True, lighting=False, point_size=size)
+
+
+def _add_lines(plotter: pv.Plotter, part: Part) -> None:
+    lines = pv.PolyData()
+    lines.points = part.points
+    lines.SetLines(pv.CellArray.from_regular_cells(part.cells, deep=True))
+    plotter.add_mesh(lines, color=part.colour, line_width=2, lighting=False)
+
+
+def _aim(plotter: pv.Plotter, framing: Framing, camera: Camera) -> None:
     right, up, forward = camera.axes
     off_centre = right * (WIDTH - LEFT - RIGHT) / 2 - up * (HEIGHT - TOP - BOTTOM) / 2
     focus = (camera.middle - framing.origin) * camera.stretch + off_centre / camera.zoom
@@ -115,7 +154,6 @@ def _render(plotter: pv.Plotter, subject: Subject, camera: Camera) -> Image.Imag
     plotter.camera.parallel_projection = True
     plotter.camera.parallel_scale = HEIGHT / 2 / camera.zoom
     plotter.camera.clipping_range = (reach, 3 * reach)
-    return Image.fromarray(np.asarray(plotter.screenshot(transparent_background=True)))
 
 
 def _draw_axes(pen: ImageDraw.ImageDraw, subject: Subject, camera: Camera) -> None:
@@ -124,24 +162,27 @@ def _draw_axes(pen: ImageDraw.ImageDraw, subject: Subject, camera: Camera) -> No
     far = np.where(camera.axes[2] > 0, high, low)
     near = low + high - far
 
-    def at(corner: Floats, axis: int, value: float) -> Floats:
+    def moved_to(corner: Floats, axis: int, value: float) -> Floats:
         return np.where(np.arange(3) == axis, value, corner)
 
     def pixels(*points: Floats) -> list[tuple[float, float]]:
         return [(x, y) for x, y in map(camera.pixel, points)]
 
-    for one, other in ((0, 1), (0, 2), (1, 2)):
-        beside = at(far, one, near[one])
-        wall = pixels(far, beside, at(beside, other, near[other]), at(far, other, near[other]))
+    for first, second in ((0, 1), (0, 2), (1, 2)):
+        beside = moved_to(far, first, near[first])
+        opposite = moved_to(beside, second, near[second])
+        wall = pixels(far, beside, opposite, moved_to(far, second, near[second]))
         pen.polygon(wall, WALL, GRID, 2)
 
-    floor = at(near, 2, low[2])
-    upright = min((at(floor, side, far[side]) for side in (0, 1)), key=lambda p: camera.pixel(p)[0])
+    floor = moved_to(near, 2, low[2])
+    upright = min(
+        (moved_to(floor, side, far[side]) for side in (0, 1)), key=lambda p: camera.pixel(p)[0]
+    )
     unit = f" ({subject.length_unit})" if subject.length_unit else ""
     for axis, (name, edge) in enumerate(
         [("Easting", floor), ("Northing", floor), ("Elevation", upright)]
     ):
-        start, end = (camera.pixel(at(edge, axis, limit[axis])) for limit in (low, high))
+        start, end = (camera.pixel(moved_to(edge, axis, limit[axis])) for limit in (low, high))
         length = float(np.linalg.norm(end - start))
         outward = np.array([start[1] - end[1], end[0] - start[0]]) / length
         outward *= np.sign(outward @ (start - camera.pixel(camera.middle)))
@@ -150,10 +191,10 @@ def _draw_axes(pen: ImageDraw.ImageDraw, subject: Subject, camera: Camera) -> No
         step = round_up(spacing)
         widest = 0.0
         for value in np.arange(np.ceil(low[axis] / step), np.floor(high[axis] / step) + 1) * step:
-            ruled = at(far, axis, value)
+            ruled = moved_to(far, axis, value)
             for other in {0, 1, 2} - {axis}:
-                pen.line(pixels(ruled, at(ruled, other, near[other])), GRID, 2)
-            tick = camera.pixel(at(edge, axis, value))
+                pen.line(pixels(ruled, moved_to(ruled, other, near[other])), GRID, 2)
+            tick = camera.pixel(moved_to(edge, axis, value))
             pen.line([*tick, *(tick + 12 * outward)], MUTED, 2)
             label = f"{value + 0:,.10g}"
             pen.text(tuple(tick + 30 * outward), label, MUTED, _font(27), anchor)
@@ -166,43 +207,58 @@ def _draw_axes(pen: ImageDraw.ImageDraw, subject: Subject, camera: Camera) -> No
             pen.text(tuple(place), name + unit, INK, _font(30), anchor)
 
 
-def _draw_legend(pen: ImageDraw.ImageDraw, subject: Subject) -> None:
-    room = WIDTH - LEGEND - 30
-    pen.text((LEGEND, TOP), _shortened(subject.class_title, 34, room), INK, _font(34))
-    listed = subject.classes[:36]
-    pitch = min(58, 1260 // (len(listed) + 2))
+def _draw_legends(pen: ImageDraw.ImageDraw, subject: Subject) -> None:
+    """Each layer's legend, one under another. They share the height, so long lists are cut."""
+    legends, width = subject.legends, WIDTH - LEGEND - 30
+    bar_height = 600 if len(legends) == 1 else 200
+    bars = sum(legend.scale is not None for legend in legends)
+    room = LEGEND_HEIGHT - bars * (bar_height + 100) - LEGEND_GAP * max(len(legends) - 1, 0)
+    lists = max(sum(bool(legend.classes) for legend in legends), 1)
+    most_listed = max((room // 33 - 1) // lists - 1, 1)
+    rows = sum(min(len(legend.classes), most_listed + 1) for legend in legends)
+    pitch = int(np.clip(room // (rows + 2), 33, 58))
     size = min(30, pitch - 8)
+    most_lines = 3 if len(legends) == 1 and rows <= 8 else 1
+
     y = TOP + 90
-    if subject.colour_bar is not None:
-        y = _draw_colour_bar(pen, subject.colour_bar, y) + 80
-    for part in listed:
-        pen.rounded_rectangle((LEGEND, y - size / 2, LEGEND + 44, y + size / 2), 6, part.colour)
-        lines = _wrapped(part.name, size, room - 62, most=3 if len(listed) <= 8 else 1)
-        for line in lines:
-            pen.text((LEGEND + 62, y), line, INK, _font(size), "lm")
-            y += size + 6
-        y += pitch - size - 6
-    if unlisted := len(subject.classes) - len(listed):
-        pen.text((LEGEND + 62, y), f"and {unlisted} more", MUTED, _font(size), "lm")
-        y += pitch
-    pen.line((LEGEND, y, LEGEND + 44, y), subject.traces.colour, 3)
-    pen.text((LEGEND + 62, y), subject.traces.name, MUTED, _font(size), "lm")
+    for index, legend in enumerate(legends):
+        if index:
+            y += LEGEND_GAP
+        pen.text((LEGEND, y - 90), _shortened(legend.title, 34, width), INK, _font(34))
+        if legend.scale is not None:
+            y = _draw_colour_bar(pen, legend.scale, y, bar_height) + 50
+        for name, colour in list(legend.classes.items())[:most_listed]:
+            pen.rounded_rectangle((LEGEND, y - size / 2, LEGEND + 44, y + size / 2), 6, colour)
+            for line in _wrapped(name, size, width - 62, most_lines):
+                pen.text((LEGEND + 62, y), line, INK, _font(size), "lm")
+                y += size + 6
+            y += pitch - size - 6
+        unlisted = len(legend.classes) - most_listed
+        if unlisted > 0:
+            pen.text((LEGEND + 62, y), f"and {unlisted} more", MUTED, _font(size), "lm")
+            y += pitch
+    if subject.traces is not None:
+        pen.line((LEGEND, y, LEGEND + 44, y), subject.traces.colour, 3)
+        pen.text((LEGEND + 62, y), subject.traces.name, MUTED, _font(size), "lm")
 
 
-def _draw_colour_bar(pen: ImageDraw.ImageDraw, scale: ColourScale, top: int) -> int:
-    """Returns where it ends."""
-    height = 600
+def _draw_colour_bar(pen: ImageDraw.ImageDraw, scale: ColourScale, top: int, height: int) -> int:
+    """Returns the pixel row at which it ends."""
     for row, shade in enumerate(shades(np.linspace(1, 0, height + 1)).tolist()):
         pen.line((LEGEND, top + row, LEGEND + 44, top + row), tuple(shade))
     signs = {0.0: "≤ ", 0.25: "", 0.5: "", 0.75: "", 1.0: "≥ "}
-    for place, sign in signs.items() if scale.low < scale.high else [(0.5, "")]:
+    if scale.low == scale.high:
+        signs = {0.5: ""}
+    for place, sign in signs.items():
         y = top + height * (1 - place)
         label = f"{sign}{float(f'{scale.value_at(place):.3g}'):,.10g}"
         pen.line((LEGEND + 44, y, LEGEND + 54, y), MUTED, 2)
         pen.text((LEGEND + 62, y), label, INK, _font(30), "lm")
+    bottom = top + height
     if scale.log:
-        pen.text((LEGEND, top + height + 50), "Logarithmic scale", MUTED, _font(28), "lm")
-    return top + height + 50 * scale.log
+        bottom += 50
+        pen.text((LEGEND, bottom), "Logarithmic scale", MUTED, _font(28), "lm")
+    return bottom
 
 
 def _draw_bearings(pen: ImageDraw.ImageDraw, subject: Subject, camera: Camera) -> None:
@@ -226,11 +282,11 @@ def _draw_bearings(pen: ImageDraw.ImageDraw, subject: Subject, camera: Camera) -
         pen.text((LEGEND, BOTTOM + 66), note, INK, _font(28))
 
 
-def _wrapped(text: str, size: int, room: float, most: int) -> list[str]:
+def _wrapped(text: str, size: int, room: float, most_lines: int) -> list[str]:
     lines, words = [""], text.split()
     for word in words:
         longer = f"{lines[-1]} {word}".strip()
-        if lines[-1] and len(lines) < most and _font(size).getlength(longer) > room:
+        if lines[-1] and len(lines) < most_lines and _font(size).getlength(longer) > room:
             lines.append(word)
         else:
             lines[-1] = longer

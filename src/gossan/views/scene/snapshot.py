@@ -16,14 +16,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from gossan.views.colour_scale import ColourScale
-from gossan.views.scene.framing import Framing
+# Jobs import this module to start the child early, so it must be quick to import.
+if TYPE_CHECKING:
+    from gossan.views.scene.framing import Framing
+    from gossan.views.scene.legends import Legend
 
-PATIENCE_SECONDS = 180
+TIMEOUT_SECONDS = 180
 
 
 @dataclass(frozen=True)
@@ -46,19 +48,31 @@ class Faces:
 
 
 @dataclass(frozen=True)
+class Dots:
+    """Points, placed as a part's are, each with its red, green and blue."""
+
+    points: NDArray[Any]
+    colours: NDArray[Any]
+
+
+@dataclass(frozen=True)
 class Subject:
+    """All that the picture shows."""
+
     title: str
     subtitle: str
-    class_title: str
     length_unit: str
-    framing: Framing
-    classes: list[Part]
-    traces: Part
-    blocks: Faces | None = None
-    colour_bar: ColourScale | None = None
+    framing: "Framing"
+    legends: list["Legend"]
+    tubes: list[Part]
+    traces: Part | None
+    blocks: Faces | None
+    solids: list[Part]
+    solid_opacity: float
+    points: Dots | None
 
 
-class _Painter:
+class _RenderProcess:
     def __init__(self) -> None:
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         # Unlike multiprocessing, `-m` never imports the user's script. `-P` keeps files in the
@@ -74,30 +88,31 @@ class _Painter:
         )
 
     def draw(self, subject: Subject, path: Path) -> str | None:
-        """Why there is no picture, if there is none."""
+        """Write the picture, or return the end of a sentence that says why it was not made."""
         assert self.child.stdin and self.child.stdout
-        watch = threading.Timer(PATIENCE_SECONDS, self.child.kill)
-        watch.daemon = True
-        watch.start()
+        timeout = threading.Timer(TIMEOUT_SECONDS, self.child.kill)
+        timeout.daemon = True
+        timeout.start()
         try:
             pickle.dump(subject, self.child.stdin)
             self.child.stdin.flush()
             picture = pickle.load(self.child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             return (
-                f": drawing took over {PATIENCE_SECONDS} s."
-                if watch.finished.is_set()
-                else self._fault()
+                f": drawing took over {TIMEOUT_SECONDS} s."
+                if timeout.finished.is_set()
+                else self._explain_crash()
             )
         finally:
-            watch.cancel()
+            timeout.cancel()
         path.write_bytes(picture)
         return None
 
-    def _fault(self) -> str:
+    def _explain_crash(self) -> str:
         self.child.wait()
         self.log.seek(0)
-        if "Traceback" in (log := self.log.read().decode(errors="replace").strip()):
+        log = self.log.read().decode(errors="replace").strip()
+        if "Traceback" in log:
             return f": {log.splitlines()[-1]}"
         return (
             ", because no graphics driver (OpenGL, EGL or OSMesa) could draw it. The other scene "
@@ -109,17 +124,18 @@ class _Painter:
             self.child.kill()
 
 
-_idle: list[_Painter] = []
+_idle: list[_RenderProcess] = []
 
 
 def prepare() -> None:
     """Start a child, if none is waiting."""
     if not _idle:
-        _idle.append(_Painter())
+        _idle.append(_RenderProcess())
 
 
 @atexit.register
 def dismiss() -> None:
+    """End every child that is waiting."""
     while _idle:
         _idle.pop().close()
 
@@ -129,25 +145,30 @@ def drawing(subject: Subject, path: Path) -> Iterator[list[str]]:
     """The picture is drawn while the block runs. After it, the list has a note if there is none."""
     notes: list[str] = []
     path.unlink(missing_ok=True)
-    painter = _waiting() or _Painter()
-    with ThreadPoolExecutor(1) as beside:
-        fault = beside.submit(painter.draw, subject, path)
+    process = _take_idle() or _RenderProcess()
+    with ThreadPoolExecutor(1) as thread:
+        failure = thread.submit(process.draw, subject, path)
         try:
             yield notes
-            if fault.result():
-                notes.append(f"{path.name} was not made{fault.result()}")
+            if failure.result():
+                notes.append(f"{path.name} was not made{failure.result()}")
         except BaseException:
-            painter.close()
+            process.close()
             raise
     if notes:
-        painter.close()
+        process.close()
     else:
-        _idle.append(painter)
+        _idle.append(process)
 
 
-def _waiting() -> _Painter | None:
-    with suppress(IndexError):
-        while (painter := _idle.pop()).child.poll() is not None:
-            painter.close()
-        return painter
-    return None
+def _take_idle() -> _RenderProcess | None:
+    """A waiting child that is still alive, if there is one."""
+    while True:
+        # Another thread may take the last child, so the list is not checked first.
+        try:
+            process = _idle.pop()
+        except IndexError:
+            return None
+        if process.child.poll() is None:
+            return process
+        process.close()

@@ -20,17 +20,18 @@ from gossan.views.palette import NO_DATA, RAMP, class_colours
 from gossan.views.scene.block_display import (
     categories,
     coarsened,
-    column_colours,
-    column_scale,
     grades,
     is_numeric,
 )
 from gossan.views.scene.contents import Scene
 from gossan.views.scene.framing import Framing
+from gossan.views.scene.legends import Legend, block_legend, point_legend
 
 MOST_BLOCKS = 400_000
-# What deck.gl leaves of a page of 30 MB, and the share that blocks keep however many samples come.
-DATA_BYTES, LEAST_BLOCK_BYTES = 24_000_000, 4_000_000
+# The room for data in a page of 30 MB, after deck.gl.
+DATA_BYTES = 24_000_000
+# Blocks get this much, however large the other layers are.
+LEAST_BLOCK_BYTES = 4_000_000
 
 
 def write_viewer(scene: Scene, path: Path) -> None:
@@ -50,10 +51,9 @@ def deck_script() -> Markup:
 
 def payload(scene: Scene) -> dict[str, Any]:
     """What `GossanViewer.mount` takes, ready for JSON."""
-    traces = Polylines.from_frame(scene.traces)
-    framing = Framing.around(traces.xyz, traces.starts, scene.blocks)
+    traces, framing = scene.polylines, Framing.of(scene)
     variables = scene.samples.columns.drop(["hole", "from", "to"])
-    holes = {
+    contents = {
         "title": scene.title,
         "subtitle": scene.subtitle,
         "classTitle": scene.class_title,
@@ -80,31 +80,50 @@ def payload(scene: Scene) -> dict[str, Any]:
             for name in variables
         ],
         "logged": _logged(scene, traces),
+        "solids": _solids(scene, framing) if scene.drawn_solids else None,
+        "points": _points(scene, framing) if scene.has_points else None,
     }
-    if scene.blocks is None or scene.blocks.values.empty:
-        return holes | {"blocks": None}
-    room = max(DATA_BYTES - len(json.dumps(holes)), LEAST_BLOCK_BYTES)
-    return holes | {"blocks": _blocks(scene, scene.blocks, framing, room)}
+    if scene.blocks is None or not scene.has_blocks:
+        return contents | {"blocks": None}
+    byte_budget = max(DATA_BYTES - len(json.dumps(contents)), LEAST_BLOCK_BYTES)
+    return contents | {"blocks": _blocks(scene, scene.blocks, framing, byte_budget)}
 
 
-def _blocks(scene: Scene, blocks: Blocks, framing: Framing, room: int) -> dict[str, Any]:
-    """The model in about `room` characters."""
-    columns = [_column(scene, column) for _, column in blocks.values.items()]
+def _solids(scene: Scene, framing: Framing) -> dict[str, Any]:
+    meshes = [
+        {
+            "name": solid.name,
+            "colour": solid.colour,
+            "vertices": packed((solid.vertices - np.array(framing.origin)).astype(np.float32)),
+            "triangles": packed(_narrow(solid.triangles)),
+        }
+        for solid in scene.drawn_solids
+    ]
+    return {"title": scene.solid_title, "opacity": scene.opacity, "meshes": meshes}
+
+
+def _points(scene: Scene, framing: Framing) -> dict[str, Any]:
+    columns = [
+        _column(column, point_legend(scene, column)) | {"values": _values(column)}
+        for _, column in scene.point_values.items()
+    ]
+    xyz = (scene.point_xyz - framing.origin).astype(np.float32)
+    return {"xyz": packed(xyz), "columns": columns}
+
+
+def _blocks(scene: Scene, blocks: Blocks, framing: Framing, byte_budget: int) -> dict[str, Any]:
+    """The model in about `byte_budget` bytes."""
+    columns = [_block_column(scene, column) for _, column in blocks.values.items()]
     # Base 64 takes four characters for three bytes.
     per_block = (8 + 4 * len(columns)) * 4 / 3
-    if len(blocks.numbers) > min(MOST_BLOCKS, room / per_block):
-        for facts, (_, column) in zip(columns, blocks.values.items(), strict=True):
+    if len(blocks.numbers) > min(MOST_BLOCKS, byte_budget / per_block):
+        for entry, (_, column) in zip(columns, blocks.values.items(), strict=True):
             if is_numeric(column):
-                facts["curve"] = _curve(grades(column), facts["cutoff"])
-        room = max(room - len(json.dumps(columns)), LEAST_BLOCK_BYTES)
-    shown = coarsened(blocks, min(MOST_BLOCKS, int(room / per_block)))
-    for facts, (_, column) in zip(columns, shown.values.items(), strict=True):
-        stored = (
-            grades(column).astype(np.float32)
-            if is_numeric(column)
-            else _narrow(categories(column)[0])
-        )
-        facts["values"] = packed(stored)
+                entry["curve"] = _grade_tonnage_curve(grades(column), entry["cutoff"])
+        byte_budget = max(byte_budget - len(json.dumps(columns)), LEAST_BLOCK_BYTES)
+    shown = coarsened(blocks, min(MOST_BLOCKS, int(byte_budget / per_block)))
+    for entry, (_, column) in zip(columns, shown.values.items(), strict=True):
+        entry["values"] = _values(column)
     return {
         "corner": np.subtract(shown.grid.origin, framing.origin).tolist(),
         "size": [*map(float, shown.grid.size)],
@@ -117,36 +136,50 @@ def _blocks(scene: Scene, blocks: Blocks, framing: Framing, room: int) -> dict[s
     }
 
 
-def _column(scene: Scene, column: pd.Series) -> dict[str, Any]:
-    name = str(column.name)
-    if not is_numeric(column):
-        colours = column_colours(column, scene.logged_colours)
-        codes, _ = categories(column)
-        counts = np.bincount(codes[codes >= 0], minlength=len(colours))
-        return {
-            "name": name,
-            "classes": [{"name": label, "colour": colour} for label, colour in colours.items()],
-            "shares": (counts / max(counts.sum(), 1)).tolist(),
-        }
-    cutoff = float(scene.cutoffs.get(name, np.nan))
+def _block_column(scene: Scene, column: pd.Series) -> dict[str, Any]:
+    entry = _column(column, block_legend(scene, column))
+    if is_numeric(column):
+        cutoff = float(scene.cutoffs.get(entry["name"], np.nan))
+        entry["cutoff"] = cutoff if np.isfinite(cutoff) else None
+    return entry
+
+
+def _column(column: pd.Series, legend: Legend) -> dict[str, Any]:
+    """The name and legend of a column of blocks or points."""
+    if legend.scale is not None:
+        return {"name": legend.title, **asdict(legend.scale)}
+    codes, _ = categories(column)
+    counts = np.bincount(codes[codes >= 0], minlength=len(legend.classes))
     return {
-        "name": name,
-        "cutoff": cutoff if np.isfinite(cutoff) else None,
-        **asdict(column_scale(column, scene.samples)),
+        "name": legend.title,
+        "classes": [{"name": name, "colour": colour} for name, colour in legend.classes.items()],
+        "shares": (counts / max(counts.sum(), 1)).tolist(),
     }
 
 
-def _curve(values: Floats, first: float | None) -> dict[str, Any]:
+def _values(column: pd.Series) -> dict[str, str]:
+    if is_numeric(column):
+        return packed(grades(column).astype(np.float32))
+    codes, _ = categories(column)
+    return packed(_narrow(codes))
+
+
+def _grade_tonnage_curve(values: Floats, first_cutoff: float | None) -> dict[str, Any]:
     """The count and mean at or above each cut-off of three significant digits.
 
     Averaging blocks changes both, so the page can't work them out from the blocks that it draws.
     """
     ordered = np.sort(values[~np.isnan(values)])
-    top = int(np.log10(np.abs(ordered).max(initial=0) or 1))
-    rungs = np.array(
-        [f"{digits}e{power}" for power in range(top - 8, top) for digits in range(100, 1000)], float
+    top_power = int(np.log10(np.abs(ordered).max(initial=0) or 1))
+    round_values = np.array(
+        [
+            f"{digits}e{power}"
+            for power in range(top_power - 8, top_power)
+            for digits in range(100, 1000)
+        ],
+        float,
     )
-    cutoffs = np.unique([*-rungs, 0, *rungs, first or 0])
+    cutoffs = np.unique([*-round_values, 0, *round_values, first_cutoff or 0])
     counts = len(ordered) - np.searchsorted(ordered, cutoffs)
     # The page takes the next cut-off up, so only the highest of those that tie is needed.
     kept = np.diff(counts, append=0) != 0

@@ -12,12 +12,11 @@ LONGEST_SHOWN = 40
 def overview_sections(
     differences: pd.DataFrame, metrics: pd.DataFrame, class_scores: pd.DataFrame
 ) -> list[Section]:
-    same = "The settings, the input files and the libraries are the same."
-    sections = [
-        Section(
-            "What differs", [Table(differences.reset_index(names="")) if len(differences) else same]
-        )
-    ]
+    no_difference = "The settings, the input files and the libraries are the same."
+    what_differs: Table | str = (
+        Table(differences.reset_index(names="")) if len(differences) else no_difference
+    )
+    sections = [Section("What differs", [what_differs])]
     if len(metrics):
         sections.append(Section("Metrics", [Table(metrics.reset_index(names=""))]))
     if len(class_scores):
@@ -28,15 +27,19 @@ def overview_sections(
     return sections
 
 
-def contest_section(contest: PairedComparison) -> Section:
-    blocks: list[str | Table | Figure] = [" ".join(contest.verdict)]
-    if not contest.crossed.empty:
-        blocks.append(shares_of_columns(contest.crossed.T, literal(contest.first), "class"))
-    if len(contest.disagreements):
-        apart = contest.disagreements.assign(length=lambda table: table["to"] - table["from"])
-        headers = ["Hole", "From", "To", contest.first, contest.second, "Length"]
+def contest_section(comparison: PairedComparison) -> Section:
+    blocks: list[str | Table | Figure] = [" ".join(comparison.verdict)]
+    if not comparison.crossed.empty:
+        blocks.append(shares_of_columns(comparison.crossed.T, literal(comparison.first), "class"))
+    if len(comparison.disagreements):
+        disagreements = comparison.disagreements.assign(
+            length=lambda table: table["to"] - table["from"]
+        )
+        headers = ["Hole", "From", "To", comparison.first, comparison.second, "Length"]
         blocks += [
             "The longest disagreements; disagreements.csv has them all.",
-            Table(apart.nlargest(LONGEST_SHOWN, "length").set_axis(headers, axis=1), figures=6),
+            Table(
+                disagreements.nlargest(LONGEST_SHOWN, "length").set_axis(headers, axis=1), figures=6
+            ),
         ]
-    return Section(f"{contest.second} against {contest.first}", blocks)
+    return Section(f"{comparison.second} against {comparison.first}", blocks)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.spatial.holes.traces import Traces
-from gossan.views.report.page import Figure, literal
+from gossan.views.report.page import Figure, axis_title, literal
 
 WELLS_SHOWN = 16
 
@@ -25,14 +25,13 @@ def along_a_line(sites: pd.DataFrame, level: pd.Series | None = None) -> list[st
         slope = np.linalg.lstsq(xy, level.reindex(placed.index, fill_value=0).to_numpy())[0]
         heading = -slope / np.linalg.norm(slope) if slope.any() else heading
     line = pd.DataFrame(
-        {"along": xy @ heading, "off": np.abs(xy @ [-heading[1], heading[0]])}, placed.index
+        {"along": xy @ heading, "offset": np.abs(xy @ [-heading[1], heading[0]])}, placed.index
     )
     if len(line) > WELLS_SHOWN:
-        line = line.nsmallest(max(WELLS_SHOWN, int(1.5 * np.sqrt(len(line)))), "off")
+        line = line.nsmallest(max(WELLS_SHOWN, int(1.5 * np.sqrt(len(line)))), "offset")
     line = line.sort_values("along")
-    return list(
-        line.index[np.unique(np.linspace(0, len(line) - 1, WELLS_SHOWN).round().astype(int))]
-    )
+    evenly_spaced = np.linspace(0, len(line) - 1, WELLS_SHOWN).round().astype(int)
+    return list(line.index[np.unique(evenly_spaced)])
 
 
 def section(
@@ -43,12 +42,13 @@ def section(
     traces: Traces | None,
     unit: str | None,
 ) -> Figure:
-    """The tables have hole, from, to and rock. With `traces` wells hang by elevation."""
-    data, place = [], {name: at for at, name in enumerate(wells)}
-    columns = [("Predicted", predicted, -0.1, 0.5)]
-    columns += [] if logged is None else [("Logged", logged, 0.28, 0.2)]
-    listed: set[str] = set()
-    for title, table, shift, width in columns:
+    """The tables have hole, from, to and rock. With `traces` the axis is elevation."""
+    data, x_of_well = [], {name: index for index, name in enumerate(wells)}
+    tracks = [("Predicted", predicted, -0.1, 0.5)]
+    if logged is not None:
+        tracks.append(("Logged", logged, 0.28, 0.2))
+    in_legend: set[str] = set()
+    for title, table, shift, width in tracks:
         for rock, beds in table[table["hole"].isin(wells)].groupby("rock"):
             top, bottom = (beds[end].to_numpy() for end in ("from", "to"))
             if traces:
@@ -58,8 +58,8 @@ def section(
                     "type": "bar",
                     "name": literal(rock),
                     "legendgroup": rock,
-                    "showlegend": rock not in listed,
-                    "x": beds["hole"].map(place).to_numpy() + shift,
+                    "showlegend": rock not in in_legend,
+                    "x": beds["hole"].map(x_of_well).to_numpy() + shift,
                     "base": top.round(3),
                     "y": (bottom - top).round(3),
                     "width": width,
@@ -69,19 +69,18 @@ def section(
                     "%{customdata[1]}<extra></extra>",
                 }
             )
-            listed.add(rock)
-    vertical = ("Elevation" if traces else "Depth") + f" ({unit})" * bool(unit)
+            in_legend.add(rock)
     layout = {
         "height": 620,
         "barmode": "overlay",
         "xaxis": {
-            "tickvals": list(place.values()),
+            "tickvals": list(x_of_well.values()),
             "ticktext": list(map(literal, wells)),
             "showgrid": False,
             "zeroline": False,
         },
         "yaxis": {
-            "title": {"text": vertical},
+            "title": axis_title("Elevation" if traces else "Depth", unit),
             "autorange": True if traces else "reversed",
             "zeroline": False,
         },

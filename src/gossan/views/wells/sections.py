@@ -9,23 +9,23 @@ from gossan.models.wells.experiments import scores_by
 from gossan.models.wells.interpretation import log_scores
 from gossan.models.wells.ore import Ore
 from gossan.views.palette import DISTINCT
-from gossan.views.report.page import Figure, Section, Table, literal
+from gossan.views.report.page import Figure, Section, Table, literal, readable_headers
 from gossan.views.rocks.sections import confusion
 
 WELLS_LISTED = 15
 
 
-def titled(table: pd.DataFrame) -> pd.DataFrame:
-    """With headers for people, and three decimals."""
-    names = {n: str(n).replace("_", " ").capitalize().replace("f1", "F1") for n in table}
-    return table.round(3).rename(columns=names | {"hole": "Well"})
+def _well_headers(table: pd.DataFrame) -> pd.DataFrame:
+    return readable_headers(table).rename(columns={"Hole": "Well"})
 
 
 def score_sections(
     held_out: pd.DataFrame, costs: pd.DataFrame | None, colours: Mapping[str, str]
 ) -> list[Section]:
     models = {"prediction": "This model", "baseline": "Plain XGBoost, row by row"}
-    overall = [{"model": title} | log_scores(held_out, costs, c) for c, title in models.items()]
+    overall = [
+        {"model": title} | log_scores(held_out, costs, column) for column, title in models.items()
+    ]
     classes = class_scores(held_out).rename(columns={"weight": "rows"})
     classes.insert(1, "wells", held_out.groupby("truth")["hole"].nunique())
     wells = scores_by(held_out, "hole", costs).nsmallest(WELLS_LISTED, "accuracy")
@@ -33,31 +33,33 @@ def score_sections(
         f"The wells were dealt into {held_out['fold'].nunique()} folds, and each fold was "
         "predicted by a model that saw none of its labels. Every labelled row counts once. "
         "Precision and recall are weighted by each class's rows."
-    ) + " The penalty is the mean cost of a row; less is better." * (costs is not None)
+    )
+    if costs is not None:
+        method += " The penalty is the mean cost of a row; less is better."
     return [
         Section(
             "Scores on unseen wells",
             [
                 method,
-                Table(titled(pd.DataFrame(overall))),
-                Table(titled(classes.reset_index(names="rock")), colours),
+                Table(_well_headers(pd.DataFrame(overall))),
+                Table(_well_headers(classes.reset_index(names="rock")), colours),
                 confusion(held_out),
             ],
         ),
         Section(
             "By fold and by well",
             [
-                Table(titled(scores_by(held_out, "fold", costs))),
+                Table(_well_headers(scores_by(held_out, "fold", costs))),
                 "The wells that were predicted worst. Look at their calibration and their labels. "
                 "wells.csv has every well.",
-                Table(titled(wells)),
+                Table(_well_headers(wells)),
             ],
         ),
     ]
 
 
 def comparison_table(compared: pd.DataFrame) -> pd.DataFrame:
-    return titled(compared[compared["fold"] == "all"].drop(columns=["fold", "rows"]))
+    return _well_headers(compared[compared["fold"] == "all"].drop(columns=["fold", "rows"]))
 
 
 def comparison_section(compared: pd.DataFrame) -> Section:
@@ -76,7 +78,7 @@ def twins_section(table: pd.DataFrame) -> Section:
         "vary from place to place, so its score is a ceiling. The gap is what doubtful labels, "
         "calibration and the geology's own variation cost."
     )
-    return Section("Synthetic twins", [guide, Table(titled(table.drop(columns="rows")))])
+    return Section("Synthetic twins", [guide, Table(_well_headers(table.drop(columns="rows")))])
 
 
 def bands_section(matrix: pd.DataFrame, learner: str) -> Section:
@@ -86,19 +88,17 @@ def bands_section(matrix: pd.DataFrame, learner: str) -> Section:
         "other half. A model must have seen wells like those that it is used on."
     )
     tables = []
-    for score in ("weighted_f1", "macro_f1"):
+    for score, name in {"weighted_f1": "Weighted F1", "macro_f1": "Macro F1"}.items():
         table = matrix.pivot_table(score, "trained_on", "scored_on", sort=False)
-        title = f"{score.replace('_f1', ' F1').capitalize().replace('f1', 'F1')}, trained on"
+        title = f"{name}, trained on"
         tables.append(Table(table.round(3).add_prefix("Scored on ").reset_index(names=title)))
     return Section("Low, medium and high oxidation", [guide, *tables])
 
 
 def ore_section(ore: Ore, guide: str, unit: str) -> Section:
     wells = ore.wells[ore.wells["gamma_alone"] > 0].sort_values("gamma_alone", ascending=False)
-    shown, names = (
-        wells.head(60),
-        {"predicted": "Ore that is left", "overestimate_avoided": "In predicted oxidised rock"},
-    )
+    shown = wells.head(60)
+    names = {"predicted": "Ore that is left", "overestimate_avoided": "In predicted oxidised rock"}
     x = list(map(literal, shown["hole"]))
     data = [
         {
@@ -129,5 +129,5 @@ def ore_section(ore: Ore, guide: str, unit: str) -> Section:
     worst = wells.nlargest(WELLS_LISTED, "overestimate_avoided").drop(columns="ungauged")
     return Section(
         "Ore, with and without the oxidised zones",
-        [guide, Figure(data, layout), Table(titled(worst))],
+        [guide, Figure(data, layout), Table(_well_headers(worst))],
     )

@@ -18,10 +18,10 @@
     config.scrollZoom = layout.dragmode === "pan";
     Plotly.newPlot(figure, data, { template, ...layout }, config);
   };
-  const watcher = new IntersectionObserver(
-    (seen) => seen.filter((entry) => entry.isIntersecting).forEach((entry) => draw(entry.target)),
+  const observer = new IntersectionObserver(
+    (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => draw(entry.target)),
     { rootMargin: "200px" },
   );
-  undrawn.forEach((figure) => watcher.observe(figure));
+  undrawn.forEach((figure) => observer.observe(figure));
   addEventListener("beforeprint", () => [...undrawn].forEach(draw));
 }

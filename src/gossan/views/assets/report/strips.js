@@ -9,8 +9,10 @@ class StripLog {
     const spec = JSON.parse(root.querySelector("script").textContent);
     const samples = new Rows(spec.samples);
     Object.assign(this, { root, unit: spec.unit, samples, canvas: root.querySelector("canvas") });
-    this.curves = spec.curves.map(({ tracks }) => tracks.map((one) => new CurveTrack(one, samples)));
-    this.rocks = spec.tracks.map((one) => new (one.finest ? MosaicTrack : RockTrack)(one, spec.legends));
+    this.curves = spec.curves.map(({ tracks }) => tracks.map((track) => new CurveTrack(track, samples)));
+    this.rocks = spec.tracks.map((track) =>
+      track.finest ? new MosaicTrack(track, spec.legends) : new RockTrack(track, spec.legends),
+    );
     this.holes = root.querySelector(".hole");
     this.curveSet = root.querySelector(".curves");
     for (const name of spec.holes) this.holes.append(new Option(name));
@@ -45,20 +47,20 @@ class StripLog {
     this.curveSet.onchange = () => this.paint();
     new ResizeObserver(() => this.paint()).observe(canvas);
 
-    let grabbed = null;
+    let dragStart = null;
     canvas.onpointerdown = (event) => {
-      grabbed = event.offsetY;
+      dragStart = event.offsetY;
       canvas.setPointerCapture(event.pointerId);
     };
     canvas.onpointermove = (event) => {
-      if (grabbed !== null) this.paint([grabbed, event.offsetY]);
+      if (dragStart !== null) this.paint([dragStart, event.offsetY]);
       this.explain(event);
     };
     canvas.onpointerup = (event) => {
-      if (grabbed !== null && Math.abs(event.offsetY - grabbed) > 8) {
-        this.depths = [grabbed, event.offsetY].map((y) => this.depthAt(y)).sort((a, b) => a - b);
+      if (dragStart !== null && Math.abs(event.offsetY - dragStart) > 8) {
+        this.depths = [dragStart, event.offsetY].map((y) => this.depthAt(y)).sort((a, b) => a - b);
       }
-      grabbed = null;
+      dragStart = null;
       this.paint();
     };
     canvas.onpointerleave = () => (this.root.querySelector(".tip").hidden = true);
@@ -163,8 +165,8 @@ class StripLog {
     tip.hidden = !lines;
     if (!lines) return;
     tip.textContent = lines.join("\n");
-    const room = this.canvas.clientWidth - offsetX > tip.offsetWidth + 20;
-    tip.style.left = `${room ? offsetX + 14 : offsetX - 14 - tip.offsetWidth}px`;
+    const fitsOnRight = this.canvas.clientWidth - offsetX > tip.offsetWidth + 20;
+    tip.style.left = `${fitsOnRight ? offsetX + 14 : offsetX - 14 - tip.offsetWidth}px`;
     tip.style.top = `${this.canvas.offsetTop + offsetY + 10}px`;
   }
 }

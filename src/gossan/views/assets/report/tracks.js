@@ -36,15 +36,16 @@ class CurveTrack {
     const { rows } = this;
     const fill = new Path2D();
     const line = new Path2D();
-    let reached = NaN;
+    let lastBottom = NaN;
     for (const row of rows.between(hole, top, bottom)) {
       if (Number.isNaN(this.values[row])) continue;
       const width = 2 + this.place(this.values[row]) * (box.width - 4);
       const [upper, lower] = [box.y(rows.top[row]), box.y(rows.bottom[row])];
       fill.rect(box.left, upper, width, lower - upper);
-      line[rows.top[row] === reached ? "lineTo" : "moveTo"](box.left + width, upper);
+      if (rows.top[row] === lastBottom) line.lineTo(box.left + width, upper);
+      else line.moveTo(box.left + width, upper);
       line.lineTo(box.left + width, lower);
-      reached = rows.bottom[row];
+      lastBottom = rows.bottom[row];
     }
     pen.fillStyle = "#e6ebf0";
     pen.fill(fill);
@@ -69,20 +70,21 @@ class RockTrack {
     [this.rocks, this.shares] = [rocks.map(unpack), shares.map(unpack)];
   }
 
-  extent(row) {
+  /** The shares of the track's width between which a row is painted. */
+  extent() {
     return [0, this.shares.length ? 0.76 : 1];
   }
 
   paint(pen, box, hole, [top, bottom]) {
     for (const row of this.rows.between(hole, top, bottom)) {
       const [upper, lower] = [box.y(this.rows.top[row]), box.y(this.rows.bottom[row])];
-      const block = (rank, from, to) => {
+      const paintRock = (rank, from, to) => {
         pen.fillStyle = this.legend.colours[this.rocks[rank][row]];
         pen.fillRect(box.left + from * box.width, upper, (to - from) * box.width, lower - upper + 0.4);
       };
       const [from, to] = this.extent(row);
-      block(0, from, to);
-      this.paintShares(row, block);
+      paintRock(0, from, to);
+      this.paintShares(row, paintRock);
       if (lower - upper > 3 && (to - from) * box.width > 2) {
         pen.strokeStyle = "#00000055";
         pen.strokeRect(box.left + from * box.width, upper, (to - from) * box.width, lower - upper);
@@ -90,10 +92,13 @@ class RockTrack {
     }
   }
 
-  paintShares(row, block) {
+  paintShares(row, paintRock) {
     let from = 0.78;
     this.shares.forEach((shares, rank) => {
-      if (shares[row] > 0) block(rank, from, (from += 0.22 * shares[row]));
+      if (!(shares[row] > 0)) return;
+      const to = from + 0.22 * shares[row];
+      paintRock(rank, from, to);
+      from = to;
     });
   }
 

@@ -27,20 +27,20 @@ function drawCollars(pen, { section, drilling }, tops) {
 /** A label that would crowd another is left out; zooming in makes room for it. */
 function drawLabels(pen, view, tops) {
   const { drilling, labels, foundHole } = view;
-  const lift = 8 + drilling.pixelRadius(view);
-  const air = tops.length > 60 ? 12 : 2;
+  const rise = 8 + drilling.pixelRadius(view);
+  const gap = tops.length > 60 ? 12 : 2;
   const placed = [];
-  const wanted = tops.filter(([hole]) => hole === foundHole);
-  if (labels) wanted.push(...tops);
-  for (const [hole, x, y] of wanted) {
+  const candidates = tops.filter(([hole]) => hole === foundHole);
+  if (labels) candidates.push(...tops);
+  for (const [hole, x, y] of candidates) {
     const name = drilling.traces.names[hole];
-    const half = pen.measureText(name).width / 2 + air;
-    const crowds = (other) =>
-      Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 12 + air;
-    if (placed.some(crowds)) continue;
-    placed.push({ x, y, half });
-    stroke(pen, MUTED, [x, y], [x, y - lift + 5]);
-    write(pen, name, x, y - lift, "center", hole === foundHole ? ACCENT : INK);
+    const halfWidth = pen.measureText(name).width / 2 + gap;
+    const overlaps = (other) =>
+      Math.abs(other.x - x) < other.halfWidth + halfWidth && Math.abs(other.y - y) < 12 + gap;
+    if (placed.some(overlaps)) continue;
+    placed.push({ x, y, halfWidth });
+    stroke(pen, MUTED, [x, y], [x, y - rise + 5]);
+    write(pen, name, x, y - rise, "center", hole === foundHole ? ACCENT : INK);
   }
 }
 
@@ -62,7 +62,8 @@ function drawNorthArrow(pen, camera) {
   Object.assign(pen, { fillStyle: "#fff", strokeStyle: GRID, lineWidth: 1 }).fill();
   pen.stroke();
 
-  const [sine, cosine] = [Math.sin, Math.cos].map((of) => of(camera.azimuth * RADIANS));
+  const sine = Math.sin(camera.azimuth * RADIANS);
+  const cosine = Math.cos(camera.azimuth * RADIANS);
   const fromBelow = camera.plunge < 0 ? -1 : 1;
   const at = (east, north) => [
     x + east * cosine - north * sine,

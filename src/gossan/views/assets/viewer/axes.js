@@ -1,23 +1,28 @@
 // Grid lines and ticks in real coordinates. Lines go behind the scene, and words in front.
 
 const AXIS_NAMES = ["Easting", "Northing", "Elevation"];
-const [INK, MUTED, GRID, WALL, ACCENT] = ["#1f2328", "#59636e", "#e1e4e8", "#f9fafb", "#9a3f16"];
-const FOOTER = 32;
+const INK = "#1f2328";
+const MUTED = "#59636e";
+const GRID = "#e1e4e8";
+const WALL = "#f9fafb";
+const ACCENT = "#9a3f16";
+const FOOTER_HEIGHT = 32;
 
 const withAxis = (point, axis, value) => point.map((old, at) => (at === axis ? value : old));
 
 function drawAxes(behind, front, view) {
   const { camera, section } = view;
-  const square = camera.azimuth % 90 === 0;
-  const faced = section.isFacedBy(camera);
-  const flat = camera.plunge === 0 ? square || faced : Math.abs(camera.plunge) === 90 && square;
-  (flat ? drawFlatAxes : drawBoxAxes)(behind, front, view);
+  const alongMapAxis = camera.azimuth % 90 === 0;
+  const isPlan = Math.abs(camera.plunge) === 90 && alongMapAxis;
+  const isSideView = camera.plunge === 0 && (alongMapAxis || section.isFacedBy(camera));
+  if (isPlan || isSideView) drawFlatAxes(behind, front, view);
+  else drawBoxAxes(behind, front, view);
 }
 
 /** A plan or section is ruled like a map sheet, so its ticks stay in sight at any zoom. */
 function drawFlatAxes(behind, front, { camera, section, scene }) {
   const { width, right, up, zoom } = camera;
-  const height = camera.height - FOOTER;
+  const height = camera.height - FOOTER_HEIGHT;
   const origin = scene.framing.origin;
   // On an oblique section, coordinates are those of the section's own plane.
   const ahead = section.active ? section.position - dot(camera.target, section.normal) : 0;
@@ -25,7 +30,7 @@ function drawFlatAxes(behind, front, { camera, section, scene }) {
   const centre = camera.target.map((value, axis) => value + onPlane * section.normal[axis]);
   const [centreX, centreY] = camera.project(centre);
 
-  const rule = (direction, middle, size, sign, spacing, draw) => {
+  const drawTicks = (direction, middle, size, sign, spacing, draw) => {
     const sizes = direction.map(Math.abs);
     const axis = sizes.indexOf(Math.max(...sizes));
     const rate = (sign * zoom * (axis === 2 ? camera.exaggeration : 1)) / direction[axis];
@@ -36,11 +41,11 @@ function drawFlatAxes(behind, front, { camera, section, scene }) {
     }
     return axisTitle(axis, scene);
   };
-  const across = rule(right, centreX, width, 1, 90, (x, label) => {
+  const across = drawTicks(right, centreX, width, 1, 90, (x, label) => {
     stroke(behind, GRID, [x, 0], [x, height]);
     if (x > 90 && x < width - 130) write(front, label, x, height - 12, "center", MUTED);
   });
-  const upward = rule(up, centreY, height, -1, 55, (y, label) => {
+  const upward = drawTicks(up, centreY, height, -1, 55, (y, label) => {
     stroke(behind, GRID, [0, y], [width, y]);
     if (y > 40 && y < height - 30) write(front, label, 10, y, "left", MUTED);
   });
@@ -56,8 +61,8 @@ function drawBoxAxes(behind, front, { camera, scene }) {
   const pixel = (point) => camera.project(point);
   const crossed = (point, axis) => withAxis(point, axis, near[axis]);
 
-  for (const [one, other] of [[0, 1], [0, 2], [1, 2]]) {
-    const wall = [far, crossed(far, one), crossed(crossed(far, one), other), crossed(far, other)];
+  for (const [first, other] of [[0, 1], [0, 2], [1, 2]]) {
+    const wall = [far, crossed(far, first), crossed(crossed(far, first), other), crossed(far, other)];
     stroke(behind, GRID, ...[...wall, far].map(pixel));
     behind.fillStyle = WALL;
     behind.fill();
@@ -72,14 +77,14 @@ function drawBoxAxes(behind, front, { camera, scene }) {
     const [start, end] = [low, high].map((limit) => pixel(withAxis(edge, axis, limit[axis])));
     const length = Math.hypot(end[0] - start[0], end[1] - start[1]);
     if (length < 24) return;
-    let out = [(start[1] - end[1]) / length, (end[0] - start[0]) / length];
-    const inward = out[0] * (middle[0] - start[0]) + out[1] * (middle[1] - start[1]) > 0;
-    if (inward) out = out.map((part) => -part);
-    const beside = ([x, y], gap) => [x + gap * out[0], y + gap * out[1]];
-    const align = Math.abs(out[0]) < 0.25 ? "center" : out[0] < 0 ? "right" : "left";
+    let outward = [(start[1] - end[1]) / length, (end[0] - start[0]) / length];
+    const inward = outward[0] * (middle[0] - start[0]) + outward[1] * (middle[1] - start[1]) > 0;
+    if (inward) outward = outward.map((part) => -part);
+    const beside = ([x, y], gap) => [x + gap * outward[0], y + gap * outward[1]];
+    const align = Math.abs(outward[0]) < 0.25 ? "center" : outward[0] < 0 ? "right" : "left";
 
     const origin = scene.framing.origin[axis];
-    const spacing = Math.max(clamp(22 / Math.abs(out[0]), 45, 85), length / 100);
+    const spacing = Math.max(clamp(22 / Math.abs(outward[0]), 45, 85), length / 100);
     const step = ((high[axis] - low[axis]) * spacing) / length;
     for (const value of ticks(low[axis] + origin, high[axis] + origin, step)) {
       const ruled = withAxis(far, axis, value - origin);
@@ -98,7 +103,7 @@ function drawBoxAxes(behind, front, { camera, scene }) {
     const title = axisTitle(axis, scene);
     const halfway = [(start[0] + end[0]) / 2, (start[1] + end[1]) / 2];
     if (axis === 2) write(front, title, end[0] - 6, end[1] - 18, "right", INK);
-    else write(front, title, ...beside(halfway, 36 + 52 * Math.abs(out[0])), align, INK);
+    else write(front, title, ...beside(halfway, 36 + 52 * Math.abs(outward[0])), align, INK);
   });
 }
 

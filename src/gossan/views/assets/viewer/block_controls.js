@@ -3,9 +3,7 @@
 const formatSize = (size, unit) => `${size.map(formatLength).join(" × ")} ${unit}`.trim();
 
 function bindBlocks(viewer, on, onNumber) {
-  const { parts, scene, blocks, drilling } = viewer;
-  for (const part of viewer.root.querySelectorAll("[data-for-blocks]")) part.hidden = false;
-  parts["colouring-title"].textContent = "Colour holes by";
+  const { parts, scene, blocks } = viewer;
   const { count, size } = blocks.model;
   parts["block-facts"].textContent = `${counted(count, "block")} of ${formatSize(size, scene.unit)}`;
   parts.averaged.hidden = !blocks.averaged;
@@ -13,8 +11,6 @@ function bindBlocks(viewer, on, onNumber) {
     `Averaged to ${formatSize(blocks.size, scene.unit)} for display, which smooths the grades. ` +
     "The totals are those of the original blocks.";
 
-  on("show-blocks", "change", ({ checked }) => (blocks.visible = checked));
-  on("show-holes", "change", ({ checked }) => (drilling.visible = checked));
   bindBlockColours(viewer, on);
   bindCutoff(viewer, on, onNumber);
   bindSlice(viewer, on, onNumber);
@@ -22,18 +18,18 @@ function bindBlocks(viewer, on, onNumber) {
 
 function bindBlockColours(viewer, on) {
   const { parts, blocks, drilling } = viewer;
-  const twinOf = ({ variable, classes, title }) =>
-    drilling.colourings.findIndex((other) =>
-      variable
-        ? other.variable?.name === title
-        : other.classes?.some(({ name }) => classes.some((one) => one.name === name)),
-    );
+  /** The index of the holes' colouring that shows the same variable or classes, or -1. */
+  const matchingHoleColouring = ({ variable, classes, title }) => {
+    if (variable) return drilling.colourings.findIndex((holes) => holes.variable?.name === title);
+    const names = new Set(classes.map(({ name }) => name));
+    return drilling.colourings.findIndex((holes) => holes.classes?.some(({ name }) => names.has(name)));
+  };
   for (const colouring of blocks.colourings) {
-    const twin = drilling.colourings[twinOf(colouring)];
-    if (!twin?.variable) continue;
+    const match = drilling.colourings[matchingHoleColouring(colouring)];
+    if (!match?.variable) continue;
     const { low, high, log } = colouring.variable;
-    Object.assign(twin.variable, { low, high, log });
-    twin.note = "The same scale as the blocks' column of this name.";
+    Object.assign(match.variable, { low, high, log });
+    match.note = "The same scale as the blocks' column of this name.";
   }
 
   const colourBy = (index) => {
@@ -43,9 +39,9 @@ function bindBlockColours(viewer, on) {
       blocks.changed();
       viewer.redraw();
     });
-    const twin = twinOf(blocks.colouring);
-    if (twin < 0) return;
-    parts.colouring.selectedIndex = twin;
+    const match = matchingHoleColouring(blocks.colouring);
+    if (match < 0) return;
+    parts.colouring.selectedIndex = match;
     parts.colouring.dispatchEvent(new Event("change"));
   };
   parts["block-colouring"].append(...blocks.colourings.map(({ title }) => new Option(title)));
@@ -56,12 +52,12 @@ function bindBlockColours(viewer, on) {
 function bindCutoff(viewer, on, onNumber) {
   const { parts, scene, blocks } = viewer;
   // The slider runs along the colour bar, and its left end is no cut-off.
-  const scale = () => blocks.colourings[blocks.columns.indexOf(blocks.cutBy)];
+  const scale = () => blocks.colourings[blocks.columns.indexOf(blocks.cutoffColumn)];
   const show = (source) => {
     blocks.changed();
-    parts["cutoff-group"].hidden = !blocks.cutBy;
-    if (!blocks.cutBy) return;
-    const { name, cutoff } = blocks.cutBy;
+    parts["cutoff-group"].hidden = !blocks.cutoffColumn;
+    if (!blocks.cutoffColumn) return;
+    const { name, cutoff } = blocks.cutoffColumn;
     if (source !== "slider") parts.cutoff.value = cutoff === null ? 0 : scale().placeOf(cutoff);
     if (source !== "number") parts["cutoff-value"].value = cutoff ?? "";
     const { count, volume, mean } = blocks.totals();
@@ -74,18 +70,18 @@ function bindCutoff(viewer, on, onNumber) {
   };
 
   parts["cutoff-column"].append(...blocks.grades.map(({ name }) => new Option(name)), new Option("None"));
-  parts["cutoff-column"].selectedIndex = blocks.cutBy ? blocks.grades.indexOf(blocks.cutBy) : blocks.grades.length;
+  parts["cutoff-column"].selectedIndex = blocks.cutoffColumn ? blocks.grades.indexOf(blocks.cutoffColumn) : blocks.grades.length;
   on("cutoff-column", "change", ({ selectedIndex }) => {
-    blocks.cutBy = blocks.grades[selectedIndex];
+    blocks.cutoffColumn = blocks.grades[selectedIndex];
     show();
   });
   onNumber("cutoff", (place) => {
-    blocks.cutBy.cutoff = place ? Number(scale().valueAt(place).toPrecision(3)) : null;
+    blocks.cutoffColumn.cutoff = place ? Number(scale().valueAt(place).toPrecision(3)) : null;
     show("slider");
   });
   on("cutoff-value", "input", ({ value, valueAsNumber, validity }) => {
     if (!validity.valid) return;
-    blocks.cutBy.cutoff = value ? valueAsNumber : null;
+    blocks.cutoffColumn.cutoff = value ? valueAsNumber : null;
     show("number");
   });
   show();
@@ -132,5 +128,7 @@ function bindSlice(viewer, on, onNumber) {
   on("slice-back", "click", () => moveTo(viewer.section.index - 1));
   on("slice-ahead", "click", () => moveTo(viewer.section.index + 1));
   on("slice-face", "click", () => faceSection(viewer, ...viewer.section.view));
-  onNumber("corridor", (reach) => (viewer.section.thickness = 2 * reach || viewer.section.thickness));
+  onNumber("corridor", (reach) => {
+    if (reach > 0) viewer.section.thickness = 2 * reach;
+  });
 }

@@ -1,6 +1,5 @@
 // The block model, as one of the viewer's contents.
 
-const AXES = [0, 1, 2];
 /** Of the faces across x, y and z. A face seen square-on has its true colour. */
 const FACE_LIGHT = [0.68, 0.84, 1];
 
@@ -19,35 +18,36 @@ class BlockModel {
     for (const column of this.columns) column.curve &&= unpackTable(column.curve);
     this.grades = this.columns.filter(({ classes }) => !classes);
     this.noData = rgb(scene.noData);
-    this.colourings = this.columns.map((column) =>
-      column.classes
-        ? new BlockClassColouring(column, scene.noData)
-        : new ValueColouring(column, null, scene.ramp),
-    );
+    this.colourings = this.columns.map((column) => columnColouring(column, scene, "block"));
     this.colouring = this.colourings[0];
     /** The column that the cut-off applies to, if any. Its `cutoff` is null when blank. */
-    this.cutBy = this.grades.find(({ name }) => name === this.firstCutoff);
-    this.cutBy ??= this.grades.find((column) => column === this.columns[0]);
+    this.cutoffColumn = this.grades.find(({ name }) => name === this.firstCutoff);
+    this.cutoffColumn ??= this.grades.find((column) => column === this.columns[0]);
   }
 
   /** The cut-off in force. An averaged model has totals only for three significant digits. */
   get cutoff() {
-    const { cutoff, curve } = this.cutBy;
+    const { cutoff, curve } = this.cutoffColumn;
     if (cutoff === null) return -Infinity;
     return !curve || curve.cutoffs.includes(cutoff) ? cutoff : Number(cutoff.toPrecision(3));
   }
 
   /** The `count`, `volume` and `mean` of the estimated blocks at or above the cut-off. */
   totals() {
-    const { values, curve } = this.cutBy;
+    const { values, curve } = this.cutoffColumn;
     const { cutoff } = this;
     let [count, mean] = [0, 0];
     if (curve) {
-      const rung = curve.cutoffs.findIndex((listed) => listed >= cutoff);
-      if (rung >= 0) [count, mean] = [curve.counts[rung], curve.means[rung]];
+      const index = curve.cutoffs.findIndex((listed) => listed >= cutoff);
+      if (index >= 0) [count, mean] = [curve.counts[index], curve.means[index]];
     } else {
       const least = Math.fround(cutoff);
-      for (const value of values) if (value >= least) mean += (value - mean) / ++count;
+      for (const value of values) {
+        if (value >= least) {
+          count += 1;
+          mean += (value - mean) / count;
+        }
+      }
     }
     return { count, mean, volume: this.model.size.reduce((volume, side) => volume * side, count) };
   }
@@ -58,29 +58,29 @@ class BlockModel {
 
   /** Have the next drawing choose its blocks and colours again. */
   changed() {
-    this.cut = null;
+    this.sectionKey = null;
   }
 
   /** Which blocks pass the cut-off, the legend and the section: 1 or 0 for each. */
   chosen(section) {
-    const cut = String([...section.plane(), section.blockThickness]);
-    if (cut === this.cut) return this.kept;
-    const { colouring, cutBy, size, corner } = this;
+    const sectionKey = String([...section.plane(), section.blockThickness]);
+    if (sectionKey === this.sectionKey) return this.kept;
+    const { colouring, cutoffColumn, size, corner } = this;
     const [x, y, z] = this.steps;
     const [alongX, alongY, alongZ] = AXES.map((axis) => section.normal[axis] * size[axis]);
     const start = dot(corner, section.normal) + (alongX + alongY + alongZ) / 2 - section.position;
     // A slab thinner than a block would have gaps.
     const reach = Math.max(section.blockThickness, ...[alongX, alongY, alongZ].map(Math.abs)) / 2;
-    const least = cutBy && Math.fround(this.cutoff);
+    const least = cutoffColumn && Math.fround(this.cutoff);
     this.kept = new Uint8Array(x.length).map((_, row) => {
-      const away = start + x[row] * alongX + y[row] * alongY + z[row] * alongZ;
-      if (section.active && (away < -reach || away >= reach)) return 0;
+      const offset = start + x[row] * alongX + y[row] * alongY + z[row] * alongZ;
+      if (section.active && (offset < -reach || offset >= reach)) return 0;
       const value = colouring.column.values[row];
       if (colouring.hidden?.has(value)) return 0;
-      if (cutBy) return cutBy.values[row] >= least;
+      if (cutoffColumn) return cutoffColumn.values[row] >= least;
       return colouring.classes ? value >= 0 : !Number.isNaN(value);
     });
-    Object.assign(this, { cut, faces: [] });
+    Object.assign(this, { sectionKey, faces: [] });
     return this.kept;
   }
 
@@ -92,9 +92,9 @@ class BlockModel {
     return AXES.filter((axis) => Math.abs(camera.forward[axis]) > 1e-6).map((axis) => {
       const side = Number(camera.forward[axis] < 0);
       if (!this.faces[2 * axis + side]) {
-        const [beside, rows] = [this.neighbours[axis][side], []];
+        const [neighbours, rows] = [this.neighbours[axis][side], []];
         for (let row = 0; row < kept.length; row++) {
-          if (kept[row] && (beside[row] < 0 || !kept[beside[row]])) rows.push(row);
+          if (kept[row] && (neighbours[row] < 0 || !kept[neighbours[row]])) rows.push(row);
         }
         this.faces[2 * axis + side] = facesOf(rows, this.steps, axis, side, colourOf);
       }
@@ -108,10 +108,10 @@ class BlockModel {
     return this.inSight(view)
       .filter(({ faces }) => faces.rows.length)
       .map(({ axis, faces }) => {
-        const square = Math.max(camera.forward[axis] ** 8, section.active ? section.normal[axis] ** 2 : 0);
-        const light = FACE_LIGHT[axis] + (1 - FACE_LIGHT[axis]) * square;
-        const face = { corner, size, axis, light, edges: 0.2, behind: Number(section.active) };
-        return new FaceLayer({ id: `faces-${axis}`, modelMatrix: camera.stretch(), faces, face });
+        const squareOn = Math.max(camera.forward[axis] ** 8, section.active ? section.normal[axis] ** 2 : 0);
+        const light = FACE_LIGHT[axis] + (1 - FACE_LIGHT[axis]) * squareOn;
+        const uniforms = { corner, size, axis, light, edges: 0.2, behind: Number(section.active) };
+        return new FaceLayer({ id: `faces-${axis}`, modelMatrix: camera.stretch(), vertices: faces, uniforms });
       });
   }
 
@@ -120,21 +120,17 @@ class BlockModel {
     const { camera, section } = view;
     const { corner, size, steps } = this;
     const stretch = [1, 1, camera.exaggeration];
-    const [across, down] = [x - camera.width / 2, y - camera.height / 2];
     // The pixel's ray, in blocks from the grid's corner.
-    const from = AXES.map((axis) => {
-      const offset = (across * camera.right[axis] - down * camera.up[axis]) / camera.zoom;
-      return (camera.target[axis] + offset / stretch[axis] - corner[axis]) / size[axis];
-    });
+    const from = camera.unproject(x, y, 0).map((value, axis) => (value - corner[axis]) / size[axis]);
     const rate = AXES.map((axis) => camera.forward[axis] / camera.zoom / stretch[axis] / size[axis]);
 
     let best = null;
     for (const { axis, side, faces } of this.inSight(view)) {
-      const [one, other] = [(axis + 1) % 3, (axis + 2) % 3];
+      const [first, second] = [(axis + 1) % 3, (axis + 2) % 3];
       for (const row of faces.rows) {
         const depth = (steps[axis][row] + side - from[axis]) / rate[axis];
-        if (Math.floor(from[one] + depth * rate[one]) !== steps[one][row]) continue;
-        if (Math.floor(from[other] + depth * rate[other]) !== steps[other][row]) continue;
+        if (Math.floor(from[first] + depth * rate[first]) !== steps[first][row]) continue;
+        if (Math.floor(from[second] + depth * rate[second]) !== steps[second][row]) continue;
         if (!best || depth < best.depth) best = { row, depth };
       }
     }
@@ -144,11 +140,13 @@ class BlockModel {
   }
 
   /** Two opposite corners of each block that is drawn within a section. */
-  within(section) {
+  pointsWithin(section) {
     if (!this.visible) return [];
     const corners = [];
     const corner = (row, side) => this.centre(row).map((at, axis) => at + side * this.size[axis]);
-    this.chosen(section).forEach((kept, row) => kept && corners.push(corner(row, -0.5), corner(row, 0.5)));
+    this.chosen(section).forEach((kept, row) => {
+      if (kept) corners.push(corner(row, -0.5), corner(row, 0.5));
+    });
     return corners;
   }
 

@@ -1,5 +1,6 @@
 // An orthographic camera, so that one scale bar is true across the whole view.
 
+const AXES = [0, 1, 2];
 const RADIANS = Math.PI / 180;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -39,6 +40,16 @@ class Camera {
     ];
   }
 
+  /** The point that `project` puts at these pixels. */
+  unproject(x, y, depth) {
+    const [across, down] = [x - this.width / 2, y - this.height / 2];
+    const stretch = [1, 1, this.exaggeration];
+    return AXES.map((axis) => {
+      const pixels = across * this.right[axis] - down * this.up[axis] + depth * this.forward[axis];
+      return this.target[axis] + pixels / this.zoom / stretch[axis];
+    });
+  }
+
   /** Move the scene by so many pixels. */
   pan(across, down) {
     const stretch = [1, 1, this.exaggeration];
@@ -56,9 +67,9 @@ class Camera {
 
   /** Fill the view with these points, leaving room for the axes' labels. */
   fit(points = this.corners()) {
-    const extent = (of) =>
+    const extent = (list) =>
       [0, 1, 2].map((axis) =>
-        of.reduce(
+        list.reduce(
           ([low, high], point) => [Math.min(low, point[axis]), Math.max(high, point[axis])],
           [Infinity, -Infinity],
         ),

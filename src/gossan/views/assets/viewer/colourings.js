@@ -1,10 +1,10 @@
-// Ways to colour intervals and blocks. Each has a `title`, its `intervals`, and `colourOf(row)`.
+// Ways to colour intervals, blocks and points. Each has a `title` and `colourOf(row)`.
 
 const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 
 class ClassColouring {
   hidden = new Set();
-  measure = "length";
+  sharesNote = "Shares are of length.";
 
   constructor(title, classes, intervals, noData) {
     Object.assign(this, { title, classes, intervals });
@@ -30,12 +30,11 @@ class ClassColouring {
   }
 }
 
-class BlockClassColouring extends ClassColouring {
-  measure = "volume";
-
-  constructor(column, noData) {
+class ColumnClassColouring extends ClassColouring {
+  constructor(column, noData, rowNoun) {
     super(column.name, column.classes, { rock: column.values }, noData);
     this.column = column;
+    this.sharesNote = `Shares are of ${rowNoun === "block" ? "volume" : `the ${rowNoun}s`}.`;
   }
 
   shares() {
@@ -43,10 +42,16 @@ class BlockClassColouring extends ClassColouring {
   }
 }
 
-/** `intervals` is null for a column of blocks. */
+/** The colouring of a column whose rows are each a "block" or a "point". */
+function columnColouring(column, { noData, ramp }, rowNoun) {
+  if (column.classes) return new ColumnClassColouring(column, noData, rowNoun);
+  return new ValueColouring(column, null, ramp, rowNoun);
+}
+
+/** `intervals` is null for a column of blocks or points. */
 class ValueColouring {
-  constructor(variable, intervals, ramp) {
-    Object.assign(this, { title: variable.name, variable, column: variable, intervals, ramp });
+  constructor(variable, intervals, ramp, rowNoun = "sample") {
+    Object.assign(this, { title: variable.name, variable, column: variable, intervals, ramp, rowNoun });
     this.note = intervals ? "Thin lines have no value." : "";
     const stops = ramp.map(rgb);
     this.shades = Array.from({ length: 256 }, (_, shade) => {
@@ -66,8 +71,8 @@ class ValueColouring {
   placeOf(value) {
     const { low, high, log } = this.variable;
     if (low === high) return 0.5;
-    const held = Math.min(Math.max(value, low), high);
-    return log ? Math.log(held / low) / Math.log(high / low) : (held - low) / (high - low);
+    const clamped = Math.min(Math.max(value, low), high);
+    return log ? Math.log(clamped / low) / Math.log(high / low) : (clamped - low) / (high - low);
   }
 
   valueAt(place) {

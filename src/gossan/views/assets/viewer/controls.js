@@ -2,24 +2,35 @@
 
 function bindControls(viewer) {
   const { parts, scene, drilling, camera } = viewer;
-  const on = (name, type, act) =>
+  const on = (name, type, handle) =>
     parts[name].addEventListener(type, () => {
-      act(parts[name]);
+      handle(parts[name]);
       viewer.hover(null);
       viewer.redraw();
     });
   // A half-typed or out-of-range number leaves the scene as it is.
-  const onNumber = (name, act) =>
-    on(name, "input", (input) => input.value && input.validity.valid && act(input.valueAsNumber));
+  const onNumber = (name, handle) =>
+    on(name, "input", (input) => {
+      if (input.value && input.validity.valid) handle(input.valueAsNumber);
+    });
 
   parts.title.textContent = scene.title;
-  const facts = [scene.subtitle, counted(drilling.traces.names.length, "hole"), scene.crs];
+  const facts = [
+    scene.subtitle,
+    viewer.hasHoles && counted(drilling.traces.names.length, "hole"),
+    viewer.solids && counted(viewer.solids.meshes.length, "solid"),
+    viewer.points && counted(viewer.points.count, "point"),
+    scene.crs,
+  ];
   parts.subtitle.textContent = facts.filter(Boolean).join(" · ");
 
+  bindLayerSwitches(viewer, on);
   bindColours(viewer, on, onNumber);
   bindSection(viewer, on, onNumber);
   bindViews(viewer, on);
   if (viewer.blocks) bindBlocks(viewer, on, onNumber);
+  if (viewer.solids) bindSolids(viewer, onNumber);
+  if (viewer.points) bindPoints(viewer, on);
 
   parts.exaggeration.value = camera.exaggeration;
   parts.labels.checked = viewer.labels;
@@ -27,6 +38,40 @@ function bindControls(viewer) {
   onNumber("width", (power) => (drilling.width = 2 ** power));
   on("labels", "change", ({ checked }) => (viewer.labels = checked));
   on("axes", "change", ({ checked }) => (viewer.axes = checked));
+}
+
+/** Show only the controls of the layers that the scene has, and let each layer be hidden. */
+function bindLayerSwitches(viewer, on) {
+  const { root, parts, blocks, solids, points } = viewer;
+  const layers = { blocks, solids, points, holes: viewer.hasHoles && viewer.drilling };
+  for (const [name, layer] of Object.entries(layers)) {
+    for (const part of root.querySelectorAll(`[data-for="${name}"]`)) part.hidden = !layer;
+    on(`show-${name}`, "change", ({ checked }) => (layer.visible = checked));
+  }
+  if (viewer.contents.length > 1) parts["colouring-title"].textContent = "Colour holes by";
+}
+
+function bindSolids(viewer, onNumber) {
+  const { parts, solids } = viewer;
+  parts["solid-title"].textContent = solids.title;
+  parts.opacity.value = solids.opacity;
+  showLegend(parts["solid-legend"], solids.legend, () => viewer.redraw());
+  onNumber("opacity", (opacity) => (solids.opacity = opacity));
+}
+
+function bindPoints(viewer, on) {
+  const { parts, points } = viewer;
+  const colourBy = (index) => {
+    points.colouring = points.colourings[index];
+    points.changed();
+    showLegend(parts["point-legend"], points.colouring, () => {
+      points.changed();
+      viewer.redraw();
+    });
+  };
+  parts["point-colouring"].append(...points.colourings.map(({ title }) => new Option(title)));
+  on("point-colouring", "change", ({ selectedIndex }) => colourBy(selectedIndex));
+  colourBy(0);
 }
 
 function bindColours(viewer, on, onNumber) {
@@ -46,11 +91,11 @@ function bindColours(viewer, on, onNumber) {
   });
 
   // Most boundaries are weak, so the slider is a square root that spreads out the fine scales.
-  let labelled = -1;
+  let lastLabelled = -1;
   const marks = scene.scales.map((scale) => {
     const place = Math.sqrt(Math.min(scale, 1));
-    const hasRoom = place - labelled > 0.085;
-    if (hasRoom) labelled = place;
+    const hasRoom = place - lastLabelled > 0.085;
+    if (hasRoom) lastLabelled = place;
     const mark = element("button", "", hasRoom ? formatRoughly(scale) : "");
     mark.title = `Exported scale ${scale}`;
     mark.style.left = `${100 * place}%`;
@@ -79,7 +124,7 @@ function bindColours(viewer, on, onNumber) {
 }
 
 function bindSection(viewer, on, onNumber) {
-  const { parts, scene, camera, section } = viewer;
+  const { parts, scene, section } = viewer;
   const moveTo = (position) => {
     const [min, max] = section.range();
     section.position = clamp(position, min, max);
@@ -95,30 +140,34 @@ function bindSection(viewer, on, onNumber) {
   on("section", "change", ({ checked }) => {
     section.active = checked;
     parts["section-group"].hidden = !checked;
-    // Through the collar nearest the middle of the view, so that the slab is never empty.
-    const { traces } = viewer.drilling;
-    const away = ([x, y]) => Math.hypot(x - camera.target[0], y - camera.target[1]);
-    const collars = traces.names.map((_, hole) => traces.collar(hole));
-    const nearest = collars.reduce((best, collar) => (away(collar) < away(best) ? collar : best));
-    moveTo(dot(nearest, section.normal));
+    moveTo(dot(sectionAnchor(viewer), section.normal));
   });
   onNumber("azimuth", (azimuth) => {
     section.turnTo(azimuth);
     moveTo(section.position);
   });
-  onNumber("thickness", (thickness) => (section.thickness = thickness || section.thickness));
+  onNumber("thickness", (thickness) => {
+    if (thickness > 0) section.thickness = thickness;
+  });
   onNumber("position", moveTo);
   on("section-back", "click", () => moveTo(section.position - section.thickness));
   on("section-ahead", "click", () => moveTo(section.position + section.thickness));
   on("face", "click", () => faceSection(viewer, section.facing, 0));
 }
 
+/** The collar, or else the point, nearest the middle of the view, so that a new section holds it. */
+function sectionAnchor({ camera, drilling: { traces }, points }) {
+  const collars = traces.names.map((_, hole) => traces.collar(hole));
+  const candidates = collars.length ? collars : (points?.positions() ?? [camera.target]);
+  const distance = ([x, y]) => Math.hypot(x - camera.target[0], y - camera.target[1]);
+  return candidates.reduce((best, point) => (distance(point) < distance(best) ? point : best));
+}
+
 /** Look in a direction, and fill the view with what the section or slice holds. */
-function faceSection({ camera, section, drilling, blocks }, azimuth, plunge) {
+function faceSection({ camera, section, contents }, azimuth, plunge) {
   camera.look(azimuth, plunge);
-  const holes = drilling.within(section).map(({ point }) => point);
-  const cut = holes.concat(blocks?.within(section) ?? []);
-  camera.fit(cut.length ? cut : section.outline());
+  const points = contents.flatMap((content) => content.pointsWithin(section));
+  camera.fit(points.length > 1 ? points : section.outline());
 }
 
 function bindViews(viewer, on) {

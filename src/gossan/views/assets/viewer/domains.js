@@ -7,14 +7,17 @@ const TIE = 1e-9;
 function domainsAt(leaves, scale) {
   const domains = { hole: [], from: [], to: [], rock: [], firstLeaf: [] };
   const count = leaves.hole.length;
-  for (let first = 0, end; first < count; first = end) {
-    for (end = first + 1; end < count && !(leaves.strength[end] > scale); ) end++;
+  let first = 0;
+  while (first < count) {
+    let end = first + 1;
+    while (end < count && !(leaves.strength[end] > scale)) end++;
     domains.hole.push(leaves.hole[first]);
     domains.from.push(leaves.from[first]);
     domains.to.push(leaves.to[end - 1]);
-    const alone = end === first + 1;
-    domains.rock.push(alone ? leaves.rock[first] : (rocksIn(leaves, first, end)[0]?.rock ?? -1));
+    const isOneLeaf = end === first + 1;
+    domains.rock.push(isOneLeaf ? leaves.rock[first] : (rocksIn(leaves, first, end)[0]?.rock ?? -1));
     domains.firstLeaf.push(first);
+    first = end;
   }
   domains.firstLeaf.push(count);
   return domains;
@@ -30,6 +33,8 @@ function rocksIn(leaves, first, end) {
     total += length;
   }
   return [...lengths]
-    .sort(([one, a], [other, b]) => (Math.abs(a - b) > TIE ? b - a : one - other))
+    .sort(([rockA, lengthA], [rockB, lengthB]) =>
+      Math.abs(lengthA - lengthB) > TIE ? lengthB - lengthA : rockA - rockB,
+    )
     .map(([rock, length]) => ({ rock, share: length / total }));
 }

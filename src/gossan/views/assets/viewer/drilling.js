@@ -28,7 +28,7 @@ class Drilling {
       const [classes, rock] = [[{ name: "Hole", colour: scene.noData }], holes.hole.map(() => 0)];
       this.colourings.push(new ClassColouring("Holes", classes, { ...holes, rock }, scene.noData));
     }
-    this.lines = this.drawn(holes, () => TRACE_COLOUR);
+    this.lines = this.tubesAlong(holes, () => TRACE_COLOUR);
     this.setScale(scene.scale);
     this.colourBy(this.colourings[0]);
   }
@@ -45,10 +45,10 @@ class Drilling {
 
   colourBy(colouring) {
     this.colouring = colouring;
-    this.tubes = this.drawn(colouring.intervals, (row) => colouring.colourOf(row));
+    this.tubes = this.tubesAlong(colouring.intervals, (row) => colouring.colourOf(row));
   }
 
-  drawn(intervals, colourOf) {
+  tubesAlong(intervals, colourOf) {
     const segments = this.traces.segments(intervals, colourOf);
     return { intervals, segments, data: TubeLayer.dataFor(segments) };
   }
@@ -92,6 +92,10 @@ class Drilling {
     });
   }
 
+  pointsWithin(section) {
+    return this.within(section).map(({ point }) => point);
+  }
+
   describe(hit, scene) {
     return describeHole(this, hit, scene);
   }
@@ -110,7 +114,7 @@ function pickSegment({ intervals, segments }, { camera, section }, radius, x, y)
   const across = (xyz, at) => left + xyz[at] * rightX + xyz[at + 1] * rightY - x;
   const down = (xyz, at) =>
     top - xyz[at] * upX - xyz[at + 1] * upY - xyz[at + 2] * upZ * camera.exaggeration - y;
-  const misses = (one, other) => Math.min(one, other) > radius || Math.max(one, other) < -radius;
+  const misses = (start, end) => Math.min(start, end) > radius || Math.max(start, end) < -radius;
 
   let best = null;
   for (let index = 0, at = 0; index < segments.length; index++, at += 3) {
@@ -121,15 +125,15 @@ function pickSegment({ intervals, segments }, { camera, section }, radius, x, y)
     const [source, target] = [sources, targets].map((xyz) => [...xyz.subarray(at, at + 3)]);
     const between = (share) => source.map((value, axis) => value + share * (target[axis] - value));
     const kept = section.clip(source, target);
-    const met = kept && meetTube(...kept.map(between).map((end) => camera.project(end)), radius, x, y);
-    if (!met || (best && best.depth <= met.depth)) continue;
+    const hit = kept && meetTube(...kept.map(between).map((end) => camera.project(end)), radius, x, y);
+    if (!hit || (best && best.depth <= hit.depth)) continue;
 
     // Just inside the segment, so that a tube's end belongs to its own interval.
     const [from, to] = depths.subarray(2 * index, 2 * index + 2);
     const inset = Math.min(0.001 / (to - from), 0.5);
-    const share = clamp(kept[0] + met.share * (kept[1] - kept[0]), inset, 1 - inset);
+    const share = clamp(kept[0] + hit.share * (kept[1] - kept[0]), inset, 1 - inset);
     const hole = intervals.hole[segments.rows[index]];
-    best = { hole, downhole: from + share * (to - from), point: between(share), depth: met.depth };
+    best = { hole, downhole: from + share * (to - from), point: between(share), depth: hit.depth };
   }
   return best;
 }

@@ -6,9 +6,9 @@ function bindGestures(viewer) {
   const { camera } = viewer;
   const surface = viewer.parts.front;
   const pressed = new Map();
-  const place = (event) => [event.offsetX, event.offsetY];
-  const drag = (across, down, pans) => {
-    if (pans) return camera.pan(across, down);
+  const pixelOf = (event) => [event.offsetX, event.offsetY];
+  const drag = (across, down, isPan) => {
+    if (isPan) return camera.pan(across, down);
     const [turn, tilt] = [across * DEGREES_PER_PIXEL, down * DEGREES_PER_PIXEL];
     camera.look(camera.azimuth + turn, camera.plunge + tilt);
   };
@@ -19,23 +19,25 @@ function bindGestures(viewer) {
 
   surface.onpointerdown = (event) => {
     surface.setPointerCapture(event.pointerId);
-    pressed.set(event.pointerId, place(event));
-    viewer.hover(place(event));
+    pressed.set(event.pointerId, pixelOf(event));
+    viewer.hover(pixelOf(event));
   };
   surface.onpointerup = surface.onpointercancel = (event) => pressed.delete(event.pointerId);
-  surface.onpointerleave = (event) => event.pointerType === "touch" || viewer.hover(null);
+  surface.onpointerleave = (event) => {
+    if (event.pointerType !== "touch") viewer.hover(null);
+  };
   surface.oncontextmenu = (event) => event.preventDefault();
 
   surface.onpointermove = (event) => {
-    const [x, y] = place(event);
+    const [x, y] = pixelOf(event);
     if (!pressed.has(event.pointerId)) return viewer.hover([x, y]);
     const [lastX, lastY] = pressed.get(event.pointerId);
     pressed.set(event.pointerId, [x, y]);
-    const [, finger] = [...pressed].find(([id]) => id !== event.pointerId) ?? [];
-    if (finger) {
-      const gap = (fromX, fromY) => Math.max(Math.hypot(fromX - finger[0], fromY - finger[1]), 1);
+    const [, otherFinger] = [...pressed].find(([id]) => id !== event.pointerId) ?? [];
+    if (otherFinger) {
+      const gap = (fromX, fromY) => Math.max(Math.hypot(fromX - otherFinger[0], fromY - otherFinger[1]), 1);
       camera.pan((x - lastX) / 2, (y - lastY) / 2);
-      camera.magnify(gap(x, y) / gap(lastX, lastY), (x + finger[0]) / 2, (y + finger[1]) / 2);
+      camera.magnify(gap(x, y) / gap(lastX, lastY), (x + otherFinger[0]) / 2, (y + otherFinger[1]) / 2);
     } else {
       drag(x - lastX, y - lastY, event.shiftKey || event.buttons > 1);
     }
@@ -45,12 +47,12 @@ function bindGestures(viewer) {
   surface.onwheel = (event) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-    camera.magnify(Math.exp(-pixels / 500), ...place(event));
+    camera.magnify(Math.exp(-pixels / 500), ...pixelOf(event));
     moved();
   };
 
   surface.ondblclick = (event) => {
-    camera.target = viewer.pick(...place(event))?.point ?? camera.target;
+    camera.target = viewer.pick(...pixelOf(event))?.point ?? camera.target;
     moved();
   };
 

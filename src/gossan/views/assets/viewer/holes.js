@@ -13,7 +13,7 @@ class Traces {
   }
 
   point(row) {
-    return [this.xyz[3 * row], this.xyz[3 * row + 1], this.xyz[3 * row + 2]];
+    return positionAt(this.xyz, row);
   }
 
   points(hole) {
@@ -35,7 +35,7 @@ class Traces {
    */
   segments(intervals, colourOf) {
     const { starts, depth, xyz } = this;
-    const pieces = (visit) => {
+    const forEachPiece = (visit) => {
       for (let row = 0; row < intervals.hole.length; row++) {
         const colour = colourOf(row);
         if (!colour) continue;
@@ -51,8 +51,8 @@ class Traces {
     };
 
     let length = 0;
-    pieces(() => length++);
-    const made = {
+    forEachPiece(() => length++);
+    const segments = {
       length,
       sources: new Float32Array(3 * length),
       targets: new Float32Array(3 * length),
@@ -60,20 +60,20 @@ class Traces {
       rows: new Uint32Array(length),
       depths: new Float32Array(2 * length),
     };
-    let at = 0;
-    pieces((row, upper, top, base, colour) => {
+    let index = 0;
+    forEachPiece((row, upper, top, base, colour) => {
       for (let axis = 0; axis < 3; axis++) {
         const start = xyz[3 * upper + axis];
         const rate = (xyz[3 * upper + 3 + axis] - start) / (depth[upper + 1] - depth[upper]);
-        made.sources[3 * at + axis] = start + rate * (top - depth[upper]);
-        made.targets[3 * at + axis] = start + rate * (base - depth[upper]);
-        made.colours[4 * at + axis] = colour[axis];
+        segments.sources[3 * index + axis] = start + rate * (top - depth[upper]);
+        segments.targets[3 * index + axis] = start + rate * (base - depth[upper]);
+        segments.colours[4 * index + axis] = colour[axis];
       }
-      made.depths[2 * at] = top;
-      made.depths[2 * at + 1] = base;
-      made.rows[at++] = row;
+      segments.depths[2 * index] = top;
+      segments.depths[2 * index + 1] = base;
+      segments.rows[index++] = row;
     });
-    return made;
+    return segments;
   }
 
   /** The hole's last point at or above a depth, or its first point. */
@@ -95,8 +95,8 @@ function unpackTable(table) {
 }
 
 /** The row that holds a depth in a hole, or -1. */
-function rowAt({ hole, from, to }, wanted, depth) {
-  for (let row = hole.indexOf(wanted); row >= 0 && hole[row] === wanted; row++) {
+function rowAt({ hole, from, to }, wantedHole, depth) {
+  for (let row = hole.indexOf(wantedHole); row >= 0 && hole[row] === wantedHole; row++) {
     if (from[row] <= depth && depth < to[row]) return row;
   }
   return -1;

@@ -6,7 +6,7 @@ class Slice extends Section {
     Object.assign(this, { blocks, axis, active: true, thickness: blocks.size[axis] });
     this.azimuth = axis === 0 ? 180 : 90;
     /** Only layers that hold a block, so that stepping skips the gap to an outlying hole. */
-    this.layers = [...new Set(blocks.steps[axis])].sort((one, other) => one - other);
+    this.layers = [...new Set(blocks.steps[axis])].sort((a, b) => a - b);
 
     // It opens through the median block on show, so that it is never empty.
     const kept = blocks.chosen(new Section(box));

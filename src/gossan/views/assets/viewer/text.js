@@ -1,17 +1,17 @@
-// Numbers and users' words, on their way to the screen.
+// Elements that hold users' text, and number formats.
 
 /** An element whose string children are text, never markup. */
 function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
 }
 
 function swatch(colour) {
-  const made = element("span", "swatch");
-  made.style.background = colour;
-  return made;
+  const node = element("span", "swatch");
+  node.style.background = colour;
+  return node;
 }
 
 function figureLine(name, figure, ...lead) {

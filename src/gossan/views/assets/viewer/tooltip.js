@@ -12,35 +12,39 @@ function showTooltip(tooltip, contents, x, y) {
   tooltip.style.top = `${Math.max(Math.min(y + 16, clientHeight - tooltip.offsetHeight - 8), 0)}px`;
 }
 
-function describePoint(point, scene) {
+function describePosition(point, scene) {
   const [east, north, up] = point.map((at, axis) => formatCoordinate(at + scene.framing.origin[axis]));
   return element("p", "", `E ${east} · N ${north} · Z ${up}`);
 }
 
-function describeBlock(blocks, { row }, scene) {
-  const lines = blocks.columns.map(({ name, values, classes }) => {
+/** A line for each column. `blank` stands in for a missing number. */
+function describeRow(columns, row, blank) {
+  return columns.map(({ name, values, classes }) => {
     const value = values[row];
     if (classes) return figureLine(name, classes[value]?.name ?? "none");
-    return figureLine(name, Number.isNaN(value) ? "no estimate" : formatValue(value));
+    return figureLine(name, Number.isNaN(value) ? blank : formatValue(value));
   });
+}
+
+function describeBlock(blocks, { row }, scene) {
   return [
     element("strong", "", blocks.averaged ? "Averaged block" : "Block"),
     element("span", "figure", ` ${formatSize(blocks.size, scene.unit)}`),
-    describePoint(blocks.centre(row), scene),
-    ...lines,
+    describePosition(blocks.centre(row), scene),
+    ...describeRow(blocks.columns, row, "no estimate"),
   ];
 }
 
 function describeHole(drilling, { hole, downhole, point }, scene) {
   const { domains, leaves, logged, samples } = drilling;
-  const length = (words) => `${words} ${scene.unit}`.trim();
+  const withUnit = (words) => `${words} ${scene.unit}`.trim();
   const heading = (title, { from, to }, row) =>
-    element("h3", "", figureLine(title, length(`${formatLength(from[row])}–${formatLength(to[row])}`)));
+    element("h3", "", figureLine(title, withUnit(`${formatLength(from[row])}–${formatLength(to[row])}`)));
 
   const contents = [
     element("strong", "", drilling.traces.names[hole]),
-    element("span", "figure", ` at ${length(formatCoordinate(downhole))}`),
-    describePoint(point, scene),
+    element("span", "figure", ` at ${withUnit(formatCoordinate(downhole))}`),
+    describePosition(point, scene),
   ];
 
   const domain = rowAt(domains, hole, downhole);
@@ -61,7 +65,8 @@ function describeHole(drilling, { hole, downhole, point }, scene) {
   const shown = drilling.colouring.variable;
   const assayed = drilling.variables
     .filter((variable) => sample >= 0 && !Number.isNaN(valueAt(variable, sample)))
-    .sort((one, other) => (other === shown) - (one === shown));
+    // The variable that colours the holes comes first.
+    .sort((a, b) => Number(b === shown) - Number(a === shown));
   if (!assayed.length) return [...contents, element("p", "", "Not sampled")];
 
   const values = assayed

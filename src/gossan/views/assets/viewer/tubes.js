@@ -45,23 +45,23 @@ void main() {
 
   vec3 source = mix(instanceSourcePositions, instanceTargetPositions, kept.x);
   vec3 target = mix(instanceSourcePositions, instanceTargetPositions, kept.y);
-  vec3 one = project_position_to_clipspace(source, vec3(0.0), vec3(0.0)).xyz;
-  vec3 other = project_position_to_clipspace(target, vec3(0.0), vec3(0.0)).xyz;
-  vec3 nearer = one.z <= other.z ? one : other;
+  vec3 start = project_position_to_clipspace(source, vec3(0.0), vec3(0.0)).xyz;
+  vec3 end = project_position_to_clipspace(target, vec3(0.0), vec3(0.0)).xyz;
+  vec3 nearer = start.z <= end.z ? start : end;
 
   mat4 rows = transpose(project.viewProjectionMatrix);
   vec3 pixel = vec3(project_pixel_size_to_clipspace(vec2(1.0)), 0.0);
   pixel.z = pixel.x * length(rows[2].xyz) / length(rows[0].xyz);
-  vec3 span = (one.z <= other.z ? other - one : one - other) / pixel;
+  vec3 span = (start.z <= end.z ? end - start : start - end) / pixel;
   float size = max(length(span), 1e-9);
-  float seen = length(span.xy);
-  vec2 along = seen > 1e-6 ? span.xy / seen : vec2(1.0, 0.0);
+  float screenLength = length(span.xy);
+  vec2 along = screenLength > 1e-6 ? span.xy / screenLength : vec2(1.0, 0.0);
 
-  axis = vec3(seen / size, span.z / size, size);
+  axis = vec3(screenLength / size, span.z / size, size);
   depth = vec2(nearer.z, pixel.z);
   colour = mix(instanceColors.rgb, vec3(0.05), tube.ink);
   float bulge = tube.radius * axis.y + OVERLAP;
-  place = vec2(mix(-bulge, seen + bulge, positions.x), positions.y * tube.radius);
+  place = vec2(mix(-bulge, screenLength + bulge, positions.x), positions.y * tube.radius);
   vec2 offset = place.x * along + place.y * vec2(along.y, -along.x);
   gl_Position = vec4(nearer.xy + offset * pixel.xy, 0.0, 1.0);
 }
@@ -84,23 +84,23 @@ void main() {
   if (beyond > OVERLAP * sine) discard;
 
   float light = sine * chord / tube.radius;
-  float sunk;
+  float extraDepth;
   if (beyond > 0.0) {
-    sunk = (place.x > 0.0 ? size * cosine : 0.0) + tube.radius;
+    extraDepth = (place.x > 0.0 ? size * cosine : 0.0) + tube.radius;
   } else if (place.x < bulge) {
-    sunk = -place.x * sine / cosine;
+    extraDepth = -place.x * sine / cosine;
     light = mix(light, 1.0, cosine);
   } else {
-    sunk = (place.x - bulge) / max(sine, 1e-6) * cosine - chord * sine;
+    extraDepth = (place.x - bulge) / max(sine, 1e-6) * cosine - chord * sine;
   }
   // The farther half of the depth buffer is left for blocks in a section.
-  gl_FragDepth = 0.25 + 0.25 * (depth.x + (sunk + tube.recess) * depth.y);
+  gl_FragDepth = 0.25 + 0.25 * (depth.x + (extraDepth + tube.recess) * depth.y);
   fragColor = vec4(colour * mix(0.62, 1.0, light), 1.0);
 }
 `;
 
 /**
- * Takes `segments` from `Traces.segments`, `radius` and `recess` in pixels, and a section's `plane`
+ * Takes `data` from `dataFor`, `radius` and `recess` in pixels, and a section's `plane`
  * and `reach`. An `ink` of 1 draws them black.
  */
 class TubeLayer extends deck.LineLayer {
@@ -132,24 +132,24 @@ class TubeLayer extends deck.LineLayer {
 
 /**
  * Where the ray through a pixel meets the cylinder between two projected points, as in the
- * shader: the `share` of the way from `one` to `other`, and the `depth`. Null for a miss.
+ * shader: the `share` of the way from `start` to `end`, and the `depth`. Null for a miss.
  */
-function meetTube(one, other, radius, x, y) {
-  const flipped = one[2] > other[2];
-  const [nearer, farther] = flipped ? [other, one] : [one, other];
+function meetTube(start, end, radius, x, y) {
+  const flipped = start[2] > end[2];
+  const [nearer, farther] = flipped ? [end, start] : [start, end];
   const span = farther.map((value, axis) => value - nearer[axis]);
-  const [seen, size] = [Math.hypot(span[0], span[1]), Math.hypot(...span)];
-  const [alongX, alongY] = seen > 1e-6 ? [span[0] / seen, span[1] / seen] : [1, 0];
+  const [screenLength, size] = [Math.hypot(span[0], span[1]), Math.hypot(...span)];
+  const [alongX, alongY] = screenLength > 1e-6 ? [span[0] / screenLength, span[1] / screenLength] : [1, 0];
   const along = (x - nearer[0]) * alongX + (y - nearer[1]) * alongY;
   const across = (x - nearer[0]) * alongY - (y - nearer[1]) * alongX;
   if (!size || Math.abs(across) > radius) return null;
 
-  const [sine, cosine] = [seen / size, span[2] / size];
+  const [sine, cosine] = [screenLength / size, span[2] / size];
   const chord = Math.sqrt(radius ** 2 - across ** 2);
   const bulge = chord * cosine;
-  if (along < -bulge || along > seen + bulge) return null;
+  if (along < -bulge || along > screenLength + bulge) return null;
   const onCap = along < bulge;
-  const share = onCap ? 0 : (along - bulge) / Math.max(seen, 1e-6);
-  const sunk = onCap ? (-along * sine) / cosine : share * span[2] - chord * sine;
-  return { share: flipped ? 1 - share : share, depth: nearer[2] + sunk };
+  const share = onCap ? 0 : (along - bulge) / Math.max(screenLength, 1e-6);
+  const extraDepth = onCap ? (-along * sine) / cosine : share * span[2] - chord * sine;
+  return { share: flipped ? 1 - share : share, depth: nearer[2] + extraDepth };
 }

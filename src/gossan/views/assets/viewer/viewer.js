@@ -1,7 +1,7 @@
 // The viewer: a camera and a section, and the contents that are drawn through them.
 
 /**
- * Start a viewer in `root`, which holds layout.html, on the payload from gossan.views.viewer.
+ * Start a viewer in `root`, which holds layout.html, on the payload from gossan.views.scene.viewer.
  * Returns null, and says why on the page, where there is no WebGL.
  */
 function mount(root, scene) {
@@ -27,9 +27,16 @@ class Viewer {
     /** What the contents are cut by: the upright section, or a slice in its place. */
     this.section = this.upright;
     this.blocks = scene.blocks && new BlockModel(scene);
+    this.solids = scene.solids && new Solids(scene);
+    this.points = scene.points && new Points(scene);
+    /** Empty in a scene without holes. */
     this.drilling = new Drilling(scene);
-    /** Each has `layers(viewer)`, `pick(viewer, x, y)` and `describe(hit, scene)`. */
-    this.contents = [this.blocks, this.drilling].filter(Boolean);
+    this.hasHoles = this.drilling.traces.names.length > 0;
+    /**
+     * Each has `visible`, `layers(viewer)`, `pick(viewer, x, y)`, `describe(hit, scene)` and
+     * `pointsWithin(section)`. Solids are drawn last, so that the rest shows through them.
+     */
+    this.contents = [this.blocks, this.hasHoles && this.drilling, this.points, this.solids].filter(Boolean);
     this.labels = this.drilling.traces.names.length <= 40;
 
     this.measure();
@@ -69,10 +76,11 @@ class Viewer {
   }
 
   annotate() {
-    const [behind, front] = [this.parts.behind, this.parts.front].map((sheet) => this.pen(sheet));
+    const [behind, front] = [this.parts.behind, this.parts.front].map((canvas) => this.pen(canvas));
     const tops = holeTops(this);
     if (this.axes) drawAxes(behind, front, this);
     if (this.section.active) drawSection(behind, this);
+    this.solids?.drawCuts(behind, front, this);
     drawCollars(behind, this, tops);
     drawLabels(front, this, tops);
     drawNorthArrow(front, this.camera);
@@ -96,7 +104,7 @@ class Viewer {
       const hit = content.pick(this, x, y);
       return hit ? [{ ...hit, content }] : [];
     });
-    return hits.sort((one, other) => one.depth - other.depth)[0];
+    return hits.sort((a, b) => a.depth - b.depth)[0];
   }
 
   hover(pixel) {
