@@ -116,4 +116,5 @@ class Gltf:
 def _linear(srgb: ArrayLike) -> Floats:
     """glTF's colours are linear from 0 to 1, whereas a screen's are sRGB from 0 to 255."""
     bands = np.asarray(srgb) / 255
-    return np.where(bands <= 0.04045, bands / 12.92, ((bands + 0.055) / 1.055) ** 2.4)
+    linear = np.where(bands <= 0.04045, bands / 12.92, ((bands + 0.055) / 1.055) ** 2.4)
+    return np.asarray(linear)

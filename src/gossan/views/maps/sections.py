@@ -157,7 +157,8 @@ def _prediction_area(success: Success, score: np.ndarray) -> tuple[str, Figure]:
     }
     caption = (
         f"The prediction-area curves cross at a score of {thresholds[crossing]:.3g}, above which "
-        f"{SHARES_DRAWN[crossing]:.0%} of the area holds {share_found[crossing]:.0%} of the occurrences."
+        f"{SHARES_DRAWN[crossing]:.0%} of the area holds {share_found[crossing]:.0%} "
+        "of the occurrences."
     )
     return caption, Figure([trace | {"mode": "lines"} for trace in data], layout)
 
@@ -180,12 +181,11 @@ def faults_section(law: FaultLaw, cell: float, km: float) -> Section:
     if law.table is None:
         return Section("Faults", [fault_verdict(law)])
     rings, area = law.table.index, law.table["cells"] * (cell / km) ** 2
-    names = [
-        f"{ring * law.width / km:g} to {(ring + 1) * law.width / km:g}"
-        if ring < law.rings
-        else "Beyond"
-        for ring in rings
-    ]
+
+    def span(ring: int) -> str:
+        return f"{ring * law.width / km:g} to {(ring + 1) * law.width / km:g}"
+
+    names = [span(ring) if ring < law.rings else "Beyond" for ring in rings]
     table = {
         "Distance (km)": names,
         "Area (km²)": area,

@@ -45,14 +45,14 @@ void main() {
 
   vec3 source = mix(instanceSourcePositions, instanceTargetPositions, kept.x);
   vec3 target = mix(instanceSourcePositions, instanceTargetPositions, kept.y);
-  vec3 start = project_position_to_clipspace(source, vec3(0.0), vec3(0.0)).xyz;
-  vec3 end = project_position_to_clipspace(target, vec3(0.0), vec3(0.0)).xyz;
-  vec3 nearer = start.z <= end.z ? start : end;
+  vec3 clipSource = project_position_to_clipspace(source, vec3(0.0), vec3(0.0)).xyz;
+  vec3 clipTarget = project_position_to_clipspace(target, vec3(0.0), vec3(0.0)).xyz;
+  vec3 nearer = clipSource.z <= clipTarget.z ? clipSource : clipTarget;
 
   mat4 rows = transpose(project.viewProjectionMatrix);
   vec3 pixel = vec3(project_pixel_size_to_clipspace(vec2(1.0)), 0.0);
   pixel.z = pixel.x * length(rows[2].xyz) / length(rows[0].xyz);
-  vec3 span = (start.z <= end.z ? end - start : start - end) / pixel;
+  vec3 span = (clipSource.z <= clipTarget.z ? clipTarget - clipSource : clipSource - clipTarget) / pixel;
   float size = max(length(span), 1e-9);
   float screenLength = length(span.xy);
   vec2 along = screenLength > 1e-6 ? span.xy / screenLength : vec2(1.0, 0.0);
