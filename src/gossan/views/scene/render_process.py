@@ -214,8 +214,8 @@ def _draw_legends(pen: ImageDraw.ImageDraw, subject: Subject) -> None:
     bars = sum(legend.scale is not None for legend in legends)
     room = LEGEND_HEIGHT - bars * (bar_height + 100) - LEGEND_GAP * max(len(legends) - 1, 0)
     lists = max(sum(bool(legend.classes) for legend in legends), 1)
-    most_listed = max((room // 33 - 1) // lists - 1, 1)
-    rows = sum(min(len(legend.classes), most_listed + 1) for legend in legends)
+    most_rows = max((room // 33 - 1) // lists, 2)
+    rows = sum(min(len(legend.classes), most_rows) for legend in legends)
     pitch = int(np.clip(room // (rows + 2), 33, 58))
     size = min(30, pitch - 8)
     most_lines = 3 if len(legends) == 1 and rows <= 8 else 1
@@ -227,14 +227,17 @@ def _draw_legends(pen: ImageDraw.ImageDraw, subject: Subject) -> None:
         pen.text((LEGEND, y - 90), _shortened(legend.title, 34, width), INK, _font(34))
         if legend.scale is not None:
             y = _draw_colour_bar(pen, legend.scale, y, bar_height) + 50
-        for name, colour in list(legend.classes.items())[:most_listed]:
+        listed = list(legend.classes.items())
+        if len(listed) > most_rows:
+            listed = listed[: most_rows - 1]
+        for name, colour in listed:
             pen.rounded_rectangle((LEGEND, y - size / 2, LEGEND + 44, y + size / 2), 6, colour)
             for line in _wrapped(name, size, width - 62, most_lines):
                 pen.text((LEGEND + 62, y), line, INK, _font(size), "lm")
                 y += size + 6
             y += pitch - size - 6
-        unlisted = len(legend.classes) - most_listed
-        if unlisted > 0:
+        unlisted = len(legend.classes) - len(listed)
+        if unlisted:
             pen.text((LEGEND + 62, y), f"and {unlisted} more", MUTED, _font(size), "lm")
             y += pitch
     if subject.traces is not None:
