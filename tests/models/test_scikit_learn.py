@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
@@ -95,6 +96,16 @@ def test_whole_number_labels_come_back_as_whole_numbers(fitted):
         assert (predicted == y).mean() == copy.score(X, y) > 0.9
         assert_array_equal(copy.predict_proba(X), probabilities)
     assert model.metrics_["accuracy"] > 0.9
+
+
+# The log classifiers round probabilities to five places.
+@pytest.mark.filterwarnings("ignore:The y_prob values do not sum to one")
+def test_probabilities_are_in_the_order_that_scorers_assume(fitted):
+    model, X, y = fitted
+    for copy in (model, stored(model)):
+        assert_array_equal(copy.classes_, np.unique(y), strict=True)
+        assert get_scorer("neg_log_loss")(copy, X, y) > -0.3
+        assert get_scorer("roc_auc_ovr")(copy, X, y) > 0.95
 
 
 def test_the_registrys_table_has_the_labels_as_given(fitted):

@@ -26,9 +26,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     metrics_: dict[str, float]
 
     @property
-    def classes_(self) -> list[str]:
-        # TRANSITIONAL: text, while the workflows and the registry read this for `class_names_`.
-        return self.class_names_
+    def classes_(self) -> NDArray[Any]:
+        return self.given_labels_.values
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class, as it was labelled in `fit`; None for a row that cannot be judged."""

@@ -25,12 +25,16 @@ class GivenLabels:
 
     @classmethod
     def of(cls, names: Sequence[str], logged: pd.Series, merge: Mapping[Any, Any]) -> Self:
-        """A class is written as in `logged`, or else as in the `merge` that made it."""
+        """A class is written as in `logged`, or else as in the `merge` that made it.
+
+        They are sorted, which scikit-learn's scorers assume of the columns of `predict_proba`.
+        """
         distinct = pd.Series(np.asarray(logged.dropna().unique()))
         value_of = {as_text(value): value for value in merge.values()}
         value_of |= dict(zip(labels(distinct), distinct.to_numpy(), strict=True))
-        values = pd.Series([value_of.get(name, name) for name in names])
-        return cls(list(names), values.to_numpy())
+        value_of = {name: value_of.get(name, name) for name in names}
+        names = sorted(names, key=lambda name: (isinstance(value_of[name], str), value_of[name]))
+        return cls(names, pd.Series([value_of[name] for name in names]).to_numpy())
 
     @classmethod
     def text(cls, names: Sequence[str]) -> Self:

@@ -159,11 +159,6 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         self.seed = seed
 
     @property
-    def classes_(self) -> list[str]:
-        # TRANSITIONAL: the registry reads this for `class_names_`.
-        return self.class_names_
-
-    @property
     def cell_(self) -> float:
         return self.map_.cell
 

@@ -71,7 +71,7 @@ class RockClassifier(Classifier):
     Attributes
     ----------
     classes_
-        The labels as they were given, in the order of the columns of `predict_proba`.
+        The labels as they were given, sorted. `predict_proba` has a column for each.
     class_names_
         The classes as text, the commonest first.
     metrics_, held_out_

@@ -85,7 +85,7 @@ class LogClassifier(Classifier):
     Attributes
     ----------
     classes_
-        The labels as they were given, in the order of the columns of `predict_proba`.
+        The labels as they were given, sorted. `predict_proba` has a column for each.
     class_names_
         The classes as text, in the order that reports list them.
     metrics_, held_out_
