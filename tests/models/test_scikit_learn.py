@@ -178,6 +178,16 @@ def test_wells_take_labels_in_the_order_read_or_as_their_own_column():
     assert model.fit(wells, wells.rows["code"]).score(wells, "code") > 0.9
 
 
+@pytest.mark.parametrize("target", [None, "code"])
+@pytest.mark.parametrize("dtype", [int, str])
+def test_wells_that_were_read_from_a_frame_give_its_labels_back(dtype, target):
+    logs = LOGS.astype({"code": dtype})
+    wells = gossan.read_wells(logs, target=target)
+    predicted = gossan.LogClassifier(**QUICK).fit(wells, "code").predict(wells)
+    assert_array_equal(np.unique(predicted), np.unique(logs["code"]), strict=True)
+    assert (predicted == logs["code"]).mean() > 0.9
+
+
 def test_a_wholly_blank_row_of_logs_keeps_its_place():
     logs = LOGS.reset_index(drop=True).reindex([0, -1, *range(1, len(LOGS))])
     predicted = gossan.LogClassifier(**QUICK).fit(logs, logs["code"]).predict(logs)

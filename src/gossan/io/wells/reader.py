@@ -129,6 +129,7 @@ def read_wells(
             "files": _account(logs, rows, reader),
             "hashes": dict(t.origin for t in (*tables, *given) if t.origin[0]),
         },
+        _dtypes_in_frames([*tables, *given]),
     )
     read = partial(
         read_holes,
@@ -182,6 +183,15 @@ def _sorted_out(
         )
         findings.add("file", reason, "dropped", "warning", file=table.name)
     return logs, others
+
+
+def _dtypes_in_frames(tables: Sequence[Table]) -> dict[str, Any]:
+    frames = [table.cells for table in tables if not table.origin[0]]
+    return {
+        key(header): dtype
+        for frame in frames
+        for header, dtype in frame.select_dtypes("number").dtypes.items()
+    }
 
 
 def _stated(logs: Sequence[tuple[Table, Mapping[str, str]]], role: str) -> Any:

@@ -48,8 +48,7 @@ def labels_by_row(given: Wells | pd.DataFrame, y: str | ArrayLike) -> pd.Series:
 def labelled_wells(given: Wells | pd.DataFrame, y: str | ArrayLike) -> tuple[Wells, str, pd.Series]:
     """The wells with their labels in a column, that column's name, and the labels as given."""
     if isinstance(given, Wells) and (column := _column_meant(given, y)):
-        # The reader takes any digits for a curve, so the column's type is not the user's choice.
-        return given, column, labels(given.rows[column]) if isinstance(y, str) else pd.Series(y)
+        return given, column, _before_reading(given, column) if isinstance(y, str) else pd.Series(y)
     if isinstance(y, str):
         wells = as_wells(given, target=y)
         return wells, wells.column(y), labels_by_row(given, y)
@@ -70,3 +69,11 @@ def _column_meant(wells: Wells, y: str | ArrayLike) -> str | None:
     if isinstance(y, pd.Series) and y.name in wells.columns and y.equals(wells.rows[y.name]):
         return str(y.name)
     return None
+
+
+def _before_reading(wells: Wells, column: str) -> pd.Series:
+    """A column's labels as numbers if a frame held them so, and otherwise as text."""
+    text = labels(wells.rows[column])
+    if key(column) not in wells.given_dtypes:
+        return text
+    return pd.to_numeric(text, errors="coerce").dropna().astype(wells.given_dtypes[key(column)])

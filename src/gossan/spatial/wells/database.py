@@ -62,6 +62,8 @@ class Wells:
     depth_unit: str | None = None
     length_unit: str | None = None
     assumptions: Mapping[str, Any] = field(default_factory=dict)
+    given_dtypes: Mapping[str, Any] = field(default_factory=dict)
+    """By the key of its header, the type of each column of numbers that came in a frame."""
 
     @property
     def names(self) -> list[str]:
