@@ -1,16 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+	--no-loadscope-reorder
 ESLINT := .ci/eslint
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test quick coverage lint bench pins
 
 demo: .venv/with-app
 	$(BIN)/gossan demo
 
 test: .venv/with-test
 	$(BIN)/python -m compileall -q src
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
-		--no-loadscope-reorder
+	$(PYTEST)
+
+# The readers and the methods, without whole jobs, fitted models, servers, browsers or real data.
+quick: .venv/with-test
+	$(PYTEST) -k "not real" tests/columns tests/io tests/spatial tests/synthetic
+
+# Compiled loops and child processes are not traced, so their lines count as missed.
+coverage: .venv/with-test
+	$(PYTEST) --cov=gossan --cov-report=term:skip-covered --cov-report=html
 
 lint: .venv/with-lint $(ESLINT)/node_modules
 	$(BIN)/ruff check

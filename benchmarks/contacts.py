@@ -14,7 +14,7 @@ def hit_rates(holes):
     for method in ("paper", "refined"):
         model = gossan.DataMosaic(method=method).fit(samples)
         ordered, signals = model.signals(samples)
-        contacts = logged_contacts(ordered.stretches, holes.logged_rock())
+        contacts = logged_contacts(ordered.sampled_runs, holes.logged_rock())
         scores = contact_hits(model.boundaries_, contacts)
         rates |= {"chance": scores["chance_hit_rate"], method: scores["contact_hit_rate"]}
     logs = pd.DataFrame(np.log(signals.values))

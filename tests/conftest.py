@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 from pathlib import Path
@@ -8,13 +7,14 @@ import pytest
 
 # Before any test imports MLflow, so that its telemetry is off.
 import gossan.registry
+from gossan.service.job_process import collect_garbage_rarely
 
 
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that the processes finish together."""
-    gc.set_threshold(200_000)
-    slow = ("service", "test_manual.py", "workflows", "registry")
-    items.sort(key=lambda item: not {*slow} & {*item.path.parts[-2:]})
+    collect_garbage_rarely()
+    slow = {"service", "test_manual.py", "test_public_names.py", "workflows", "registry"}
+    items.sort(key=lambda item: not slow.intersection(item.path.parts[-3:]))
 
 
 def absent(reason):
@@ -29,8 +29,15 @@ def own_store(tmp_path_factory):
     """Keep tests that name no store out of the developer's own."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GOSSAN_STORE", str(tmp_path_factory.mktemp("store")))
+        patch.setenv("GOSSAN_PICTURES", "no")
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def pictures_where_marked(request, monkeypatch):
+    if request.node.get_closest_marker("pictures"):
+        monkeypatch.delenv("GOSSAN_PICTURES")
 
 
 @pytest.fixture(scope="session")

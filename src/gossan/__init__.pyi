@@ -34,10 +34,10 @@ from .spatial.variograms.experimental import (
     experimental_variogram as experimental_variogram,
 )
 from .spatial.variograms.experimental import variogram_map as variogram_map
-from .spatial.variograms.fitting import Template as Template
 from .spatial.variograms.fitting import fit_variogram as fit_variogram
 from .spatial.variograms.model import Structure as Structure
 from .spatial.variograms.model import Variogram as Variogram
+from .spatial.variograms.template import Template as Template
 from .spatial.wells.database import Wells as Wells
 from .synthetic.boreholes import Recipe as Recipe
 from .synthetic.boreholes import synthetic_wells as synthetic_wells

@@ -7,7 +7,7 @@ import pytest
 
 import gossan
 from gossan.spatial.variograms.directions import ALL_DIRECTIONS
-from gossan.spatial.variograms.experimental import pair_sums
+from gossan.spatial.variograms.pairs import pair_sums
 from tests.making import beds
 
 NAN, INF = np.nan, np.inf

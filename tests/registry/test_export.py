@@ -99,7 +99,7 @@ def test_a_job_leaves_no_assay_file_name_or_picture(registry, tmp_path):
         assert "SECRET" not in text and str(tmp_path) not in text and "PNG" not in text
         assert Bundle.from_file(file).record.settings["column"]["from"] == "from"
         # The fitted range and a class's median are values that some sample had.
-        assert np.isin(table["Si_pct"], numbers).sum() <= 3 + len(registry.load(model).classes_)
+        assert np.isin(table["Si_pct"], numbers).sum() <= 3 + len(registry.load(model).class_names_)
         assert registry.export(model, tmp_path, with_data=False) == file
 
 

@@ -40,7 +40,7 @@ def test_a_moved_or_copied_store_works_from_its_new_place(registry, fit, tmp_pat
     (shutil.copytree if keep_original else shutil.move)(old, new)
     before = sorted(old.rglob("*"))
     moved = gossan.Registry(new)
-    assert moved.load("m/1").classes_
+    assert moved.load("m/1").class_names_
     assert str(moved.register(fit(), "m")) == "m/2"
     assert sorted(old.rglob("*")) == before
     assert len(list(new.rglob("arrays.npz"))) == 2
@@ -91,7 +91,7 @@ def test_a_kill_or_a_full_disk_at_any_point_leaves_whole_versions(
     for trial in trials:
         store = gossan.Registry(trial)
         counts.append(len(store.list()))
-        assert all(store.load(model).classes_ for model in store.list()["model"])
+        assert all(store.load(model).class_names_ for model in store.list()["model"])
         assert str(store.import_(file)) == f"m/{existing + 1}"
         assert store.load("m").fit_id_ == Bundle.from_file(file).record.fit_id
     assert len(trials) > 3

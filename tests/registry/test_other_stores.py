@@ -103,7 +103,7 @@ def test_a_teams_current_database_only_gains_models(team, made_by_mlflow, marked
     assert team.read_bytes() == content
 
     model = fit(classes=3)
-    assert registry.load(registry.register(model, "m")).classes_ == model.classes_
+    assert registry.load(registry.register(model, "m")).class_names_ == model.class_names_
     assert before <= statements(team)
     assert all(line.startswith("INSERT") for line in statements(team) - before)
     assert ("gossan_root" in "".join(statements(team))) == marked

@@ -171,4 +171,4 @@ def test_an_export_repairs_its_damaged_version(registry, fit, tmp_path):
     with pytest.raises(gossan.RegistryError, match="m/1 is damaged"):
         registry.load("m")
     assert str(registry.import_(file)) == "m/1"
-    assert registry.load("m").classes_
+    assert registry.load("m").class_names_

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 import gossan
 from gossan.synthetic.roll_front import GAMMA_FACTOR
-from gossan.synthetic.twins import Likeness
+from gossan.synthetic.twins import RecipeFit
 
 
 def recipe(weights, spread):
@@ -29,7 +29,7 @@ def test_the_probe_is_a_weighted_mean_of_the_layers():
 def test_a_recipe_is_recovered_from_its_wells():
     table = gossan.synthetic_wells(20, 300, recipe([1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1], 4))
     assert (table["lithology"] == "a").mean() == pytest.approx(1.4 / 1.7, abs=0.02)
-    likeness = Likeness.of(gossan.read_wells(table), "lithology")
+    likeness = RecipeFit.of(gossan.read_wells(table), "lithology")
     fitted = likeness.recipe
     assert len(fitted.probes["SP"].weights) == 11
     assert_allclose(

@@ -44,7 +44,7 @@ class PairedComparison:
     agreement: dict[str, float]
 
 
-def contest(
+def compare_pair(
     first: str, first_evidence: Evidence, second: str, second_evidence: Evidence, on_new_data: bool
 ) -> PairedComparison:
     """Compare the models called `first` and `second`, by their scores and by their classes."""

@@ -48,7 +48,7 @@ class OrderedSamples:
         return {h: Numbers(c.values[self.order], c.state[self.order]) for h, c in columns.items()}
 
     @cached_property
-    def stretches(self) -> SampledRuns:
+    def sampled_runs(self) -> SampledRuns:
         top, bottom = (self.rows[end].to_numpy()[self.order] for end in ("from", "to"))
         return SampledRuns.of(self.names, self.hole[self.order], top, bottom)
 

@@ -82,7 +82,7 @@ class Bundle:
             | {library: version(library) for library in LIBRARIES},
             inputs=dict(inputs),
             variables=kind.schema(model),
-            classes=list(model.classes_),
+            classes=list(model.class_names_),
             groups=list(evidence.labelled["hole"].unique()),
             depth_unit=evidence.depth_unit,
             metrics=evidence.metrics,

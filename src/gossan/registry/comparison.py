@@ -9,7 +9,7 @@ import pandas as pd
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError, SettingsError
 from gossan.models.kind import Evidence
-from gossan.models.paired_comparison import PairedComparison, contest
+from gossan.models.paired_comparison import PairedComparison, compare_pair
 from gossan.models.validation import class_scores
 from gossan.registry.bundle import Bundle
 from gossan.registry.card import setting_text
@@ -79,7 +79,7 @@ def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]
         ),
         class_scores=pd.concat(scores, axis=1) if scores else pd.DataFrame(),
         contests=[
-            contest(labels[0], evidence[0], label, named[label], on is not None)
+            compare_pair(labels[0], evidence[0], label, named[label], on is not None)
             for label in labels[1:]
         ],
         left_out=left_out,

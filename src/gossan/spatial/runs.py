@@ -41,3 +41,9 @@ def gaps_above(hole: ArrayLike, top: Floats, bottom: Floats) -> Floats:
     starts the runs of intervals that touch.
     """
     return np.where(run_starts(hole), np.inf, top - np.roll(bottom, 1))
+
+
+def runs_of(counts: Indices) -> tuple[Indices, Indices]:
+    """For runs of the given lengths laid end to end: each item's run, and its place in the run."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]

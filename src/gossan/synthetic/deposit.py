@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gossan.arrays import XYZ, Floats
-from gossan.spatial.holes.intervals import Overlay, join_touching, runs_of
+from gossan.spatial.holes.intervals import Overlay, join_touching
 from gossan.spatial.holes.traces import Traces
-from gossan.spatial.runs import run_ends, run_starts
+from gossan.spatial.runs import run_ends, run_starts, runs_of
 
 CRS = "EPSG:32750"
 ORIGIN = np.array([512_000.0, 7_004_000.0, 420.0])

@@ -130,7 +130,7 @@ def twins_of(logs: Sequence[Log], layout: Layout, task: Task) -> list[Log]:
 
 
 @dataclass(frozen=True)
-class Likeness:
+class RecipeFit:
     """Labelled wells, and the `recipe` that they give."""
 
     logs: list[Log]

@@ -1,6 +1,6 @@
 """What a job has to say: the value that its describing steps return."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from gossan.layers import Layer
 from gossan.views.report.page import Section
 
 
-@dataclass
+@dataclass(frozen=True)
 class Outcome:
     """Some or all of the description of a result. Parts are joined with `+`, in reading order.
 
@@ -42,14 +42,14 @@ class Outcome:
     """
 
     title: str = ""
-    notes: list[str] = field(default_factory=list)
-    sections: list[Section] = field(default_factory=list)
-    layers: list[Layer] = field(default_factory=list)
+    notes: Sequence[str] = ()
+    sections: Sequence[Section] = ()
+    layers: Sequence[Layer] = ()
     findings: Findings = field(default_factory=Findings)
-    summary: dict[str, Any] = field(default_factory=dict)
-    metrics: dict[str, Any] = field(default_factory=dict)
-    chosen: dict[str, Any] = field(default_factory=dict)
-    hashes: dict[str, str] = field(default_factory=dict)
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    hashes: Mapping[str, str] = field(default_factory=dict)
     table: str = ""
     page: str = ""
     failed: bool = False
@@ -75,16 +75,6 @@ class Outcome:
             error=self.error or other.error,
         )
 
-    def warn(self, check: str, reason: str) -> None:
-        """TRANSITIONAL: use `warning`."""
-        self.notes.append(reason)
-        self.findings.add(check, reason, "kept", "warning")
-
-    @property
-    def maker(self) -> str:
-        """The model behind the result, for the scenes and layers that name it."""
-        return f"Model {self.summary.get('model') or 'of fit ' + self.summary['fit']}"
-
 
 def joined(parts: Iterable[Outcome]) -> Outcome:
     return sum(parts, Outcome())
@@ -96,7 +86,7 @@ def title_for(job: str, data: Path) -> str:
 
 
 def note(*lines: str) -> Outcome:
-    return Outcome(notes=list(lines))
+    return Outcome(notes=lines)
 
 
 def finding(

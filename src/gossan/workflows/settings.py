@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import (
     BaseModel,
@@ -102,6 +102,9 @@ class Settings(BaseModel):
         use_attribute_docstrings=True,
     )
 
+    former_names: ClassVar[dict[str, str]] = {}
+    """Settings that stored results and job records have under another name."""
+
     out: Annotated[Path | None, Shown("DIR")] = None
     """The result folder. The default is gossan-JOB, in the current folder."""
 
@@ -114,7 +117,8 @@ class Settings(BaseModel):
     @classmethod
     def parse(cls, given: dict[str, Any]) -> Self:
         try:
-            return cls.model_validate(given)
+            renamed = {cls.former_names.get(name, name): value for name, value in given.items()}
+            return cls.model_validate(renamed)
         except ValidationError as invalid:
             fault = invalid.errors()[0]
             reason = fault["msg"].removeprefix("Value error, ")

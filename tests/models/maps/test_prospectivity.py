@@ -94,9 +94,11 @@ def test_training_teaches_ganomaly_what_the_background_looks_like():
 
 
 def test_the_default_finds_deposits_that_nobody_knew(model):
-    made, ground = gossan.stream_sediments(), model.map_.terrain.ground
+    made, survey_mask = gossan.stream_sediments(), model.map_.evidence_layers.survey_mask
     hidden = made.deposits[~made.deposits["known"]]
-    cells = np.searchsorted(ground.cells, ground.lattice.cells_at(hidden[["x", "y"]].to_numpy()))
+    cells = np.searchsorted(
+        survey_mask.cells, survey_mask.lattice.cells_at(hidden[["x", "y"]].to_numpy())
+    )
     assert success_of(model.map_.score, cells, model.blocks_).scores["auc"] > 0.85
     scores = model.validation_.metrics
     assert scores["auc_low"] < scores["auc"] < scores["auc_high"]
@@ -104,12 +106,12 @@ def test_the_default_finds_deposits_that_nobody_knew(model):
 
 
 def test_occurrences_placed_at_random_score_a_half(few_trees):
-    ground, scores = SurveyMask.of(SURVEY, 500, None), []
+    survey_mask, scores = SurveyMask.of(SURVEY, 500, None), []
     for seed in range(3):
-        xy = ground.lattice.centres(np.random.default_rng(seed).choice(ground.cells, 120))
+        xy = survey_mask.lattice.centres(np.random.default_rng(seed).choice(survey_mask.cells, 120))
         known = pd.DataFrame(xy, columns=["x", "y"]).assign(name="")
         model = fit(replace(SURVEY, occurrences=known), network=gossan.Ganomaly(steps=10))
-        assert "faults" not in model.members_.say
+        assert "faults" not in model.members_.member_weights
         scores.append(model.validation_.metrics["auc"])
         # On its own occurrences, the same map looks far better than it is.
         assert (
@@ -123,12 +125,12 @@ def test_where_only_faults_carry_the_signal_they_are_followed(few_trees):
     model = fit(made_up(halo=0, fault_control=1, seed=1))
     scores = model.validation_.metrics
     assert scores["auc"] > scores["fault_distance_auc"] - 0.03 > 0.85
-    assert model.members_.say["faults"] > 10 * model.members_.say["ganomaly"]
+    assert model.members_.member_weights["faults"] > 10 * model.members_.member_weights["ganomaly"]
 
 
 def test_held_out_blocks_and_their_buffers_are_never_learnt_from(model):
     blocks, found = model.blocks_, model.validation_.found
-    centres, times = blocks.ground.lattice.centres(blocks.ground.cells), 0
+    centres, times = blocks.survey_mask.lattice.centres(blocks.survey_mask.cells), 0
     for held_out, usable in blocks.splits(found, 10, 0):
         assert KDTree(centres[held_out]).query(centres[usable])[0].min() > blocks.buffer
         times += held_out
@@ -140,10 +142,13 @@ def test_it_needs_no_occurrences_or_faults_and_no_row_order_or_unit():
     other = bare.sample(frac=1, random_state=0).rename(columns={"Cu_ppm": "Cu_pct"})
     other["Cu_pct"] = other["Cu_pct"].astype(float) / 1e4
     first, second = (fit(gossan.read_survey(one, crs="local")) for one in (bare, other))
-    assert (first.validation_, list(first.members_.say)) == (None, ["ganomaly", "pathfinders"])
+    assert (first.validation_, list(first.members_.member_weights)) == (
+        None,
+        ["ganomaly", "pathfinders"],
+    )
     assert np.corrcoef(first.map_.score, second.map_.score)[0, 1] > 0.97
     assert_allclose(
-        first.predict(second.map_.terrain.survey, 500).score, first.map_.score, atol=2e-3
+        first.predict(second.map_.evidence_layers.survey, 500).score, first.map_.score, atol=2e-3
     )
 
 
@@ -189,7 +194,7 @@ def test_targets_are_the_best_ground_in_order(model):
     assert table["score"].is_monotonic_decreasing
     assert_allclose(table["area_km2"], 0.25 * np.bincount(ranks.ravel())[1:])
     assert raster[ranks > 0].min() >= np.nanquantile(raster, 0.95)
-    peaks = model.map_.terrain.ground.lattice.cells_at(table[["x", "y"]].to_numpy())
+    peaks = model.map_.evidence_layers.survey_mask.lattice.cells_at(table[["x", "y"]].to_numpy())
     assert_array_equal(ranks.ravel()[peaks], table["rank"])
     assert ((table["occurrences"] > 0) == (table["distance_km"] == 0)).all()
 

@@ -40,7 +40,7 @@ def test_a_survey_in_feet_has_the_map_of_one_in_metres(method):
     assert imperial.validation_.metrics == pytest.approx(metric.validation_.metrics, abs=2e-3)
     maps = [imperial.map_, metric.predict(IN_FEET), imperial.predict(IN_METRES)]
     # Some stored models give only their CRS.
-    del imperial.taught_["metre"]
+    del imperial.training_survey_["metre"]
     for mapped in (*maps, imperial.predict(IN_METRES)):
         same = np.isclose(mapped.raster(), metric.map_.raster(), atol=1e-3, equal_nan=True)
         assert same.mean() > 0.999

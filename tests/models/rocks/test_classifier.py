@@ -13,7 +13,7 @@ from gossan import KrigedProxies, RockClassifier, Structure, Variogram
 from gossan.models.learners import forest
 from gossan.models.learners.trained import Trained
 from gossan.models.rocks import features
-from gossan.models.rocks.nearby import NeighbourFeatures, indicators
+from gossan.models.rocks.neighbour_features import NeighbourFeatures, indicators
 from gossan.models.validation import class_scores, classification_scores
 from tests.making import layered_holes
 

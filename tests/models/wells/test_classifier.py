@@ -140,7 +140,7 @@ def test_a_folds_labels_do_not_change_its_own_predictions(learner):
     assert not np.allclose(
         after.interpretation_.probabilities[~first], before.interpretation_.probabilities[~first]
     )
-    assert len(before.interpreter_.describer.neighbours.groups) == 16
+    assert len(before.interpreter_.feature_builder.neighbours.groups) == 16
 
 
 def test_the_nearest_two_wells_are_others_at_the_same_elevation():
@@ -149,7 +149,7 @@ def test_the_nearest_two_wells_are_others_at_the_same_elevation():
     table["z"] = table["hole"].map({"a": 0, "b": 10, "c": 0, "d": 0})
     table["SP"] = np.random.default_rng(0).normal(size=160)
     model = fit(table.assign(rock=np.where(table["depth"] < 20, "p", "q")), "rock", folds=2)
-    neighbours = model.interpreter_.describer.neighbours
+    neighbours = model.interpreter_.feature_builder.neighbours
     found = neighbours.nearest_two(model.study_.logs[0]).values * [1, 1, *[neighbours.spacing] * 2]
     assert_allclose(
         found[[5, 15, 39]], [[0, 0, 100, 300], [1, 0, 100, 300], [np.nan, 1, 100, 300]], rtol=1e-5

@@ -139,5 +139,5 @@ def test_wells_like_real_ones_are_made_again_from_their_recipe(real_data, tmp_pa
     assert_frame_equal(logs := read(first, "logs.csv"), read(second, "logs.csv"))
     gamma = logs.groupby("lithology")["GR [API]"].mean()
     assert gamma[65000] > gamma[30000]
-    twins = gossan.synth_wells(**like, layers="copied", out=tmp_path / "c")
+    twins = gossan.synth_wells(**like, beds="copied", out=tmp_path / "c")
     assert gossan.read_wells(twins.folder).names == ["31/2-10 twin", "32/2-1 twin"]

@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gossan.errors import InputError, NotFoundError
-from gossan.spatial.variograms.fitting import Template
 from gossan.spatial.variograms.model import Structure, StructureKind, Variogram
+from gossan.spatial.variograms.template import Template
 
 CONVENTIONS = (
     "Sills are partial. Ranges are practical: major, semi-major, minor. Angles are azimuth, dip "

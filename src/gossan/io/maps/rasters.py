@@ -16,9 +16,6 @@ from gossan.errors import InputError, NotFoundError
 from gossan.io.tables.suffixes import RASTERS
 from gossan.spatial.maps.lattice import Lattice
 
-DRIVERS = RASTERS
-"""TRANSITIONAL: use RASTERS."""
-
 NODATA = -9999.0
 UNDECLARED = (NODATA, -99999, -999999, -32767, -32768)
 

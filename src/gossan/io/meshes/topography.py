@@ -14,7 +14,7 @@ from gossan.columns import roles as headers
 from gossan.columns.cells import numbers
 from gossan.columns.roles import find_roles
 from gossan.errors import InputError, NotFoundError
-from gossan.io.maps.rasters import DRIVERS, in_true_values, opened_raster
+from gossan.io.maps.rasters import in_true_values, opened_raster
 from gossan.io.meshes.heights import (
     METRES_PER_HEIGHT_UNIT,
     raster_height_unit,
@@ -23,7 +23,7 @@ from gossan.io.meshes.heights import (
 )
 from gossan.io.meshes.reader import read_mesh
 from gossan.io.tables.reader import read_tables
-from gossan.io.tables.suffixes import MESHES, SUFFIXES
+from gossan.io.tables.suffixes import MESHES, RASTERS, SUFFIXES
 from gossan.spatial.projection import in_crs_unit, known_crs, moved, unit_of
 
 MOST_POINTS = 300_000
@@ -64,7 +64,7 @@ def read_topography(
         raise NotFoundError(f"There is no file at {path}.")
     holes = _Coordinates(None if crs in (None, "local") else known_crs(crs), length_unit)
     suffix = path.suffix.casefold()
-    if suffix in DRIVERS:
+    if suffix in RASTERS:
         points = _raster_points(path, low, high, holes)
     elif suffix in MESHES:
         points = np.array(read_mesh(path).points, float)

@@ -148,7 +148,7 @@ def from_frame(name: str, frame: pd.DataFrame, first_row: int = 2) -> Sheet:
 
 
 def _from_las(name: str, content: bytes) -> Sheet:
-    from gossan.io.wells.las.file import read_las
+    from gossan.io.tables.las.file import read_las
 
     if content.startswith(_POINT_CLOUD):
         raise InputError(f"{name} is a LiDAR point cloud, and not a well log.")

@@ -13,8 +13,9 @@ from gossan.errors import InputError
 from gossan.findings import Findings
 from gossan.io.holes.positions import check_coordinate_unit
 from gossan.io.holes.rows import converted
+from gossan.io.tables.las import UNKNOWN_GRID
 from gossan.io.wells.nulls import NULLS
-from gossan.io.wells.rows import PLACING, UNKNOWN_GRID
+from gossan.io.wells.rows import PLACING
 from gossan.spatial.projection import (
     height_unit,
     in_crs_unit,

@@ -30,9 +30,6 @@ MOST_CODES = 30
 PLACING = ("x", "y", "z", "longitude", "latitude", "height")
 """`height` is z in metres, where a header gives its unit."""
 
-UNKNOWN_GRID = "stated grid"
-"""The column that holds a LAS header's words for a grid, where they do not identify a CRS."""
-
 _NULL_LABEL = r"\s*(?:-?999\.250*|-9999*(?:\.\d*)?|nan|-|)\s*"
 
 

@@ -12,7 +12,7 @@ from gossan.arrays import Floats
 from gossan.columns.assays import is_concentration
 from gossan.models.grades.composites import Grades, variables_of
 from gossan.models.grades.empty_blocks import EmptyBlocks
-from gossan.spatial.estimation.estimator import NO_DOMAIN, OUT_OF_REACH, REASONS
+from gossan.spatial.estimation.estimates import NO_DOMAIN, OUT_OF_REACH, REASONS
 from gossan.spatial.estimation.kriging import Kriging
 
 DISCRETISATION = (3, 3, 3)

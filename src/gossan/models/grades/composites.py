@@ -11,9 +11,7 @@ import pandas as pd
 from gossan.arrays import XYZ, Floats
 from gossan.columns.assays import is_concentration
 from gossan.errors import InputError
-
-# TRANSITIONAL: callers are to import it from its own module.
-from gossan.spatial.blocks.domains import EVERYWHERE as EVERYWHERE
+from gossan.spatial.blocks.domains import EVERYWHERE
 from gossan.spatial.estimation.declustering import cell_weights
 
 ERRATIC = 2.0

@@ -33,15 +33,19 @@ class Anomalies:
     def fit(
         cls,
         network: Ganomaly,
-        terrain: EvidenceLayers,
+        evidence_layers: EvidenceLayers,
         seeds: Sequence[int],
         favour: np.ndarray | None,
     ) -> "Anomalies":
         """`favour` is each cell's ρ/max ρ, for the fault term."""
-        pixels = _Pixels(terrain)
-        level = pixels.of(terrain.ground.raster(terrain.pathfinder_mean)).ravel()
+        pixels = _Pixels(evidence_layers)
+        level = pixels.of(
+            evidence_layers.survey_mask.raster(evidence_layers.pathfinder_mean)
+        ).ravel()
         background = np.flatnonzero(level <= np.nanquantile(level, BACKGROUND))
-        fault_term = None if favour is None else pixels.of(terrain.ground.raster(favour))
+        fault_term = (
+            None if favour is None else pixels.of(evidence_layers.survey_mask.raster(favour))
+        )
         fits = parallel.map_cluster(
             "Training GANomaly",
             lambda seed: network.fit(pixels.stack, background, seed, fault_term),
@@ -50,12 +54,14 @@ class Anomalies:
         losses = pd.concat(pd.DataFrame(curves) for _, curves in fits).groupby(level=0).mean()
         return cls(network, [weights for weights, _ in fits], losses)
 
-    def scores(self, terrain: EvidenceLayers) -> np.ndarray:
+    def scores(self, evidence_layers: EvidenceLayers) -> np.ndarray:
         """A row for each seed: the logarithm of each cell's latent difference, as a z-score."""
-        pixels = _Pixels(terrain)
-        mapped = ~np.isnan(pixels.of(terrain.ground.raster(terrain.pathfinder_mean)))
+        pixels = _Pixels(evidence_layers)
+        mapped = ~np.isnan(
+            pixels.of(evidence_layers.survey_mask.raster(evidence_layers.pathfinder_mean))
+        )
         # A patch is centred on its pixel's south-east corner.
-        places = (np.array(np.nonzero(terrain.ground.mask)) + 0.5) / pixels.size - 1
+        places = (np.array(np.nonzero(evidence_layers.survey_mask.mask)) + 0.5) / pixels.size - 1
 
         def score_cells(weights: dict[str, Any]) -> np.ndarray:
             raster = np.full(mapped.shape, np.nan, np.float32)
@@ -69,10 +75,12 @@ class Anomalies:
 class _Pixels:
     """The pathfinders as GANomaly sees them: `stack`, whose pixels are `size` cells wide."""
 
-    def __init__(self, terrain: EvidenceLayers) -> None:
-        ground = terrain.ground
-        self.size = max(round(ground.spacing / ground.lattice.cell / PIXELS_PER_SPACING), 1)
-        layers = [self.of(terrain.scores[name]) for name in terrain.pathfinders]
+    def __init__(self, evidence_layers: EvidenceLayers) -> None:
+        survey_mask = evidence_layers.survey_mask
+        self.size = max(
+            round(survey_mask.spacing / survey_mask.lattice.cell / PIXELS_PER_SPACING), 1
+        )
+        layers = [self.of(evidence_layers.scores[name]) for name in evidence_layers.pathfinders]
         mapped = ~np.all(np.isnan(layers), axis=0)
         filled = [
             fill_from_nearest(np.where(mapped & np.isnan(layer), 0, layer)) for layer in layers

@@ -36,7 +36,7 @@ PRIOR_WEIGHTS = {
 WEIGHTS_WITHOUT_OCCURRENCES = {"ganomaly": 1.0, "pathfinders": 0.5, "faults": 0.5}
 """The weights with too few occurrences to test the members on."""
 
-TAUGHT = ("trees", "regression", "weights-of-evidence")
+SUPERVISED_METHODS = ("trees", "regression", "weights-of-evidence")
 """The methods that cannot do without occurrences."""
 
 FEWEST_OCCURRENCES = 8
@@ -52,19 +52,21 @@ class MapEvidence:
     empty if the method does not use it.
     """
 
-    terrain: EvidenceLayers
+    evidence_layers: EvidenceLayers
     anomaly: np.ndarray
     rows: np.ndarray
 
     @cached_property
     def anomaly_upstream(self) -> np.ndarray:
         """Each cell's anomaly averaged with its catchment's, as samples lie below their source."""
-        around = self.terrain.smoothed(self.terrain.ground.raster(self.anomaly), CATCHMENT)
+        around = self.evidence_layers.smoothed(
+            self.evidence_layers.survey_mask.raster(self.anomaly), CATCHMENT
+        )
         return np.asarray((self.anomaly + around) / 2)
 
     @cached_property
     def layers(self) -> dict[str, np.ndarray]:
-        return weights_of_evidence.cell_values(self.terrain)
+        return weights_of_evidence.cell_values(self.evidence_layers)
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,9 @@ class Members:
     weights of evidence.
     """
 
-    say: dict[str, float]
+    member_weights: dict[str, float]
     law: FaultLaw | None = None
-    learnt: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    learner_arrays: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
     weights: pd.DataFrame | None = None
 
     def in_unit(self, factor: float) -> "Members":
@@ -90,26 +92,26 @@ class Members:
         return replace(self, law=law, weights=weights)
 
     def maps(self, evidence: MapEvidence, cells: Indices | slice) -> dict[str, np.ndarray]:
-        terrain, maps = evidence.terrain, {}
-        for name in self.say:
-            if name in self.learnt:
-                maps[name] = supervised.predict(self.learnt[name], evidence.rows[cells])
-            elif name == "faults" and self.law and terrain.fault_distance is not None:
-                maps[name] = self.law.nearness(terrain.fault_distance[cells])
+        evidence_layers, maps = evidence.evidence_layers, {}
+        for name in self.member_weights:
+            if name in self.learner_arrays:
+                maps[name] = supervised.predict(self.learner_arrays[name], evidence.rows[cells])
+            elif name == "faults" and self.law and evidence_layers.fault_distance is not None:
+                maps[name] = self.law.nearness(evidence_layers.fault_distance[cells])
             elif name == "weights-of-evidence":
                 maps[name] = weights_of_evidence.log_odds(self.weights, evidence.layers)[cells]
             elif name == "ganomaly":
                 maps[name] = evidence.anomaly_upstream[cells]
             elif name == "pathfinders":
-                maps[name] = terrain.pathfinder_mean[cells]
+                maps[name] = evidence_layers.pathfinder_mean[cells]
         return maps
 
     def combined(self, maps: Mapping[str, np.ndarray], among: slice = slice(None)) -> np.ndarray:
         """The weighted mean of the members' percentiles. A single member keeps its values."""
-        if len(self.say) == 1:
+        if len(self.member_weights) == 1:
             return next(iter(maps.values()))
         ranks = [percentile(values, values[among]) for values in maps.values()]
-        return np.asarray(np.average(ranks, 0, [self.say[name] for name in maps]))
+        return np.asarray(np.average(ranks, 0, [self.member_weights[name] for name in maps]))
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class EnsembleFitter:
     rings: int
     alpha: float | None
     seed: int
-    taught: bool
+    has_enough_occurrences: bool
 
     def fit(self, found: Indices, area: np.ndarray) -> Members:
         """Fit to the occurrence cells `found`, using only the cells where `area` is true."""
@@ -142,7 +144,7 @@ class EnsembleFitter:
             learners = self._fit_learners(names, found, cells, quick=False)
             return Members({self.method: 1.0}, fault_law, learners)
 
-        can_learn = self.taught and len(found) > 0
+        can_learn = self.has_enough_occurrences and len(found) > 0
         weights = dict(PRIOR_WEIGHTS if can_learn else WEIGHTS_WITHOUT_OCCURRENCES)
         if fault_law is None or not fault_law.holds:
             del weights["faults"]
@@ -153,19 +155,23 @@ class EnsembleFitter:
         return Members(self._weights_by_skill(members, found, area), fault_law, learners)
 
     def law(self, found: Indices, area: np.ndarray) -> FaultLaw | None:
-        terrain = self.evidence.terrain
-        if terrain.fault_distance is None:
+        evidence_layers = self.evidence.evidence_layers
+        if evidence_layers.fault_distance is None:
             return None
         if self.alpha is not None:
             return FaultLaw(self.ring, self.rings, self.alpha)
-        if not self.taught or not len(found):
+        if not self.has_enough_occurrences or not len(found):
             return FaultLaw(self.ring, self.rings, USUAL_ALPHA)
-        places = terrain.ground.lattice.centres(terrain.ground.cells[found])
+        places = evidence_layers.survey_mask.lattice.centres(
+            evidence_layers.survey_mask.cells[found]
+        )
         cluster_size = KDTree(places).query_ball_point(
             places, self.ring * ROUND_OFF, return_length=True
         )
         weights = 1 / cluster_size
-        return FaultLaw.fit(self.ring, self.rings, terrain.fault_distance, found, weights, area)
+        return FaultLaw.fit(
+            self.ring, self.rings, evidence_layers.fault_distance, found, weights, area
+        )
 
     def _fit_learners(
         self, names: Iterable[str], found: Indices, area: Indices, quick: bool
@@ -181,10 +187,10 @@ class EnsembleFitter:
         """Weight each member by (AUC - 0.5) cubed. The learners' AUC is from inner blocks."""
         reference = np.random.default_rng(self.seed).choice(np.flatnonzero(area), REFERENCE_CELLS)
         cells, count = np.append(found, reference), len(found)
-        maps = replace(members, learnt={}).maps(self.evidence, cells)
-        maps |= {name: np.full(len(cells), 0.5) for name in members.learnt}
+        maps = replace(members, learner_arrays={}).maps(self.evidence, cells)
+        maps |= {name: np.full(len(cells), 0.5) for name in members.learner_arrays}
         for held_out, usable in self.blocks.splits(found, INNER_FOLDS, self.seed + 1):
-            names = members.learnt if usable[found].any() else ()
+            names = members.learner_arrays if usable[found].any() else ()
             learners = self._fit_learners(
                 names, found[usable[found]], np.flatnonzero(usable & area), quick=True
             )
@@ -195,5 +201,7 @@ class EnsembleFitter:
             name: max(percentile(values[:count], values[count:]).mean() - 0.5, 0.02)
             for name, values in maps.items()
         }
-        weights = {name: weight * skill[name] ** 3 for name, weight in members.say.items()}
+        weights = {
+            name: weight * skill[name] ** 3 for name, weight in members.member_weights.items()
+        }
         return {name: float(weight / sum(weights.values())) for name, weight in weights.items()}

@@ -25,10 +25,10 @@ def lacking_maps(model: Prospectivity, survey: Survey) -> list[str]:
     members, weights = model.members_, model.members_.weights
     weighted_layers = [] if weights is None else list(weights.loc[weights["used"], "layer"])
     # A supervised learner is shown every layer.
-    uses_all = bool(members.learnt)
+    uses_all = bool(members.learner_arrays)
     used_layers = [name for name in model.layers_ if uses_all or name in weighted_layers]
     lacking = [name for name in used_layers if name not in survey.layers]
-    uses_faults = uses_all or "faults" in members.say or FAULTS in weighted_layers
+    uses_faults = uses_all or "faults" in members.member_weights or FAULTS in weighted_layers
     if model.faults_ and uses_faults and not len(survey.faults):
         lacking.append("faults")
     return lacking
@@ -60,19 +60,19 @@ class ProspectivityKind(ModelKind):
         members = model.members_
         networks = model.anomalies_.weights if model.anomalies_ else []
         facts = {
-            "taught_": model.taught_,
-            "say": members.say,
+            "taught_": model.training_survey_,
+            "say": members.member_weights,
             "law": asdict(replace(members.law, table=None)) if members.law else None,
             "weights": None if members.weights is None else members.weights.to_dict("list"),
             "networks": len(networks),
         }
         parts = {f"network{number}": weights for number, weights in enumerate(networks)}
-        return State.of(facts, members.learnt | parts)
+        return State.of(facts, members.learner_arrays | parts)
 
     def load_fitted(self, model: Prospectivity, state: State) -> None:
         facts = state.facts
         model.network = Ganomaly(**facts["parameters"]["network"])
-        model.taught_ = facts["taught_"]
+        model.training_survey_ = facts["taught_"]
         model.members_ = Members(
             facts["say"],
             FaultLaw(**facts["law"]) if facts["law"] else None,
@@ -85,13 +85,13 @@ class ProspectivityKind(ModelKind):
             model.anomalies_ = Anomalies(copy(model.network), weights, pd.DataFrame())
 
     def carries_data(self, model: Prospectivity, fitted: Evidence) -> bool:
-        return fitted.ranked is not None or bool(model.taught_["places"])
+        return fitted.ranked is not None or bool(model.training_survey_["places"])
 
     def dump_without_data(
         self, model: Prospectivity, fitted: Evidence
     ) -> tuple[State, dict[str, float]]:
         stripped = copy(model)
-        stripped.taught_ = model.taught_ | {"places": []}
+        stripped.training_survey_ = model.training_survey_ | {"places": []}
         return self.dump(stripped), fitted.metrics
 
     def schema(self, model: Prospectivity) -> list[dict[str, Any]]:
@@ -111,9 +111,9 @@ class ProspectivityKind(ModelKind):
         validation = model.validation_
         if validation is None:
             return Evidence(no_intervals)
-        terrain, success = model.map_.terrain, validation.maps[MAP]
-        cell = pd.Index(validation.found).get_indexer(occurrence_cells(terrain))
-        ranked = terrain.survey.occurrences.assign(
+        evidence_layers, success = model.map_.evidence_layers, validation.maps[MAP]
+        cell = pd.Index(validation.found).get_indexer(occurrence_cells(evidence_layers))
+        ranked = evidence_layers.survey.occurrences.assign(
             percentile=100 * success.ranks.mean(axis=0)[cell],
             block=success.cluster[cell],
             cell=cell,

@@ -83,5 +83,5 @@ class Sites:
         sites = values[list(headers)].groupby([survey.samples["x"], survey.samples["y"]]).mean()
         return cls(sites.index.to_frame().to_numpy(), sites.reset_index(drop=True))
 
-    def raster(self, header: str, ground: SurveyMask, how: Interpolation) -> np.ndarray:
-        return ground.interpolated(self.points, self.values[header].to_numpy(), how)
+    def raster(self, header: str, survey_mask: SurveyMask, how: Interpolation) -> np.ndarray:
+        return survey_mask.interpolated(self.points, self.values[header].to_numpy(), how)

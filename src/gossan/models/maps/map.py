@@ -25,7 +25,7 @@ class ProspectivityMap:
     or of those of GANomaly's seeds if it is alone.
     """
 
-    terrain: EvidenceLayers
+    evidence_layers: EvidenceLayers
     score: np.ndarray
     members: dict[str, np.ndarray]
     spread: np.ndarray
@@ -33,7 +33,7 @@ class ProspectivityMap:
     @property
     def cell(self) -> float:
         """The side of a cell, in the unit of the survey's coordinates."""
-        return float(self.terrain.ground.lattice.cell)
+        return float(self.evidence_layers.survey_mask.lattice.cell)
 
     @cached_property
     def percentile(self) -> np.ndarray:
@@ -42,13 +42,13 @@ class ProspectivityMap:
 
     def raster(self) -> np.ndarray:
         """The score as rows and columns of cells, with NaN where there is none."""
-        return self.terrain.ground.raster(self.score)
+        return self.evidence_layers.survey_mask.raster(self.score)
 
     def at_samples(self) -> pd.DataFrame:
         """Each sample's position, score and percentile."""
-        ground, samples = self.terrain.ground, self.terrain.survey.samples
-        cell = pd.Index(ground.cells).get_indexer(
-            ground.lattice.cells_at(samples[["x", "y"]].to_numpy())
+        survey_mask, samples = self.evidence_layers.survey_mask, self.evidence_layers.survey.samples
+        cell = pd.Index(survey_mask.cells).get_indexer(
+            survey_mask.lattice.cells_at(samples[["x", "y"]].to_numpy())
         )
         columns = {"score": self.score, "percentile": self.percentile}
         values = {
@@ -63,14 +63,21 @@ class ProspectivityMap:
         """
         POSITIVE.check(top=top)
         number_between(0, 100).check(top=top)
-        terrain, ground, survey = self.terrain, self.terrain.ground, self.terrain.survey
+        evidence_layers, survey_mask, survey = (
+            self.evidence_layers,
+            self.evidence_layers.survey_mask,
+            self.evidence_layers.survey,
+        )
         patch = self._patches(top)
-        cells_per_sample = max(round((ground.spacing / self.cell) ** 2), 1)
+        cells_per_sample = max(round((survey_mask.spacing / self.cell) ** 2), 1)
         cells = pd.DataFrame(
-            {"patch": patch[ground.mask], "score": self.score, "spread": self.spread}
+            {"patch": patch[survey_mask.mask], "score": self.score, "spread": self.spread}
         )
         cells = cells.assign(
-            **{name: terrain.scores[name][ground.mask] for name in terrain.pathfinders}
+            **{
+                name: evidence_layers.scores[name][survey_mask.mask]
+                for name in evidence_layers.pathfinders
+            }
         )
         cells = cells[cells["patch"] > 0].sort_values("score", ascending=False, kind="stable")
         size = cells.groupby("patch")["score"].transform("size")
@@ -85,7 +92,9 @@ class ProspectivityMap:
         means, order = patches.mean().loc[best.index], best.index.to_numpy()
         ranks = np.zeros(patch.max() + 1, np.int32)
         ranks[order] = np.arange(1, len(order) + 1)
-        peak = ground.lattice.centres(ground.cells[patches["score"].idxmax()[order].to_numpy(int)])
+        peak = survey_mask.lattice.centres(
+            survey_mask.cells[patches["score"].idxmax()[order].to_numpy(int)]
+        )
         table = pd.DataFrame(
             {
                 "rank": ranks[order],
@@ -98,7 +107,7 @@ class ProspectivityMap:
                 "spread": means["spread"].to_numpy(),
                 "elements": [
                     self._anomalous_elements(row)
-                    for _, row in means[list(terrain.pathfinders)].iterrows()
+                    for _, row in means[list(evidence_layers.pathfinders)].iterrows()
                 ],
                 "samples": self._points_in_targets(ranks[patch], survey.samples, len(order)),
             }
@@ -109,11 +118,11 @@ class ProspectivityMap:
 
     def _patches(self, top: float) -> np.ndarray:
         """A raster that numbers the connected patches of the `top` per cent. The rest is zero."""
-        ground = self.terrain.ground
-        chosen = ground.raster(self.score > np.quantile(self.score, 1 - top / 100)) == 1
+        survey_mask = self.evidence_layers.survey_mask
+        chosen = survey_mask.raster(self.score > np.quantile(self.score, 1 - top / 100)) == 1
         if not chosen.any() and np.ptp(self.score):
             # More than `top` per cent of the ground ties for the highest score.
-            chosen = ground.raster(self.score == self.score.max()) == 1
+            chosen = survey_mask.raster(self.score == self.score.max()) == 1
         return np.asarray(ndimage.label(chosen, np.ones((3, 3)))[0])
 
     def _anomalous_elements(self, scores: pd.Series) -> str:
@@ -123,12 +132,12 @@ class ProspectivityMap:
     def _points_in_targets(
         self, ranks: np.ndarray, points: pd.DataFrame, targets: int
     ) -> np.ndarray:
-        cell = self.terrain.ground.lattice.cells_at(points[["x", "y"]].to_numpy(float))
+        cell = self.evidence_layers.survey_mask.lattice.cells_at(points[["x", "y"]].to_numpy(float))
         return np.bincount(ranks.ravel()[cell[cell >= 0]], minlength=targets + 1)[1:]
 
     def _nearest_occurrences(self, ranks: np.ndarray, targets: int) -> pd.DataFrame:
-        survey, cells = self.terrain.survey, np.flatnonzero(ranks)
-        centres = self.terrain.ground.lattice.centres(cells)
+        survey, cells = self.evidence_layers.survey, np.flatnonzero(ranks)
+        centres = self.evidence_layers.survey_mask.lattice.centres(cells)
         distance, which = KDTree(survey.occurrences[["x", "y"]]).query(centres)
         closest = pd.Series(distance).groupby(ranks.ravel()[cells]).idxmin().to_numpy(int)
         within = self._points_in_targets(ranks, survey.occurrences, targets)

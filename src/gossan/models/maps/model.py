@@ -21,7 +21,7 @@ from gossan.models.maps import scoring, supervised
 from gossan.models.maps.anomalies import Anomalies
 from gossan.models.maps.ensemble import (
     FEWEST_OCCURRENCES,
-    TAUGHT,
+    SUPERVISED_METHODS,
     EnsembleFitter,
     MapEvidence,
     MapMethod,
@@ -169,22 +169,26 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         self.layers_, self.faults_ = list(survey.layers), bool(len(survey.faults))
         self.ranges_ = survey.samples[self.elements_].agg(["min", "max"]).to_dict("list")
         self.class_names_: list[str] = []
-        self.taught_: dict[str, Any] = {"crs": survey.crs, "metre": survey.metre}
-        terrain = self._evidence_layers(
+        self.training_survey_: dict[str, Any] = {"crs": survey.crs, "metre": survey.metre}
+        evidence_layers = self._evidence_layers(
             survey, {name: name for name in self.elements_}, self.cell, self.reach
         )
-        found = _cells_with_occurrences(terrain)
-        self._check_inputs(terrain, found)
-        self.blocks_ = ValidationBlocks.of(terrain.ground, survey.metre, self.block, self.buffer)
-        self.members_, self.anomalies_, self.map_, maps = self._learn(terrain, self.method, found)
+        found = _cells_with_occurrences(evidence_layers)
+        self._check_inputs(evidence_layers, found)
+        self.blocks_ = ValidationBlocks.of(
+            evidence_layers.survey_mask, survey.metre, self.block, self.buffer
+        )
+        self.members_, self.anomalies_, self.map_, maps = self._learn(
+            evidence_layers, self.method, found
+        )
         self.validation_: Validation | None = None
         if len(found):
-            baselines = scoring.baselines(terrain, found, self.blocks_)
+            baselines = scoring.baselines(evidence_layers, found, self.blocks_)
             self.validation_ = Validation(found, maps, baselines)
         self.metrics_ = self.validation_.metrics if self.validation_ else {}
         members = self.members_
-        used_occurrences = members.learnt or members.weights is not None or members.law
-        self.taught_ |= {
+        used_occurrences = members.learner_arrays or members.weights is not None or members.law
+        self.training_survey_ |= {
             "places": survey.occurrences[["x", "y"]].to_numpy().tolist()
             if used_occurrences
             else [],
@@ -204,27 +208,29 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if self.method == "faults" and not len(_checked_survey(survey).faults):
             raise InputError("This model is of faults alone, so it needs --faults.")
-        terrain = self._evidence_layers(
+        evidence_layers = self._evidence_layers(
             _checked_survey(survey), self.headers(survey, alias or {}), cell, reach
         )
-        scores = self.anomalies_.scores(terrain) if self.anomalies_ else None
+        scores = self.anomalies_.scores(evidence_layers) if self.anomalies_ else None
         members = self.members_.in_unit(survey.metre / self._fitted_metre)
-        evidence = self._evidence(terrain, scores, with_features=bool(members.learnt))
+        evidence = self._evidence(
+            evidence_layers, scores, with_features=bool(members.learner_arrays)
+        )
         return self._make_map(members, evidence, scores)
 
     def learnt_from(self, survey: Survey) -> np.ndarray:
         """Whether each of a survey's occurrences is within the buffer of one used in the fit."""
-        known, places = survey.occurrences[["x", "y"]], self.taught_["places"]
+        known, places = survey.occurrences[["x", "y"]], self.training_survey_["places"]
         if not (len(known) and places):
             return np.zeros(len(known), bool)
-        if survey.crs and self.taught_["crs"]:
+        if survey.crs and self.training_survey_["crs"]:
             to_fitted_crs = pyproj.Transformer.from_crs(
-                survey.crs, self.taught_["crs"], always_xy=True
+                survey.crs, self.training_survey_["crs"], always_xy=True
             )
             known = np.column_stack(to_fitted_crs.transform(known["x"], known["y"]))
             # A point that the fitted grid cannot hold is infinitely far, which KDTree refuses.
             known = np.nan_to_num(known, posinf=1e15)
-        return np.asarray(KDTree(places).query(known)[0] <= self.taught_["buffer"])
+        return np.asarray(KDTree(places).query(known)[0] <= self.training_survey_["buffer"])
 
     def headers(self, survey: Survey, alias: Mapping[str, str]) -> dict[str, str]:
         """The survey's header for each of the model's elements that it has."""
@@ -242,9 +248,12 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         """GANomaly's scores in space and in frequency, with and without the fault term."""
         if not hasattr(self, "map_") or self.validation_ is None:
             raise SettingsError("The comparison needs a fit with occurrences to score on.")
-        terrain, found, rows = self.map_.terrain, self.validation_.found, []
-        for domain, band in {"spatial": None, "frequency": self.band(terrain.ground)}.items():
-            filtered = replace(terrain, band=band)
+        evidence_layers, found, rows = self.map_.evidence_layers, self.validation_.found, []
+        for domain, band in {
+            "spatial": None,
+            "frequency": self.band(evidence_layers.survey_mask),
+        }.items():
+            filtered = replace(evidence_layers, band=band)
             cases = {"without": replace(filtered, fault_distance=None)}
             if self.faults_:
                 cases["with"] = filtered
@@ -255,20 +264,22 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
                 rows.append({"domain": domain, "fault_term": fault_term} | maps[MAP].scores)
         return pd.DataFrame(rows)
 
-    def band(self, ground: SurveyMask) -> Butterworth:
-        """The model's filter, in the unit of length of `ground`."""
-        factor = ground.metre / self._fitted_metre
+    def band(self, survey_mask: SurveyMask) -> Butterworth:
+        """The model's filter, in the unit of length of `survey_mask`."""
+        factor = survey_mask.metre / self._fitted_metre
         shortest = self.low_pass * factor if self.low_pass else None
         longest = self.high_pass * factor if self.high_pass else None
-        return Butterworth.for_spacing(ground.spacing, shortest, longest, self.order, ground.metre)
+        return Butterworth.for_spacing(
+            survey_mask.spacing, shortest, longest, self.order, survey_mask.metre
+        )
 
     @property
     def _fitted_metre(self) -> float:
         """A metre in the fitted survey's unit, which is that of every length that the model has."""
-        if "metre" in self.taught_:
-            return float(self.taught_["metre"])
+        if "metre" in self.training_survey_:
+            return float(self.training_survey_["metre"])
         # Some stored models give only their CRS.
-        crs = self.taught_["crs"]
+        crs = self.training_survey_["crs"]
         return 1 / known_crs(crs).axis_info[0].unit_conversion_factor if crs else 1.0
 
     def _check_settings(self) -> None:
@@ -292,20 +303,22 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
     def _evidence_layers(
         self, survey: Survey, headers: Mapping[str, str], cell: float | None, reach: float | None
     ) -> EvidenceLayers:
-        ground = SurveyMask.of(survey, cell, reach, MOST_CELLS)
-        terrain = EvidenceLayers.of(
-            survey, ground, self.pathfinders_, headers, self.transform, self.interpolation
+        survey_mask = SurveyMask.of(survey, cell, reach, MOST_CELLS)
+        evidence_layers = EvidenceLayers.of(
+            survey, survey_mask, self.pathfinders_, headers, self.transform, self.interpolation
         )
-        if not np.ptp(terrain.pathfinder_mean) and self.method != "faults":
+        if not np.ptp(evidence_layers.pathfinder_mean) and self.method != "faults":
             raise InputError(
                 f"No pathfinder varies ({', '.join(self.pathfinders_)}), so none points anywhere."
             )
         has_cut_off = bool(self.low_pass or self.high_pass)
         filtered = self.domain == "frequency" if self.domain else has_cut_off
-        return replace(terrain, band=self.band(ground)) if filtered else terrain
+        return (
+            replace(evidence_layers, band=self.band(survey_mask)) if filtered else evidence_layers
+        )
 
-    def _check_inputs(self, terrain: EvidenceLayers, found: Indices) -> None:
-        if self.method in TAUGHT and len(found) < FEWEST_OCCURRENCES:
+    def _check_inputs(self, evidence_layers: EvidenceLayers, found: Indices) -> None:
+        if self.method in SUPERVISED_METHODS and len(found) < FEWEST_OCCURRENCES:
             raise InputError(
                 f"--method {self.method} needs occurrences in {FEWEST_OCCURRENCES} cells of the "
                 f"map, and there are {len(found)}."
@@ -314,7 +327,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             raise InputError("--method faults needs --faults.")
 
     def _learn(
-        self, terrain: EvidenceLayers, method: MapMethod, found: Indices
+        self, evidence_layers: EvidenceLayers, method: MapMethod, found: Indices
     ) -> tuple[Members, Anomalies | None, ProspectivityMap, dict[str, Success]]:
         """Fit `method` to the occurrences in the cells `found`.
 
@@ -323,11 +336,13 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
 
         @cache
         def train_networks(law: FaultLaw | None) -> tuple[Anomalies, np.ndarray]:
-            distance = terrain.fault_distance
+            distance = evidence_layers.fault_distance
             favour = None if law is None or distance is None else law.favour(distance)
             seeds = range(self.seed, self.seed + self.networks)
-            anomalies = Anomalies.fit(copy(self.network or Ganomaly()), terrain, seeds, favour)
-            return anomalies, anomalies.scores(terrain)
+            anomalies = Anomalies.fit(
+                copy(self.network or Ganomaly()), evidence_layers, seeds, favour
+            )
+            return anomalies, anomalies.scores(evidence_layers)
 
         def fault_term(members: Members) -> FaultLaw | None:
             """α is rounded, so that folds that fit much the same law share their networks."""
@@ -340,13 +355,13 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             if method != "ganomaly":
                 return shared_evidence
             scores = train_networks(fault_term(members))[1]
-            return self._evidence(terrain, scores, with_features=False)
+            return self._evidence(evidence_layers, scores, with_features=False)
 
         enough_occurrences = len(found) >= FEWEST_OCCURRENCES
         is_supervised = method in supervised.LEARNERS
         anomaly_is_evidence = is_supervised or method == "ensemble"
         shared_evidence = self._evidence(
-            terrain,
+            evidence_layers,
             train_networks(None)[1] if anomaly_is_evidence else None,
             with_features=is_supervised or (method == "ensemble" and enough_occurrences),
         )
@@ -354,7 +369,7 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
             method,
             shared_evidence,
             self.blocks_,
-            self.ring or RING * terrain.survey.metre,
+            self.ring or RING * evidence_layers.survey.metre,
             self.rings,
             self.alpha,
             self.seed,
@@ -369,16 +384,19 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         return members, anomalies, fitted_map, success
 
     def _evidence(
-        self, terrain: EvidenceLayers, anomaly_scores: np.ndarray | None, with_features: bool
+        self,
+        evidence_layers: EvidenceLayers,
+        anomaly_scores: np.ndarray | None,
+        with_features: bool,
     ) -> MapEvidence:
         """`anomaly_scores` has a row for each network. The features are for supervised learners."""
         anomaly = np.empty(0) if anomaly_scores is None else anomaly_scores.mean(axis=0)
         features = np.empty((0, 0))
         if with_features:
             features = supervised.describe(
-                terrain, anomaly, self.elements_, self.layers_, self.faults_
+                evidence_layers, anomaly, self.elements_, self.layers_, self.faults_
             )
-        return MapEvidence(terrain, anomaly, features)
+        return MapEvidence(evidence_layers, anomaly, features)
 
     def _make_map(
         self, members: Members, evidence: MapEvidence, anomaly_scores: np.ndarray | None
@@ -388,11 +406,11 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         if list(maps) == ["ganomaly"] and anomaly_scores is not None:
             compared = list(anomaly_scores)
         spread = 100 * np.std([percentile(scores) for scores in compared], axis=0)
-        return ProspectivityMap(evidence.terrain, members.combined(maps), maps, spread)
+        return ProspectivityMap(evidence.evidence_layers, members.combined(maps), maps, spread)
 
 
-def _cells_with_occurrences(terrain: EvidenceLayers) -> Indices:
-    cells = scoring.occurrence_cells(terrain)
+def _cells_with_occurrences(evidence_layers: EvidenceLayers) -> Indices:
+    cells = scoring.occurrence_cells(evidence_layers)
     return np.unique(cells[cells >= 0])
 
 

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from gossan import parallel
 from gossan.arrays import Floats, Indices
 from gossan.columns.chemistry import analyte
-from gossan.models.maps.ensemble import TAUGHT, EnsembleFitter, MapEvidence, Members
+from gossan.models.maps.ensemble import SUPERVISED_METHODS, EnsembleFitter, MapEvidence, Members
 from gossan.models.maps.evidence_layers import EvidenceLayers
 from gossan.models.maps.success import Success, percentile, rank_range
 from gossan.models.maps.validation_blocks import ValidationBlocks
@@ -42,11 +42,15 @@ class Validation:
         }
 
 
-def occurrence_cells(terrain: EvidenceLayers) -> Indices:
+def occurrence_cells(evidence_layers: EvidenceLayers) -> Indices:
     """For each occurrence, its index among the mapped cells; -1 if it is far from the samples."""
-    ground = terrain.ground
-    cell = ground.lattice.cells_at(terrain.survey.occurrences[["x", "y"]].to_numpy(float))
-    return np.where(ground.sampled.ravel()[cell], pd.Index(ground.cells).get_indexer(cell), -1)
+    survey_mask = evidence_layers.survey_mask
+    cell = survey_mask.lattice.cells_at(
+        evidence_layers.survey.occurrences[["x", "y"]].to_numpy(float)
+    )
+    return np.where(
+        survey_mask.sampled.ravel()[cell], pd.Index(survey_mask.cells).get_indexer(cell), -1
+    )
 
 
 def held_out(
@@ -59,12 +63,12 @@ def held_out(
     `evidence_for` retrains whatever depends on a fold's fault law.
     """
     blocks, count = fitter.blocks, len(found)
-    reference = np.random.default_rng(0).permutation(blocks.ground.counted)[:REFERENCE_CELLS]
+    reference = np.random.default_rng(0).permutation(blocks.survey_mask.counted)[:REFERENCE_CELLS]
     cells, among = np.append(found, reference), slice(count, None)
 
     def map_fold(split: tuple[np.ndarray, np.ndarray]) -> dict[str, Floats]:
         is_held_out, usable = split
-        if fitter.method in TAUGHT and not usable[found].any():
+        if fitter.method in SUPERVISED_METHODS and not usable[found].any():
             return {MAP: np.full(is_held_out[cells].sum(), 0.5)}
         members = fitter.fit(found, usable)
         maps = members.maps(evidence_for(members), cells)
@@ -91,22 +95,34 @@ def held_out(
 def success_of(values: np.ndarray, found: Indices, blocks: ValidationBlocks) -> Success:
     """For a map that saw none of these occurrences. A blank is lowest."""
     values = np.nan_to_num(values, nan=-np.inf)
-    return Success(rank_range(values[found], values[blocks.ground.counted]), blocks.block[found])
+    return Success(
+        rank_range(values[found], values[blocks.survey_mask.counted]), blocks.block[found]
+    )
 
 
 def baselines(
-    terrain: EvidenceLayers, found: Indices, blocks: ValidationBlocks
+    evidence_layers: EvidenceLayers, found: Indices, blocks: ValidationBlocks
 ) -> dict[str, Success]:
-    ground, sites = terrain.ground, terrain.survey.samples[["x", "y"]].to_numpy()
+    survey_mask, sites = (
+        evidence_layers.survey_mask,
+        evidence_layers.survey.samples[["x", "y"]].to_numpy(),
+    )
     to_tenth_sample = KDTree(sites).query(
-        ground.lattice.centres(ground.cells), [min(10, len(sites))], workers=parallel.workers()
+        survey_mask.lattice.centres(survey_mask.cells),
+        [min(10, len(sites))],
+        workers=parallel.workers(),
     )[0]
-    maps = {"pathfinder mean": terrain.pathfinder_mean, "sample density": -to_tenth_sample[:, 0]}
-    if terrain.fault_distance is not None:
-        maps["fault distance"] = -terrain.fault_distance
+    maps = {
+        "pathfinder mean": evidence_layers.pathfinder_mean,
+        "sample density": -to_tenth_sample[:, 0],
+    }
+    if evidence_layers.fault_distance is not None:
+        maps["fault distance"] = -evidence_layers.fault_distance
     iron_names = [
-        name for name in terrain.grids if (assayed := analyte(name)) and assayed.element == "Fe"
+        name
+        for name in evidence_layers.grids
+        if (assayed := analyte(name)) and assayed.element == "Fe"
     ]
     if iron_names:
-        maps["iron"] = terrain.grids[iron_names[0]][ground.mask]
+        maps["iron"] = evidence_layers.grids[iron_names[0]][survey_mask.mask]
     return {name: success_of(values, found, blocks) for name, values in maps.items()}

@@ -30,7 +30,7 @@ CELLS_AT_ONCE = 20_000
 
 
 def describe(
-    terrain: EvidenceLayers,
+    evidence_layers: EvidenceLayers,
     anomaly: np.ndarray,
     elements: Sequence[str],
     layers: Sequence[str],
@@ -40,23 +40,33 @@ def describe(
 
     Neither position nor the density of sampling is among them: both only say where people looked.
     """
-    ground, blank = terrain.ground, np.full(terrain.ground.mask.shape, np.nan, np.float32)
-    rasters = [terrain.scores.get(name, blank) for name in elements]
-    rasters += [terrain.extras.get(name, blank) for name in layers]
+    survey_mask, blank = (
+        evidence_layers.survey_mask,
+        np.full(evidence_layers.survey_mask.mask.shape, np.nan, np.float32),
+    )
+    rasters = [evidence_layers.scores.get(name, blank) for name in elements]
+    rasters += [evidence_layers.extras.get(name, blank) for name in layers]
     # These two summarise the pathfinders. They are repeated so that the trees try them more often.
-    rasters += [ground.raster(terrain.pathfinder_mean), ground.raster(anomaly)] * 2
+    rasters += [
+        survey_mask.raster(evidence_layers.pathfinder_mean),
+        survey_mask.raster(anomaly),
+    ] * 2
     fault_columns = 3 if faults else 0
-    rows = np.empty((int(ground.mask.sum()), 3 * len(rasters) + fault_columns), np.float32)
+    rows = np.empty((int(survey_mask.mask.sum()), 3 * len(rasters) + fault_columns), np.float32)
 
     def fill(index: int) -> None:
-        around = [terrain.smoothed(rasters[index], scale) for scale in (CATCHMENT, DISTRICT)]
-        rows[:, 3 * index : 3 * index + 3] = np.column_stack([rasters[index][ground.mask], *around])
+        around = [
+            evidence_layers.smoothed(rasters[index], scale) for scale in (CATCHMENT, DISTRICT)
+        ]
+        rows[:, 3 * index : 3 * index + 3] = np.column_stack(
+            [rasters[index][survey_mask.mask], *around]
+        )
 
     parallel.map_threads("Describing the ground", fill, range(len(rasters)))
     if faults:
-        distance = terrain.fault_distance
+        distance = evidence_layers.fault_distance
         rows[:, -3:] = (
-            np.nan if distance is None else np.log1p(distance / ground.spacing * 10)[:, None]
+            np.nan if distance is None else np.log1p(distance / survey_mask.spacing * 10)[:, None]
         )
     return rows
 

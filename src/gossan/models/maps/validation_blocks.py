@@ -23,20 +23,20 @@ FEWEST_BLOCKS = 25
 class ValidationBlocks:
     """`block` is the number of each mapped cell's block. `size` and `buffer` are lengths."""
 
-    ground: SurveyMask
+    survey_mask: SurveyMask
     size: float
     buffer: float
     block: Indices
 
     @classmethod
     def of(
-        cls, ground: SurveyMask, metre: float, size: float | None, buffer: float | None
+        cls, survey_mask: SurveyMask, metre: float, size: float | None, buffer: float | None
     ) -> "ValidationBlocks":
-        size_for_fewest = np.sqrt(ground.mask.sum() / FEWEST_BLOCKS) * ground.lattice.cell
+        size_for_fewest = np.sqrt(survey_mask.mask.sum() / FEWEST_BLOCKS) * survey_mask.lattice.cell
         size = size or two_figures(min(BLOCK * metre, size_for_fewest), metre)
-        column, row = np.floor(ground.lattice.centres(ground.cells) / size).T
+        column, row = np.floor(survey_mask.lattice.centres(survey_mask.cells) / size).T
         block = pd.factorize(column + 1j * row)[0]
-        return cls(ground, size, BUFFER * size if buffer is None else buffer, block)
+        return cls(survey_mask, size, BUFFER * size if buffer is None else buffer, block)
 
     def splits(
         self, found: Indices, folds: int, seed: int
@@ -50,6 +50,6 @@ class ValidationBlocks:
         fold = folds_by_group(names, folds, seed, occurrences)[self.block]
         for number in np.unique(fold):
             held_out = fold == number
-            cells_away = ndimage.distance_transform_edt(self.ground.raster(held_out) != 1)
-            distance = cells_away[self.ground.mask] * self.ground.lattice.cell
+            cells_away = ndimage.distance_transform_edt(self.survey_mask.raster(held_out) != 1)
+            distance = cells_away[self.survey_mask.mask] * self.survey_mask.lattice.cell
             yield held_out, distance > self.buffer * ROUND_OFF

@@ -19,11 +19,17 @@ LEAST_STUDENTISED = 2.0
 COLUMNS = ["layer", "cut", "weight_above", "weight_below", "contrast", "studentised", "used"]
 
 
-def cell_values(terrain: EvidenceLayers) -> dict[str, np.ndarray]:
+def cell_values(evidence_layers: EvidenceLayers) -> dict[str, np.ndarray]:
     """Each layer that is weighed, with a value for each mapped cell."""
-    rasters = {name: terrain.scores[name] for name in terrain.pathfinders} | {**terrain.extras}
-    layers = {name: raster[terrain.ground.mask] for name, raster in rasters.items()}
-    return layers if terrain.fault_distance is None else layers | {FAULTS: terrain.fault_distance}
+    rasters = {name: evidence_layers.scores[name] for name in evidence_layers.pathfinders} | {
+        **evidence_layers.extras
+    }
+    layers = {name: raster[evidence_layers.survey_mask.mask] for name, raster in rasters.items()}
+    return (
+        layers
+        if evidence_layers.fault_distance is None
+        else layers | {FAULTS: evidence_layers.fault_distance}
+    )
 
 
 def weigh(layers: Mapping[str, np.ndarray], found: Indices, area: Indices) -> pd.DataFrame:

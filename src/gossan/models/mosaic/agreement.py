@@ -47,17 +47,21 @@ def class_agreement(held_out: pd.DataFrame) -> dict[str, float]:
     return scores
 
 
-def logged_contacts(stretches: SampledRuns, logged: pd.DataFrame) -> pd.DataFrame:
+def logged_contacts(sampled_runs: SampledRuns, logged: pd.DataFrame) -> pd.DataFrame:
     """hole, from, to and `contact`: whether the logged rock changes at each sample's top.
 
     Only holes that can be scored are kept: those with 25 samples or more, and with contacts at
     fewer than a third of them.
     """
     samples = pd.DataFrame(
-        {"hole": stretches.names[stretches.hole], "from": stretches.top, "to": stretches.bottom}
+        {
+            "hole": sampled_runs.names[sampled_runs.hole],
+            "from": sampled_runs.top,
+            "to": sampled_runs.bottom,
+        }
     )
     rock = pd.Series(Overlay.of(samples, logged).dominant(logged["rock"]))
-    above = rock.groupby(stretches.hole).shift()
+    above = rock.groupby(sampled_runs.hole).shift()
     samples["contact"] = rock.notna() & above.notna() & (rock != above)
     holes = samples.groupby("hole")["contact"]
     count, contacts = holes.transform("size"), holes.transform("sum")

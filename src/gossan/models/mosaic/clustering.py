@@ -63,7 +63,7 @@ class Centres:
 
 
 @dataclass(frozen=True)
-class Estimated:
+class EstimatorClasses:
     """The classes of a scikit-learn clusterer or classifier, and the `labels` that it gives."""
 
     estimator: Any

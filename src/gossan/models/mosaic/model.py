@@ -17,14 +17,15 @@ from gossan.columns.assays import find_variable
 from gossan.columns.cells import labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import SettingsError
+from gossan.models.chooser import candidate_columns
 from gossan.models.labels import GivenLabels, labels_of
 from gossan.models.mosaic import class_names, clustering
 from gossan.models.mosaic.signals import Setting, SignalRecipe, Signals, fewest_assays, plan
+from gossan.models.mosaic.variables import Suite, choose_variables
 from gossan.models.ranges import Ranges
 from gossan.models.samples import OrderedSamples, in_hole_order, matched_columns
-from gossan.models.variables import Suite, candidate_columns, choose_variables
 from gossan.progress import step
-from gossan.spatial.holes.intervals import Overlay, runs_of
+from gossan.spatial.holes.intervals import Overlay
 from gossan.spatial.mosaic import merging, wavelets
 from gossan.spatial.mosaic.finest_units import VARIABLE_PERCENTILE, FinestUnits
 from gossan.spatial.mosaic.hierarchy import Mosaic
@@ -38,6 +39,7 @@ from gossan.spatial.requirements import (
     number_between,
     one_of,
 )
+from gossan.spatial.runs import runs_of
 
 MosaicMethod = Literal["refined", "paper", "witkin"]
 
@@ -168,7 +170,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
                 self.given_labels_ = None
                 if logged is not None and self._learns_labels:
                     self.given_labels_ = GivenLabels.of(self.class_names_, logged, {})
-            self.mosaic_ = self._build_mosaic(ordered.stretches, units, features, assayed)
+            self.mosaic_ = self._build_mosaic(ordered.sampled_runs, units, features, assayed)
         self.boundaries_ = self.mosaic_.boundaries
         self.fit_id_ = uuid.uuid4().hex
         return self
@@ -177,7 +179,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         """The mosaic of new holes, with the fitted classes and the same meaning of scale."""
         with _THREADS.limit(limits=1):
             ordered, signals = self.signals(samples)
-            return self._build_mosaic(ordered.stretches, *self._finest_units(ordered, signals))
+            return self._build_mosaic(ordered.sampled_runs, *self._finest_units(ordered, signals))
 
     def pseudologs(self, scale: float = 0.1, samples: pd.DataFrame | None = None) -> pd.DataFrame:
         """The logs at `scale` (0 to 1) of the fitted holes, or of new `samples`."""
@@ -253,8 +255,8 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
 
     def _find_boundaries(self, ordered: OrderedSamples, curves: Floats) -> Boundaries:
         """Boundaries with strengths from 0 to 1, measured against the fitted holes' strongest."""
-        scales, stretches = self.scales_, ordered.stretches
-        curves = stretches.bridge(curves)
+        scales, sampled_runs = self.scales_, ordered.sampled_runs
+        curves = sampled_runs.bridge(curves)
         # How many of the fitted holes' depth units make one of these holes'.
         depth_factor = 1.0
         if ordered.depth_unit and self.depth_unit_:
@@ -263,17 +265,17 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         if self.method == "refined":
             curves *= self.weights_
             if scales.noise is None:
-                scales.noise = merging.sample_noise(stretches, curves)
-            found = merging.merged_boundaries(stretches, curves, scales.noise, min_scale)
+                scales.noise = merging.sample_noise(sampled_runs, curves)
+            found = merging.merged_boundaries(sampled_runs, curves, scales.noise, min_scale)
         else:
-            paths = wavelets.zero_paths(stretches, curves, min_scale)
+            paths = wavelets.zero_paths(sampled_runs, curves, min_scale)
             strength = paths["coefficient" if self.method == "paper" else "scale"].to_numpy()
             if scales.strongest_by_signal is None:
                 scales.strongest_by_signal = np.zeros(curves.shape[1])
                 np.maximum.at(scales.strongest_by_signal, paths["signal"], strength)
             strongest = np.where(scales.strongest_by_signal > 0, scales.strongest_by_signal, np.inf)
             strength = strength * (self.weights_ / strongest)[paths["signal"]]
-            found = wavelets.combine(stretches, paths, strength, curves.shape[1])
+            found = wavelets.combine(sampled_runs, paths, strength, curves.shape[1])
         if scales.strongest is None:
             scales.strongest = float(found.strength.max()) if len(found.strength) else 1.0
         gain = depth_factor if self.method == "witkin" else np.sqrt(depth_factor)
@@ -284,7 +286,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     ) -> tuple[FinestUnits, Floats, NDArray[np.bool_]]:
         """The finest units, their features, and which features are assayed and not imputed."""
         boundaries = self._find_boundaries(ordered, signals.curves)
-        units = FinestUnits.between(ordered.stretches, boundaries)
+        units = FinestUnits.between(ordered.sampled_runs, boundaries)
         unmixed = np.where(signals.assayed & ~boundaries.mixed[:, None], signals.features, np.nan)
         features = units.medians(unmixed)
         assayed = ~np.isnan(features)
@@ -305,7 +307,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         logged: pd.Series | None,
     ) -> None:
         """Fit, order and name the classes. `codes_` is what the assigner calls each of them."""
-        self.assigner_: clustering.Centres | clustering.Estimated
+        self.assigner_: clustering.Centres | clustering.EstimatorClasses
         if self.estimator is None:
             usual = clustering.USUAL_GRADES if self.grade_domains_ else clustering.USUAL_CLASSES
             thickness = units.bottom - units.top
@@ -313,7 +315,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
                 features, thickness, self.classes, usual, self.seed
             )
         else:
-            self.assigner_ = clustering.Estimated.fit(self.estimator, features, logged)
+            self.assigner_ = clustering.EstimatorClasses.fit(self.estimator, features, logged)
         found = self.assigner_.assign(features, assayed)
 
         unit, offset = runs_of(units.stop - units.first)
@@ -339,7 +341,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
 
     def _build_mosaic(
         self,
-        stretches: SampledRuns,
+        sampled_runs: SampledRuns,
         units: FinestUnits,
         features: Floats,
         assayed: NDArray[np.bool_],
@@ -352,7 +354,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             membership = self.assigner_.membership(features, assayed)
         else:
             membership = np.eye(len(classes))[rock]
-        frame = _unit_intervals(stretches, units)
+        frame = _unit_intervals(sampled_runs, units)
         frame = frame.assign(rock=pd.array(classes, "str").take(rock % len(classes)))
         frame["strength"] = units.strength
         # The top of a sampled run has infinite strength, and is no boundary between rocks.
@@ -364,19 +366,19 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         boundaries["signal"] = pd.array(self.recipe_.names, "str").take(leading)
         boundaries["polarity"] = np.where(units.change[inner, leading] > 0, 1, -1)
         return Mosaic(
-            frame, boundaries.reset_index(drop=True), classes, membership, stretches.bridged
+            frame, boundaries.reset_index(drop=True), classes, membership, sampled_runs.bridged
         )
 
 
-def _unit_intervals(stretches: SampledRuns, units: FinestUnits) -> pd.DataFrame:
+def _unit_intervals(sampled_runs: SampledRuns, units: FinestUnits) -> pd.DataFrame:
     return pd.DataFrame(
-        {"hole": stretches.names[units.hole], "from": units.top, "to": units.bottom}
+        {"hole": sampled_runs.names[units.hole], "from": units.top, "to": units.bottom}
     )
 
 
 def _unit_labels(logged: pd.Series, ordered: OrderedSamples, units: FinestUnits) -> pd.Series:
     """The label that covers most of each unit."""
     overlay = Overlay.of(
-        _unit_intervals(ordered.stretches, units), ordered.rows.iloc[ordered.order]
+        _unit_intervals(ordered.sampled_runs, units), ordered.rows.iloc[ordered.order]
     )
     return pd.Series(overlay.dominant(labels(logged).iloc[ordered.order]))

@@ -34,7 +34,7 @@ class PseudoLogs:
     mosaic: Mosaic
     holes: Holes
     samples: pd.DataFrame
-    stretches: SampledRuns
+    sampled_runs: SampledRuns
     signals: Signals
     by_scale: dict[float, pd.DataFrame]
     fitted: Evidence | None = None
@@ -52,7 +52,7 @@ class PseudoLogs:
         ordered, signals = model.signals(samples)
         by_scale = {float(scale): mosaic.pseudologs(scale) for scale in sorted(scales)}
         assayed = samples.iloc[ordered.order].reset_index(drop=True)
-        return cls(model, mosaic, holes, assayed, ordered.stretches, signals, by_scale)
+        return cls(model, mosaic, holes, assayed, ordered.sampled_runs, signals, by_scale)
 
     @classmethod
     def applying(
@@ -147,5 +147,5 @@ class PseudoLogs:
     def contact_scores(self) -> dict[str, float]:
         if self.logged is None:
             return {}
-        contacts = agreement.logged_contacts(self.stretches, self.logged)
+        contacts = agreement.logged_contacts(self.sampled_runs, self.logged)
         return agreement.contact_hits(self.mosaic.boundaries, contacts)

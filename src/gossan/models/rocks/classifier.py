@@ -22,15 +22,15 @@ from gossan.models.learners.table import LEARNERS
 from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
 from gossan.models.rocks import features, scoring
-from gossan.models.rocks.nearby import NeighbourFeatures, indicators
+from gossan.models.rocks.neighbour_features import NeighbourFeatures, indicators
 from gossan.models.rocks.paper import six_models
 from gossan.models.rocks.proxies import KrigedProxies
-from gossan.models.rocks.training import Role, SampleFeatures, Trainer, with_fewer
+from gossan.models.rocks.training import Role, SampleFeatures, Trainer, with_blanked_variables
 from gossan.models.rocks.variables import usable_variables
 from gossan.models.samples import OrderedSamples, in_hole_order, matched_columns
 from gossan.models.validation import folds_by_group, holes_and_twins
-from gossan.spatial.blocks.layout import Spacing
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
+from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.variograms.model import Variogram
 
@@ -126,23 +126,23 @@ class RockClassifier(Classifier):
         self.class_names_ = list(trainer.rock.value_counts().index)
         self.given_labels_ = GivenLabels.of(self.class_names_, logged, self.merge or {})
 
-        known, labelled = trainer.known, np.flatnonzero(trainer.rock.notna())
+        sample_features, labelled = trainer.sample_features, np.flatnonzero(trainer.rock.notna())
         roles: list[Role] = ["placed", "down-hole", "blocks"] if self.spacing_ else ["down-hole"]
         validation = scoring.validate(trainer, roles, self.class_names_, self.folds)
         fits = parallel.map_cluster("Training", lambda role: trainer.fit(role, labelled), roles)
         self.trees_: dict[Role, Trained] = {
             role: fitted.trees for role, fitted in zip(roles, fits, strict=True)
         }
-        rows_with_position = trainer.serves("blocks", labelled)
-        self.logged_ = known.samples.assign(rock=trainer.rock).iloc[rows_with_position]
-        self.logged_logs_ = known.logs.loc[self.logged_.index]
+        rows_with_position = trainer.usable_rows("blocks", labelled)
+        self.logged_ = sample_features.samples.assign(rock=trainer.rock).iloc[rows_with_position]
+        self.logged_logs_ = sample_features.logs.loc[self.logged_.index]
 
-        rows = trainer.serves(roles[0], labelled)
-        training_features = known.features(roles[0], rows, fits[0].nearby)
+        rows = trainer.usable_rows(roles[0], labelled)
+        training_features = sample_features.features(roles[0], rows, fits[0].neighbour_features)
         gini = scoring.gini_importance(training_features, trainer.rock.iloc[rows], self.seed)
         self.validation_ = replace(validation, gini=gini)
         self.held_out_, self.metrics_ = validation.held_out, validation.metrics
-        self._labelled = known.take(trainer.serves("down-hole", labelled))
+        self._labelled = sample_features.take(trainer.usable_rows("down-hole", labelled))
         self.fit_id_ = uuid.uuid4().hex
         return self
 
@@ -154,10 +154,10 @@ class RockClassifier(Classifier):
 
     def classify(self, samples: pd.DataFrame) -> tuple[Floats, NDArray[np.bool_]]:
         """The probabilities of `class_names_`, and whether each row's position was used."""
-        order, known = self._assayed_features(samples)
+        order, sample_features = self._assayed_features(samples)
         probabilities = np.full((len(samples), len(self.class_names_)), np.nan)
         near = np.zeros(len(samples), bool)
-        probabilities[order], near[order] = self._classify_features(known)
+        probabilities[order], near[order] = self._classify_features(sample_features)
         return probabilities, near
 
     def between_holes(self, samples: pd.DataFrame) -> Callable[[Floats], Floats]:
@@ -171,25 +171,25 @@ class RockClassifier(Classifier):
                 "The model was trained without coordinates, or exported without its data, so it "
                 "cannot make blocks."
             )
-        known = self._assayed_features(samples)[1]
-        probabilities, near = self._classify_features(known)
+        sample_features = self._assayed_features(samples)[1]
+        probabilities, near = self._classify_features(sample_features)
         if not near.any():
             raise InputError(
                 "None of these holes is near those that the model was trained on, so it cannot "
                 "make blocks for them. Are they in the same coordinates?"
             )
-        new = near & ~known.samples["hole"].isin(self.logged_["hole"].unique()).to_numpy()
+        new = near & ~sample_features.samples["hole"].isin(self.logged_["hole"].unique()).to_numpy()
         logged = self._logged_neighbours()
         shares = pd.DataFrame(probabilities[new], columns=self.class_names_)[logged.rock.columns]
-        nearby = NeighbourFeatures(
-            pd.concat([logged.samples, known.samples[new]]),
+        neighbour_features = NeighbourFeatures(
+            pd.concat([logged.samples, sample_features.samples[new]]),
             pd.concat([logged.rock, shares]),
-            pd.concat([logged.assays, known.logs[new]]),
+            pd.concat([logged.assays, sample_features.logs[new]]),
             self.spacing_,
         )
         trees = self.trees_["blocks"]
         return lambda points: trees.probabilities(
-            nearby.of_places(points).to_numpy(), self.class_names_
+            neighbour_features.of_places(points).to_numpy(), self.class_names_
         )
 
     def namesakes(self, samples: pd.DataFrame) -> list[str]:
@@ -273,10 +273,14 @@ class RockClassifier(Classifier):
 
         logged_only = (rock.notna() & scored.isna() & places["x"].notna()).to_numpy()
         unassayed = ordered.order[logged_only[ordered.order]]
-        known = self._features(table).with_bare(places.iloc[unassayed])
-        with_fewer_assays = self._features(with_fewer(table, self.variables_, self.seed))
+        sample_features = self._features(table).with_unassayed(places.iloc[unassayed])
+        with_fewer_assays = self._features(
+            with_blanked_variables(table, self.variables_, self.seed)
+        )
         rock = rock.iloc[np.append(order, unassayed)].reset_index(drop=True)
-        return Trainer(known, with_fewer_assays, rock, self.spacing_, self.learner, self.seed)
+        return Trainer(
+            sample_features, with_fewer_assays, rock, self.spacing_, self.learner, self.seed
+        )
 
     def _hole_spacing(self, labelled: pd.DataFrame) -> float:
         """Zero, which turns position off, unless holes of at least two folds have coordinates."""
@@ -328,19 +332,21 @@ class RockClassifier(Classifier):
             self.logged_, indicators(self.logged_["rock"]), self.logged_logs_, self.spacing_
         )
 
-    def _classify_features(self, known: SampleFeatures) -> tuple[Floats, NDArray[np.bool_]]:
+    def _classify_features(
+        self, sample_features: SampleFeatures
+    ) -> tuple[Floats, NDArray[np.bool_]]:
         """The probabilities, and which rows were near enough to logged holes to use position."""
-        near = known.placed & bool(self.spacing_)
+        near = sample_features.placed & bool(self.spacing_)
         if near.any():
             nearest = NearestNeighbour().fit(self.logged_[XYZ], np.zeros(len(self.logged_)))
-            found = nearest.predict(known.samples.loc[near, XYZ])
+            found = nearest.predict(sample_features.samples.loc[near, XYZ])
             near[near] = found["mean_distance"] <= REACH * self.spacing_
         probabilities = np.empty((len(near), len(self.class_names_)))
         rows_by_role: dict[Role, np.ndarray] = {"placed": near, "down-hole": ~near}
         for role, rows in rows_by_role.items():
             if rows.any():
-                nearby = self._logged_neighbours() if role == "placed" else None
-                inputs = known.features(role, np.flatnonzero(rows), nearby)
+                neighbour_features = self._logged_neighbours() if role == "placed" else None
+                inputs = sample_features.features(role, np.flatnonzero(rows), neighbour_features)
                 probabilities[rows] = self.trees_[role].probabilities(
                     inputs.to_numpy(), self.class_names_
                 )

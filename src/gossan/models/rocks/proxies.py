@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from gossan.arrays import XYZ
 from gossan.columns.assays import find_variable, from_frame
 from gossan.errors import InputError, SettingsError
+from gossan.models.chooser import candidate_columns
 from gossan.models.grades.composites import erratic_top_cut
-from gossan.models.variables import candidate_columns
 from gossan.progress import track
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search

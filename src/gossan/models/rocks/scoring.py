@@ -69,16 +69,18 @@ def reliability(held_out: pd.DataFrame) -> pd.DataFrame:
 
 def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds: int) -> Validation:
     """`roles` are in the order in which they are preferred for a sample."""
-    known, logged = trainer.known, np.flatnonzero(trainer.rock.notna())
-    labelled, holes = trainer.serves("down-hole", logged), known.samples["hole"]
-    table = known.samples[INTERVAL].iloc[labelled]
+    sample_features, logged = trainer.sample_features, np.flatnonzero(trainer.rock.notna())
+    labelled, holes = trainer.usable_rows("down-hole", logged), sample_features.samples["hole"]
+    table = sample_features.samples[INTERVAL].iloc[labelled]
     table = table.assign(group=table["hole"], truth=trainer.rock, weight=1.0)
-    groups = holes_and_twins(known.samples.iloc[labelled])
+    groups = holes_and_twins(sample_features.samples.iloc[labelled])
     table["fold"] = fold = folds_by_group(groups, folds, trainer.seed)
-    probabilities = {role: np.full((len(known.samples), len(classes)), np.nan) for role in roles}
+    probabilities = {
+        role: np.full((len(sample_features.samples), len(classes)), np.nan) for role in roles
+    }
     baseline_prediction, measured = (
         np.empty(len(labelled), object),
-        known.down_hole[MEASURED].to_numpy(),
+        sample_features.down_hole[MEASURED].to_numpy(),
     )
 
     def predict_fold(task: tuple[Role | None, int]) -> tuple[np.ndarray, pd.DataFrame | None]:
@@ -87,10 +89,10 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
         if role is None:
             plain_forest = forest.grown(measured[seen], trainer.rock.iloc[seen], trainer.seed)
             return plain_forest.predict(measured[unseen]), None
-        if not len(rows := trainer.serves(role, unseen)):
+        if not len(rows := trainer.usable_rows(role, unseen)):
             return np.empty((0, len(classes))), None
         fitted = trainer.fit(role, logged[~holes.iloc[logged].isin(holes.iloc[unseen].unique())])
-        features = known.features(role, rows, fitted.nearby)
+        features = sample_features.features(role, rows, fitted.neighbour_features)
         predicted = fitted.trees.probabilities(features.to_numpy(), classes)
         if role != roles[0]:
             return predicted, None
@@ -106,7 +108,7 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
         if role is None:
             baseline_prediction[fold == number] = predicted
         else:
-            probabilities[role][trainer.serves(role, labelled[fold == number])] = predicted
+            probabilities[role][trainer.usable_rows(role, labelled[fold == number])] = predicted
     best = np.where(
         np.isnan(probabilities[roles[0]]), probabilities["down-hole"], probabilities[roles[0]]
     )[labelled]

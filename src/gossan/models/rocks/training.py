@@ -74,7 +74,7 @@ class SampleFeatures:
         tables = self.samples, self.logs, self.down_hole, self.kriged
         return SampleFeatures(*(table.iloc[rows] for table in tables))
 
-    def with_bare(self, places: pd.DataFrame) -> "SampleFeatures":
+    def with_unassayed(self, places: pd.DataFrame) -> "SampleFeatures":
         """Append rows for `places`, which have no assays."""
         samples = pd.concat([self.samples, places[self.samples.columns]], ignore_index=True)
         others = self.logs, self.down_hole, self.kriged
@@ -85,16 +85,20 @@ class SampleFeatures:
         tables = [self.down_hole] if role == "down-hole" else [self.down_hole, self.kriged]
         return pd.concat([table.iloc[rows] for table in tables], axis=1).reset_index(drop=True)
 
-    def features(self, role: Role, rows: Indices, nearby: NeighbourFeatures | None) -> Features:
+    def features(
+        self, role: Role, rows: Indices, neighbour_features: NeighbourFeatures | None
+    ) -> Features:
         samples = self.samples.iloc[rows]
-        if nearby is None:
+        if neighbour_features is None:
             return self.label_free_features(role, rows)
         if role == "blocks":
-            return nearby.of_places(samples[XYZ].to_numpy(), samples["hole"])
-        return pd.concat([self.label_free_features(role, rows), nearby.of_samples(samples)], axis=1)
+            return neighbour_features.of_places(samples[XYZ].to_numpy(), samples["hole"])
+        return pd.concat(
+            [self.label_free_features(role, rows), neighbour_features.of_samples(samples)], axis=1
+        )
 
 
-def with_fewer(table: pd.DataFrame, variables: list[str], seed: int) -> pd.DataFrame:
+def with_blanked_variables(table: pd.DataFrame, variables: list[str], seed: int) -> pd.DataFrame:
     """Blank a random fifth to nine tenths of the variables in each hole, but never all of them."""
     hole, random = pd.factorize(table["hole"])[0], np.random.default_rng(seed)
     draws = random.random((hole.max() + 1, len(variables)))
@@ -107,7 +111,7 @@ def with_fewer(table: pd.DataFrame, variables: list[str], seed: int) -> pd.DataF
 @dataclass(frozen=True)
 class FittedRole:
     trees: Trained
-    nearby: NeighbourFeatures | None
+    neighbour_features: NeighbourFeatures | None
 
 
 @dataclass(frozen=True)
@@ -118,24 +122,24 @@ class Trainer:
     added in training, or a variable that was never blank there would be read as zero when it is.
     """
 
-    known: SampleFeatures
+    sample_features: SampleFeatures
     reduced: SampleFeatures
     rock: pd.Series
     spacing: float
     learner: str
     seed: int
 
-    def serves(self, role: Role, rows: Indices) -> Indices:
+    def usable_rows(self, role: Role, rows: Indices) -> Indices:
         """Those of `rows` that a classifier can learn from, or be tried on."""
         if role != "blocks":
-            rows = rows[self.known.assayed[rows]]
+            rows = rows[self.sample_features.assayed[rows]]
         if role != "down-hole":
-            rows = rows[self.known.placed[rows]]
+            rows = rows[self.sample_features.placed[rows]]
         return rows
 
     def fit(self, role: Role, rows: Indices) -> FittedRole:
         """A classifier that is calibrated on inner folds of the holes of `rows`."""
-        holes, usable = self.known.samples["hole"], self.serves(role, rows)
+        holes, usable = self.sample_features.samples["hole"], self.usable_rows(role, rows)
         fitted, trials = self._fit_uncalibrated(role, rows), []
         fold = folds_by_group(holes.iloc[usable], INNER_FOLDS, self.seed)
         inner_folds = np.unique(fold) if np.ptp(fold) else ()
@@ -144,23 +148,30 @@ class Trainer:
             inner = self._fit_uncalibrated(
                 role, rows[~holes.iloc[rows].isin(holes.iloc[unseen].unique())]
             )
-            features = self.known.features(role, unseen, inner.nearby).to_numpy()
+            features = self.sample_features.features(
+                role, unseen, inner.neighbour_features
+            ).to_numpy()
             trials.append((inner.trees, features, self.rock.iloc[unseen]))
         # Blocks' probabilities are summed to volumes, so calibration must undo the extra weight of
         # rare rocks. Down holes it does not, or those rocks would seldom be predicted.
-        return FittedRole(fitted.trees.calibrated(trials, leaning=role == "blocks"), fitted.nearby)
+        return FittedRole(
+            fitted.trees.calibrated(trials, leaning=role == "blocks"), fitted.neighbour_features
+        )
 
     def _fit_uncalibrated(self, role: Role, rows: Indices) -> FittedRole:
-        known, nearby = self.known, None
+        sample_features, neighbour_features = self.sample_features, None
         if role != "down-hole":
-            placed = self.serves("blocks", rows)
+            placed = self.usable_rows("blocks", rows)
             shares = indicators(self.rock.iloc[placed])
-            nearby = NeighbourFeatures(
-                known.samples.iloc[placed], shares, known.logs.iloc[placed], self.spacing
+            neighbour_features = NeighbourFeatures(
+                sample_features.samples.iloc[placed],
+                shares,
+                sample_features.logs.iloc[placed],
+                self.spacing,
             )
-        rows = self.serves(role, rows)
-        features = known.features(role, rows, nearby).to_numpy()
-        if role != "blocks" and known.logs.shape[1] > 1:
+        rows = self.usable_rows(role, rows)
+        features = sample_features.features(role, rows, neighbour_features).to_numpy()
+        if role != "blocks" and sample_features.logs.shape[1] > 1:
             copied = np.arange(0, len(rows), REDUCED_STRIDE)
             copies, reduced_features = (
                 features[copied],
@@ -169,5 +180,6 @@ class Trainer:
             copies[:, : reduced_features.shape[1]] = reduced_features
             features, rows = np.vstack([features, copies]), np.append(rows, rows[copied])
         return FittedRole(
-            fitted_to_rocks(self.learner, features, self.rock.iloc[rows], self.seed), nearby
+            fitted_to_rocks(self.learner, features, self.rock.iloc[rows], self.seed),
+            neighbour_features,
         )

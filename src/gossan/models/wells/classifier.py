@@ -181,7 +181,7 @@ class LogClassifier(Classifier):
         matched_wells = matched(wells, self.layout_)
         matched_wells.findings.extend(wells.findings)
         logs = self.layout_.logs(matched_wells, np.full(len(matched_wells.rows), -1))
-        neighbours = self.interpreter_.describer.neighbours
+        neighbours = self.interpreter_.feature_builder.neighbours
         logs = [replace(log, group=neighbours.group_of(log)) for log in logs]
         self._note_unplaced(logs, matched_wells)
         predicted = parallel.map_cluster(
@@ -279,7 +279,7 @@ class LogClassifier(Classifier):
         )
 
     def _note_unplaced(self, logs: Sequence[Log], wells: Wells) -> None:
-        neighbours = self.interpreter_.describer.neighbours
+        neighbours = self.interpreter_.feature_builder.neighbours
         if self.position != "none" and neighbours.spacing > 0:
             unplaced = pd.DataFrame(
                 {"hole": [log.name for log in logs if not neighbours.reaches(log)]}

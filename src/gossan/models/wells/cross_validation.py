@@ -9,7 +9,7 @@ import pandas as pd
 from gossan import parallel
 from gossan.models.wells.features.layout import Layout
 from gossan.models.wells.features.log import Log
-from gossan.models.wells.interpretation import Interpretation, Said
+from gossan.models.wells.interpretation import Interpretation, LogPrediction
 from gossan.models.wells.interpreter import Interpreter
 from gossan.models.wells.method import LogMethod, Task
 from gossan.spatial.wells.database import Wells
@@ -41,7 +41,7 @@ class Trial:
 
     def fit_and_predict(
         self, seen: Sequence[Log], unseen: Sequence[Log]
-    ) -> tuple[Interpreter, list[Said]]:
+    ) -> tuple[Interpreter, list[LogPrediction]]:
         fitted = self.fit(seen)
         predictions = [(log, *fitted.interpret(log)) for log in unseen]
         return fitted, [
@@ -49,7 +49,7 @@ class Trial:
             for log, probabilities, rock in predictions
         ]
 
-    def on_fold(self, fold: int) -> tuple[Interpreter, list[Said]]:
+    def on_fold(self, fold: int) -> tuple[Interpreter, list[LogPrediction]]:
         """Predict one fold from the others. Fold 0 holds the wells with no labels."""
         pairs = list(zip(self.study.logs, self.study.fold, strict=True))
         return self.fit_and_predict(
@@ -80,7 +80,9 @@ class Study:
         method = LogMethod("xgboost", (0, 0), neighbours=False, thinnest=1, most_rows=rows)
         return Trial(self, method, costed=False)
 
-    def interpretation(self, results: Sequence[tuple[Interpreter, list[Said]]]) -> Interpretation:
+    def interpretation(
+        self, results: Sequence[tuple[Interpreter, list[LogPrediction]]]
+    ) -> Interpretation:
         by_log = [prediction for _, predictions in results for prediction in predictions]
         return Interpretation.of(self.wells, self.task.classes, self.truth, by_log)
 
@@ -98,7 +100,9 @@ class Study:
         def score_fold(task: tuple[Trial, int]) -> tuple[pd.DataFrame, float]:
             trial, fold = task
             fitted, predictions = trial.on_fold(fold)
-            return self.held_out(self.interpretation([(fitted, predictions)])), fitted.shown
+            return self.held_out(
+                self.interpretation([(fitted, predictions)])
+            ), fitted.share_of_rows_used
 
         tasks = [(trial, fold) for trial in trials for fold in self.folds]
         results = parallel.map_cluster(name, score_fold, tasks)

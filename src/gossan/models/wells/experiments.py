@@ -48,9 +48,14 @@ def comparison(
         by_fold(
             table,
             costs,
-            {"learner": TITLES[name], "above": above, "below": below, "share_of_rows": shown},
+            {
+                "learner": TITLES[name],
+                "above": above,
+                "below": below,
+                "share_of_rows": share_of_rows_used,
+            },
         )
-        for ((above, below), name), (table, shown) in zip(plan, results, strict=True)
+        for ((above, below), name), (table, share_of_rows_used) in zip(plan, results, strict=True)
     )
 
 

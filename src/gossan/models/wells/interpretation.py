@@ -15,7 +15,7 @@ from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.holes.intervals import Overlay, join_touching
 from gossan.spatial.wells.database import READING, Wells
 
-Said = tuple[Log, Floats, Indices]
+LogPrediction = tuple[Log, Floats, Indices]
 """A log, with the probabilities and the class at each of its nodes."""
 
 
@@ -36,7 +36,11 @@ class Interpretation:
 
     @classmethod
     def of(
-        cls, wells: Wells, classes: Sequence[str], truth: pd.Series, predicted: Iterable[Said]
+        cls,
+        wells: Wells,
+        classes: Sequence[str],
+        truth: pd.Series,
+        predicted: Iterable[LogPrediction],
     ) -> "Interpretation":
         probabilities = np.full((len(wells.rows), len(classes)), np.nan, np.float32)
         rock = np.full(len(wells.rows), -1)

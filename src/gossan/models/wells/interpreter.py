@@ -66,25 +66,25 @@ class Example:
 class Interpreter:
     """Fitted trees and networks, and how their probabilities are blended.
 
-    `say` is the networks' weight, from 0 to 1, and the trees have the rest. The blend is raised to
-    the power `sharpness`. `shown` is the share of the labelled rows that a learner was given, and
+    `network_weight` is the networks' weight, from 0 to 1, and the trees have the rest. The blend is raised to
+    the power `sharpness`. `share_of_rows_used` is the share of the labelled rows that a learner was given, and
     `thinnest` is the thinnest bed to predict, in steps.
     """
 
     task: Task
-    describer: FeatureBuilder
+    feature_builder: FeatureBuilder
     thinnest: int
     bags: Sequence[Bag] = ()
-    say: float = 0.5
+    network_weight: float = 0.5
     sharpness: float = 1.0
-    shown: float = 1.0
+    share_of_rows_used: float = 1.0
 
     @classmethod
     def fit(cls, method: LogMethod, task: Task, logs: Sequence[Log]) -> "Interpreter":
         logs = [log for log in logs if len(log.labelled)]
         thinnest = beds.thinnest_logged(logs) if method.thinnest is None else method.thinnest
         unfitted = cls(task, FeatureBuilder.of(method, task, logs), thinnest)
-        unfitted = replace(unfitted, shown=unfitted._share_of_rows_to_use(logs))
+        unfitted = replace(unfitted, share_of_rows_used=unfitted._share_of_rows_to_use(logs))
         examples = [unfitted._example(log) for log in logs]
         groups = pd.Series([log.group for log in logs])
         if method.learner != ENSEMBLE or method.trees_alone or groups.nunique() < INNER_FOLDS:
@@ -102,7 +102,7 @@ class Interpreter:
         ]
         truth, by_trees, by_network = map(np.concatenate, zip(*trials, strict=True))
         network_weight, sharpness = _best_blend(truth, by_trees, by_network)
-        return replace(unfitted, bags=bags, say=network_weight, sharpness=sharpness)
+        return replace(unfitted, bags=bags, network_weight=network_weight, sharpness=sharpness)
 
     def interpret(self, log: Log) -> tuple[Floats, Indices]:
         """Each node's probabilities, and its class in the cheapest sequence of beds."""
@@ -110,32 +110,36 @@ class Interpreter:
         return probabilities, beds.decode(log, probabilities, self.task.costs, self.thinnest)
 
     def probabilities(self, log: Log) -> Floats:
-        if not self.describer.neighbours.reaches(log):
+        if not self.feature_builder.neighbours.reaches(log):
             log = replace(log, xyz=log.xyz * np.nan)
-        context, network = self.describer.context(log), self.describer.method.network
+        context, network = self.feature_builder.context(log), self.feature_builder.method.network
         if not network:
             return self._by_learners(log, context)
-        channels = self.describer.channels(log, context)
+        channels = self.feature_builder.channels(log, context)
         by_bag = [network.probabilities(bag.weights or {}, log, channels) for bag in self.bags]
         by_network: Floats = np.mean(by_bag, axis=0)
         if not any(bag.trained for bag in self.bags):
             return by_network
-        return _blend(self._by_learners(log, context), by_network, self.say, self.sharpness)
+        return _blend(
+            self._by_learners(log, context), by_network, self.network_weight, self.sharpness
+        )
 
     def _by_learners(self, log: Log, context: Features) -> Floats:
         learners = [bag.trained for bag in self.bags if bag.trained]
         nodes, pieces = np.arange(len(log)), []
         for piece in parallel.slices(len(log), NODES_AT_ONCE):
-            rows = self.describer.rows(log, nodes[piece], context).values
+            rows = self.feature_builder.rows(log, nodes[piece], context).values
             pieces.append([learner.probabilities(rows, self.task.classes) for learner in learners])
         by_bag = np.concatenate(pieces, axis=1)
         return np.asarray(np.average(by_bag, axis=0, weights=BAG_WEIGHTS[: len(learners)]))
 
     def _share_of_rows_to_use(self, logs: Sequence[Log]) -> float:
-        method, count = self.describer.method, sum(len(log.labelled) for log in logs)
+        method, count = self.feature_builder.method, sum(len(log.labelled) for log in logs)
         if method.learner == LSTM:
             return 1.0
-        first = self.describer.rows(logs[0], np.arange(1), self.describer.context(logs[0]))
+        first = self.feature_builder.rows(
+            logs[0], np.arange(1), self.feature_builder.context(logs[0])
+        )
         most = LEARNERS.get(method.learner, LEARNERS["lightgbm"]).capacity(len(first.sources))
         if method.learner == ENSEMBLE:
             most = min(most, int(np.clip(count / THINNING, *TREE_ROWS)))
@@ -143,18 +147,26 @@ class Interpreter:
 
     def _example(self, log: Log) -> Example:
         """A well's training data. The rows are spread evenly down it, to repeat the least."""
-        describer, count = self.describer, len(log.labelled)
-        method, context = describer.method, describer.context(log)
-        nodes = log.labelled[np.linspace(0, count - 1, max(int(count * self.shown), 1)).astype(int)]
+        feature_builder, count = self.feature_builder, len(log.labelled)
+        method, context = feature_builder.method, feature_builder.context(log)
+        nodes = log.labelled[
+            np.linspace(0, count - 1, max(int(count * self.share_of_rows_used), 1)).astype(int)
+        ]
         if method.learner == LSTM:
             nodes = nodes[:0]
         channels = (
-            describer.channels(log, context) if method.network else Features.of(log.curves[:0])
+            feature_builder.channels(log, context)
+            if method.network
+            else Features.of(log.curves[:0])
         )
-        return Example(log, nodes, describer.rows(log, nodes, context), channels)
+        return Example(log, nodes, feature_builder.rows(log, nodes, context), channels)
 
     def _fit_bag(self, examples: Sequence[Example], number: int) -> Bag:
-        method, task, logs = self.describer.method, self.task, [example.log for example in examples]
+        method, task, logs = (
+            self.feature_builder.method,
+            self.task,
+            [example.log for example in examples],
+        )
         seed, gaps = task.seed + number, 0.0 if method.window else BLANKED_SHARE
         trained = weights = None
         if method.learner != LSTM:
@@ -177,7 +189,7 @@ class Interpreter:
 
     def _predict_unseen(self, bag: Bag, example: Example) -> tuple[Floats, Floats]:
         """The probabilities from a bag's trees, and from its network, for a well it never saw."""
-        network = self.describer.method.network
+        network = self.feature_builder.method.network
         assert network and bag.trained and bag.weights
         return (
             bag.trained.probabilities(example.rows.values, self.task.classes),

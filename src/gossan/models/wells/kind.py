@@ -44,16 +44,16 @@ class LithologyKind(ClassifierKind):
         return super().dump_parameters(model) | {"costs": None}
 
     def dump_fitted(self, model: LogClassifier) -> State:
-        interpreter, builder = model.interpreter_, model.interpreter_.describer
+        interpreter, builder = model.interpreter_, model.interpreter_.feature_builder
         facts = {
             "costed": model.costs_ is not None,
             "layout": asdict(model.layout_),
             "method": asdict(builder.method),
             "blend": {
                 "thinnest": interpreter.thinnest,
-                "say": interpreter.say,
+                "say": interpreter.network_weight,
                 "sharpness": interpreter.sharpness,
-                "shown": interpreter.shown,
+                "shown": interpreter.share_of_rows_used,
             },
             "bags": [bag.trained.facts if bag.trained else None for bag in interpreter.bags],
         }
@@ -79,16 +79,16 @@ class LithologyKind(ClassifierKind):
             _load_feature_builder(state),
             thinnest=blend["thinnest"],
             bags=[_load_bag(state, number) for number in range(len(facts["bags"]))],
-            say=blend["say"],
+            network_weight=blend["say"],
             sharpness=blend["sharpness"],
-            shown=blend["shown"],
+            share_of_rows_used=blend["shown"],
         )
 
     def dump_without_data(
         self, model: LogClassifier, fitted: Evidence
     ) -> tuple[State, dict[str, float]]:
         refuse_learner_made_of_samples(model.learner)
-        builder = model.interpreter_.describer
+        builder = model.interpreter_.feature_builder
         uses_position = model.position != "none" and builder.neighbours.spacing > 0
         if uses_position and model.window:
             raise SettingsError(
@@ -104,7 +104,7 @@ class LithologyKind(ClassifierKind):
             extent=np.where(is_depth, builder.extent, np.nan),
         )
         stripped = copy(model)
-        stripped.interpreter_ = replace(model.interpreter_, describer=builder)
+        stripped.interpreter_ = replace(model.interpreter_, feature_builder=builder)
         return self.dump(stripped), {} if uses_position else fitted.metrics
 
     def schema(self, model: LogClassifier) -> list[dict[str, Any]]:

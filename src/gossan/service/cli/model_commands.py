@@ -28,7 +28,9 @@ def add_commands(commands: Any) -> None:
     command("list", _list).add_argument("name", metavar="NAME", nargs="?", help="Only this model.")
     command("show", _show, model=True)
     promote = command("promote", _promote, model=True)
-    promote.add_argument("--alias", default="champion", help="Default: champion.")
+    promote.add_argument(
+        "--as", dest="alias", metavar="NAME", default="champion", help="Default: champion."
+    )
     promote.add_argument("--undo", action="store_true", help="Restore the alias's previous holder.")
     export = command("export", _export, model=True)
     export.add_argument("file", metavar="FILE", nargs="?", help="Default: NAME-3.gossan.")
@@ -99,7 +101,7 @@ def _promote(registry: "Registry", model: str, alias: str, undo: bool) -> str:
     previous = registry.promote(version, alias)
     if previous and previous.number == version.number:
         return f"{version} was already the {alias}."
-    option = "" if alias == "champion" else f" --alias {alias}"
+    option = "" if alias == "champion" else f" --as {alias}"
     replaced = f", in place of {previous}" if previous else ""
     return (
         f"{version} is now the {alias}{replaced}. "

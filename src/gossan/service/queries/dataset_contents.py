@@ -25,10 +25,10 @@ from gossan.service.api.responses import DatasetCheck, Finding, Preview
 from gossan.spatial.holes.database import category_columns, value_columns
 from gossan.workflows.holes.reading import describe_holes, load_holes
 from gossan.workflows.maps.input_settings import GroundSettings
-from gossan.workflows.maps.reading import open_survey
+from gossan.workflows.maps.reading import describe_survey, load_survey
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.wells.input_settings import WellReadingSettings
-from gossan.workflows.wells.reading import open_wells
+from gossan.workflows.wells.reading import describe_wells, load_wells
 
 ROWS_SHOWN = 12
 TABLES_SHOWN = 12
@@ -63,7 +63,7 @@ def check_dataset(path: Path, reading_options: dict[str, Any], home: Path) -> Da
     except GossanError as error:
         check.error = fault_of(error, home)
         return check
-    check.notes, check.files = outcome.notes, outcome.summary["inputs"]
+    check.notes, check.files = list(outcome.notes), outcome.summary["inputs"]
     check.roles |= {file["file"]: file["roles"] for file in check.files}
     rock = outcome.summary.get("logged_rock")
     for table in tables:
@@ -127,12 +127,17 @@ def _read(path: Path, kind: str, given: dict[str, Any]) -> tuple[list[str], list
     """The columns of numbers, the columns of labels, and how the files were read."""
     if kind == "samples":
         known = {name: given[name] for name in given if name in GroundSettings.model_fields}
-        survey, outcome = open_survey(path, GroundSettings.parse(known), "")
-        return list(filter(analyte, survey.elements)) or survey.elements, [], outcome
+        survey = load_survey(path, GroundSettings.parse(known))
+        return (
+            list(filter(analyte, survey.elements)) or survey.elements,
+            [],
+            describe_survey(survey),
+        )
     settings = WellReadingSettings.parse(given)
     if kind == "wells":
-        wells, outcome = open_wells(path, settings, "", None)
-        return wells.curves, [name for name in wells.columns if name not in wells.curves], outcome
+        wells = load_wells(path, settings)
+        label_columns = [name for name in wells.columns if name not in wells.curves]
+        return wells.curves, label_columns, describe_wells(wells, settings)
     holes = load_holes(path, settings)
     values = [name for table in holes.tables.values() for name in value_columns(table)]
     categories = [name for table in holes.tables.values() for name in category_columns(table)]

@@ -9,9 +9,7 @@ from gossan.errors import InputError, SettingsError
 from gossan.progress import track
 from gossan.spatial.blocks.grid import Grid
 from gossan.spatial.blocks.reach import Reach
-
-# TRANSITIONAL: callers are to import it from its own module.
-from gossan.spatial.estimation.spacing import Spacing as Spacing
+from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.rounding import round_down
 
 MOST_BLOCKS = 50_000_000

@@ -13,7 +13,7 @@ from gossan.columns.cells import labels
 from gossan.columns.labels import hole_codes
 from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
-from gossan.spatial.estimation.estimates import NO_DOMAIN, REASONS, EstimateRecorder, Estimates
+from gossan.spatial.estimation.estimates import EstimateRecorder, Estimates
 from gossan.spatial.estimation.leaving_out import HoleLabels
 from gossan.spatial.estimation.parameters import Parameters
 from gossan.spatial.estimation.passes import Counts, Neighbourhoods, SearchPasses
@@ -22,9 +22,6 @@ from gossan.spatial.estimation.search import SEARCHES, Search
 from gossan.spatial.points import as_coordinates, as_labels, as_values, in_three_dimensions
 from gossan.spatial.requirements import FINITE
 from gossan.spatial.variograms.model import Variogram
-
-# TRANSITIONAL: `NO_DOMAIN` and `REASONS` are to be imported from `estimates`.
-__all__ = ["NO_DOMAIN", "REASONS", "Estimator", "Weigh"]
 
 TARGETS_PER_SORT = 1 << 20
 """This bounds the memory that sorting the targets needs."""

@@ -20,9 +20,9 @@ from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestN
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.parameters import Parameters
 from gossan.spatial.estimation.search import SEARCHES, Search
+from gossan.spatial.estimation.spacing import nearest_spacings
 from gossan.spatial.points import as_coordinates, as_values, in_three_dimensions
 from gossan.spatial.requirements import COUNT, instance_of, whole_number
-from gossan.spatial.variograms.directional_scan import spacings
 from gossan.spatial.variograms.fitting import fit_variogram
 from gossan.spatial.variograms.model import Structure, Variogram
 
@@ -145,7 +145,7 @@ class Simulation(Parameters):
         hole = None if holes is None else samples.hole
         if weights is None:
             shares = (
-                cell_weights(points, 2 * spacings(points, hole)[1], hole)
+                cell_weights(points, 2 * nearest_spacings(points, hole)[1], hole)
                 if len(points) > 1
                 else np.ones(1)
             )

@@ -12,9 +12,8 @@ from gossan.spatial.holes.intervals import (
     cut_at_every_edge,
     gaps_between,
     join_touching,
-    runs_of,
 )
-from gossan.spatial.runs import run_ends
+from gossan.spatial.runs import run_ends, runs_of
 
 Mode = Literal["fixed", "equal"]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gossan.arrays import Floats, Indices
 from gossan.columns.labels import hole_codes
-from gossan.spatial.runs import gaps_above, run_ends, run_starts
+from gossan.spatial.runs import gaps_above, run_ends, run_starts, runs_of
 
 TOLERANCE = 1e-6
 """Depths closer than this are the same depth."""
@@ -20,12 +20,6 @@ def along_holes(hole: Indices, depth: Floats) -> NDArray[np.complex128]:
     keys = np.empty(len(depth), np.complex128)
     keys.real, keys.imag = hole, depth
     return keys
-
-
-def runs_of(counts: Indices) -> tuple[Indices, Indices]:
-    """For runs of the given lengths laid end to end: each item's run, and its place in the run."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
 
 
 @dataclass(frozen=True)

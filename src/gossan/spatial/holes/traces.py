@@ -9,8 +9,8 @@ import pandas as pd
 from gossan.arrays import XYZ, Floats, Indices
 from gossan.columns.labels import hole_codes
 from gossan.errors import SettingsError
-from gossan.spatial.holes.intervals import along_holes, runs_of
-from gossan.spatial.runs import run_ends, run_starts
+from gossan.spatial.holes.intervals import along_holes
+from gossan.spatial.runs import run_ends, run_starts, runs_of
 
 DesurveyMethod = Literal["minimum-curvature", "balanced-tangent", "tangent"]
 

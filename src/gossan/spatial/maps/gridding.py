@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 import shapely
-from scipy.spatial import Delaunay, KDTree
+from scipy.spatial import Delaunay
 
 from gossan import parallel
 from gossan.arrays import Floats, Indices
@@ -14,6 +14,7 @@ from gossan.spatial.estimation.estimator import Estimator
 from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
+from gossan.spatial.estimation.spacing import distances_between_sites
 from gossan.spatial.maps.lattice import MOST_CELLS, Lattice, two_figures
 from gossan.spatial.maps.survey import Survey
 from gossan.spatial.requirements import POSITIVE
@@ -29,11 +30,6 @@ CELLS_AT_ONCE = 1_000_000
 CELLS_PER_SPACING = 4
 REACH = 1.5
 """In spacings, where samples are sparse."""
-
-
-def spacings(sites: Floats) -> Floats:
-    """From each site to its fourth nearest, which on a square grid is the grid's spacing."""
-    return np.asarray(KDTree(sites).query(sites, 5)[0][:, 4])
 
 
 @dataclass(frozen=True)
@@ -124,7 +120,8 @@ def _survey_spacing(sites: Floats) -> float:
     Unweighted, detailed follow-up grids would set the spacing of a regional survey. The weights are
     capped so that a few isolated sites do not set it either.
     """
-    distances = spacings(sites)
+    # On a square grid, the fourth nearest site is one spacing away.
+    distances = distances_between_sites(sites, rank=4)
     area = distances.clip(max=np.quantile(distances, 0.9)) ** 2
     spacing = float(np.quantile(distances, 0.5, weights=area, method="inverted_cdf"))
     return max(spacing, _between_lines(sites) / 2)

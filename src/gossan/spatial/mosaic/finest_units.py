@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled
-from gossan.spatial.holes.intervals import along_holes, runs_of
+from gossan.spatial.holes.intervals import along_holes
 from gossan.spatial.mosaic.sampled_runs import Boundaries, SampledRuns
-from gossan.spatial.runs import run_ends
+from gossan.spatial.runs import run_ends, runs_of
 
 NARROW_SAMPLES = 5
 VARIABLE_PERCENTILE = 85

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from gossan.arrays import Floats, Indices
-from gossan.spatial.estimation.inverse_distance import NearestNeighbour
+from gossan.arrays import Floats
 from gossan.spatial.variograms.directions import ALL_DIRECTIONS, Direction
 from gossan.spatial.variograms.pairs import correlogram_factor, pair_sums
 
@@ -28,16 +27,6 @@ CONES_3D = [
     for step in range(count)
 ]
 CONES_2D = [Direction(step * 22.5, 0, 14) for step in range(8)]
-
-
-def spacings(points: Floats, hole: Indices | None) -> tuple[float, float]:
-    """The usual distance to the nearest sample, and to the nearest in another hole."""
-    nearest = NearestNeighbour().fit(points, np.zeros(len(points)), hole)
-    rows = slice(None, None, len(points) // 4000 + 1)
-    close = apart = nearest.leave_one_out(rows)["mean_distance"].median()
-    if hole is not None:
-        apart = nearest.leave_one_hole_out(rows)["mean_distance"].median()
-    return float(close), float(np.nan_to_num(apart, nan=close))
 
 
 def scan_directions(

@@ -22,9 +22,6 @@ from gossan.spatial.requirements import (
 from gossan.spatial.variograms.directions import ALL_DIRECTIONS, Direction
 from gossan.spatial.variograms.pairs import correlogram_factor, pair_sums
 
-# TRANSITIONAL: `pair_sums` is to be imported from `pairs`.
-__all__ = ["downhole_variogram", "experimental_variogram", "pair_sums", "variogram_map"]
-
 GammaEstimator = Literal["classical", "robust", "correlogram"]
 
 LAG = number_between(10 * SAME_PLACE, LARGEST_COORDINATE)

@@ -13,17 +13,15 @@ from numpy.typing import ArrayLike
 
 from gossan.arrays import Floats, Indices
 from gossan.errors import InputError
+from gossan.spatial.estimation.spacing import nearest_spacings
 from gossan.spatial.points import as_labels, as_points, as_values
 from gossan.spatial.requirements import NOT_NEGATIVE, TRUE_OR_FALSE, instance_of
 from gossan.spatial.variograms.candidates import best_automatic, best_from_templates, variants_of
-from gossan.spatial.variograms.directional_scan import has_structure, scan_directions, spacings
+from gossan.spatial.variograms.directional_scan import has_structure, scan_directions
 from gossan.spatial.variograms.model import StructureKind, Variogram
 from gossan.spatial.variograms.objective import Objective
 from gossan.spatial.variograms.selection import best_predictor
 from gossan.spatial.variograms.template import PARTIAL_ANGLES, PartialTriple, Template
-
-# TRANSITIONAL: `Template` is to be imported from `template`.
-__all__ = ["Template", "VariogramFit", "fit_variogram"]
 
 FEWEST_SAMPLES = 10
 
@@ -110,7 +108,7 @@ def fit_variogram(
     ]
     points, column, hole, variance = _sorted_samples(coordinates, values, holes)
     is_2d = np.ptp(points[:, 2]) == 0
-    sample_spacing, hole_spacing = spacings(points, hole)
+    sample_spacing, hole_spacing = nearest_spacings(points, hole)
     table = scan_directions(points, column, sample_spacing, hole_spacing, is_2d)
     gammas = table.drop(columns="standardised")
     correlogram = gammas.assign(gamma=table["standardised"])

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from gossan.arrays import Floats, Indices
-from gossan.spatial.holes.intervals import runs_of
+from gossan.spatial.runs import runs_of
 
 GAP = 3.5
 """In steps. Up to two missing readings in a row are bridged."""

@@ -14,14 +14,14 @@ PIXELS = 100
 
 
 @dataclass(frozen=True)
-class Summary:
+class SpectrumSummary:
     """What the report draws of a spectrum: its radial mean, and its low frequencies in 2D."""
 
     radial: pd.DataFrame
     middle: Spectrum
 
     @classmethod
-    def of(cls, raster: np.ndarray, cell: float, spacing: float, km: float) -> "Summary":
+    def of(cls, raster: np.ndarray, cell: float, spacing: float, km: float) -> "SpectrumSummary":
         # Far finer cells than the samples add only the gridding's own waves.
         step = max(int(spacing / cell / 4), 1)
         whole = Spectrum.of(raster[::step, ::step], step * cell / km)
@@ -36,7 +36,9 @@ class Summary:
         )
 
 
-def spectra_section(spectra: Mapping[str, Summary], band: Butterworth, km: float) -> Section:
+def spectra_section(
+    spectra: Mapping[str, SpectrumSummary], band: Butterworth, km: float
+) -> Section:
     guide = (
         "Power falls from regional trends, on the right, to the noise between samples. A dotted "
         "line is a cut-off, at which half the power passes. In two dimensions, a streak lies at "
@@ -47,7 +49,7 @@ def spectra_section(spectra: Mapping[str, Summary], band: Butterworth, km: float
     )
 
 
-def _radial_figure(spectra: Mapping[str, Summary], band: Butterworth, km: float) -> Figure:
+def _radial_figure(spectra: Mapping[str, SpectrumSummary], band: Butterworth, km: float) -> Figure:
     colours = class_colours(list(spectra))
     lines = [
         {
@@ -86,7 +88,7 @@ def _radial_figure(spectra: Mapping[str, Summary], band: Butterworth, km: float)
     return Figure(lines, layout)
 
 
-def _plane_figure(spectra: Mapping[str, Summary]) -> Figure:
+def _plane_figure(spectra: Mapping[str, SpectrumSummary]) -> Figure:
     heatmaps = [
         {
             "type": "heatmap", "visible": index == 0,

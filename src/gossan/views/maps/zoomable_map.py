@@ -21,7 +21,7 @@ SAMPLES_DRAWN, TARGETS_NUMBERED = 8000, 20
 
 
 @dataclass(frozen=True)
-class Drawn:
+class ShownRaster:
     """A raster as it is shown: every `step`th cell, to three figures."""
 
     values: np.ndarray
@@ -29,7 +29,7 @@ class Drawn:
     stops: list[float]
 
     @classmethod
-    def of(cls, raster: np.ndarray, first: bool) -> "Drawn":
+    def of(cls, raster: np.ndarray, first: bool) -> "ShownRaster":
         pixels = FIRST_RASTER_PIXELS if first else OTHER_RASTER_PIXELS
         step = int(np.ceil(np.sqrt(raster.size / pixels)))
         values = raster[step // 2 :: step, step // 2 :: step].astype(float)
@@ -38,8 +38,8 @@ class Drawn:
         return cls(values.round(decimals), step, stops)
 
 
-def zoomable(
-    rasters: Mapping[str, Drawn],
+def zoomable_figure(
+    rasters: Mapping[str, ShownRaster],
     lattice: Lattice,
     survey: Survey,
     targets: tuple[pd.DataFrame, np.ndarray] | None = None,
@@ -121,7 +121,7 @@ def _layout(rasters: list[str], lattice: Lattice, survey: Survey) -> dict[str, A
     }
 
 
-def _heatmap(name: str, drawn: Drawn, lattice: Lattice) -> dict[str, Any]:
+def _heatmap(name: str, drawn: ShownRaster, lattice: Lattice) -> dict[str, Any]:
     x, y = lattice.centres(np.array([drawn.step // 2 * (lattice.columns + 1)]))[0]
     low, high, size = drawn.stops[0], drawn.stops[-1], drawn.step * lattice.cell
     places = (

@@ -19,7 +19,7 @@ PANELS_ACROSS = 7
 
 def scale_space_figure(logs: PseudoLogs, hole: str) -> Figure:
     """A panel per signal: first-order coefficients in colour, second-order zeros as lines."""
-    all_runs = logs.stretches
+    all_runs = logs.sampled_runs
     keys = [spelling_key(name) for name in all_runs.names]
     hole_index = keys.index(spelling_key(hole)) if spelling_key(hole) in keys else -1
     in_hole = all_runs.hole == hole_index

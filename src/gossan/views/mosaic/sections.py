@@ -24,7 +24,7 @@ _FILES = {
 
 
 def colours(logs: PseudoLogs) -> dict[str, str]:
-    fitted = class_colours(logs.model.classes_, ordered=logs.model.grade_domains_)
+    fitted = class_colours(logs.model.class_names_, ordered=logs.model.grade_domains_)
     return {name: fitted.get(name, "#888888") for name in logs.mosaic.classes}
 
 
@@ -73,7 +73,7 @@ def scene(logs: PseudoLogs, traces: pd.DataFrame, title: str, subtitle: str) -> 
     )
 
 
-def sections(logs: PseudoLogs, files: Collection[str]) -> list[Section]:
+def sections(logs: PseudoLogs, strips: StripLogs, files: Collection[str]) -> list[Section]:
     table = class_table(logs).drop(columns="colour")
     table.insert(2, "Share (%)", (100 * table["length"] / table["length"].sum()).round(1), True)
     table.columns = [logs.class_title, "Length", *table.columns[2:]]
@@ -93,7 +93,7 @@ def sections(logs: PseudoLogs, files: Collection[str]) -> list[Section]:
     return [
         Section(
             "Logs",
-            [links_to(_FILES, files), _strips(logs), guide],
+            [links_to(_FILES, files), strips, guide],
         ),
         Section(plural_title, [table_guide, Table(table, colours(logs)), *plots]),
         *_agreement_sections(logs),
@@ -124,7 +124,7 @@ def variables_section(used: Sequence[str], left_out: Mapping[str, str]) -> Secti
     return Section("Variables", [Table(pd.DataFrame(uses.items(), columns=["Column", "Use"]))])
 
 
-def _strips(logs: PseudoLogs) -> StripLogs:
+def strip_logs(logs: PseudoLogs) -> StripLogs:
     recipe, strips = logs.model.recipe_, StripBuilder(logs.samples, logs.holes.depth_unit)
     values = pd.DataFrame(logs.signals.values, columns=recipe.variables)
     strips.add_curves(

@@ -127,9 +127,13 @@ class _RenderProcess:
 _idle: list[_RenderProcess] = []
 
 
+def _is_wanted() -> bool:
+    return os.environ.get("GOSSAN_PICTURES") != "no"
+
+
 def prepare() -> None:
     """Start a child, if none is waiting."""
-    if not _idle:
+    if _is_wanted() and not _idle:
         _idle.append(_RenderProcess())
 
 
@@ -145,6 +149,9 @@ def drawing(subject: Subject, path: Path) -> Iterator[list[str]]:
     """The picture is drawn while the block runs. After it, the list has a note if there is none."""
     notes: list[str] = []
     path.unlink(missing_ok=True)
+    if not _is_wanted():
+        yield notes
+        return
     process = _take_idle() or _RenderProcess()
     with ThreadPoolExecutor(1) as thread:
         failure = thread.submit(process.draw, subject, path)

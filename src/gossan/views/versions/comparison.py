@@ -27,7 +27,7 @@ def overview_sections(
     return sections
 
 
-def contest_section(comparison: PairedComparison) -> Section:
+def paired_comparison_section(comparison: PairedComparison) -> Section:
     blocks: list[str | Table | Figure] = [" ".join(comparison.verdict)]
     if not comparison.crossed.empty:
         blocks.append(shares_of_columns(comparison.crossed.T, literal(comparison.first), "class"))

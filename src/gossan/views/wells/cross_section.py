@@ -11,7 +11,7 @@ from gossan.views.report.page import Figure, axis_title, literal
 WELLS_SHOWN = 16
 
 
-def along_a_line(sites: pd.DataFrame, level: pd.Series | None = None) -> list[str]:
+def wells_along_a_line(sites: pd.DataFrame, level: pd.Series | None = None) -> list[str]:
     """Wells near a line through the middle of `sites` (x and y by name), in order along it.
 
     The line runs down the gradient of `level`, or else the length of the field.

@@ -139,26 +139,3 @@ def write_block_model(
         summary={"block": grid.size, "origin": grid.origin, "shape": grid.shape},
         metrics={"blocks": count},
     )
-
-
-# TRANSITIONAL: all that follows is deleted once nothing calls it.
-
-
-def lay_blocks(
-    holes: Holes,
-    samples: pd.DataFrame,
-    spacing: Spacing,
-    size: list[float],
-    settings: GridSettings,
-    outcome: Outcome,
-) -> tuple[Grid, Indices, float, pd.DataFrame]:
-    layout = lay_out_blocks(holes, samples, spacing, size, settings)
-    vars(outcome).update(vars(outcome + describe_layout(layout, settings)))
-    return layout.grid, layout.numbers, layout.reach, layout.traces
-
-
-def write_block_files(
-    blocks: Blocks, shown: list[str], reach: float, folder: Path, outcome: Outcome
-) -> None:
-    written = write_block_model(blocks, shown, reach, outcome.title, folder)
-    vars(outcome).update(vars(outcome + written))

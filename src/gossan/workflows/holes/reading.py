@@ -8,12 +8,9 @@ from gossan.columns.assays import find_variable
 from gossan.io.holes.reader import read_holes
 from gossan.progress import step
 from gossan.spatial.holes.database import Holes
-from gossan.spatial.maps.survey import Survey
-from gossan.spatial.wells.database import Wells
-from gossan.views.report.page import Section
 from gossan.workflows.holes.settings import ReadingSettings
-from gossan.workflows.inputs import describe_files, describe_other_inputs, row_counts, rows_sentence
-from gossan.workflows.outcome import Outcome, title_for
+from gossan.workflows.inputs import row_counts, rows_sentence
+from gossan.workflows.outcome import Outcome
 
 
 @step("Reading")
@@ -21,19 +18,13 @@ def load_holes(
     path: Path, settings: ReadingSettings, like: Mapping[str, Any] | None = None
 ) -> Holes:
     """`like` has the settings of a model's fit, which apply wherever these say nothing."""
-    return read_holes(
-        path,
-        columns=settings.column,
-        dip=settings.dip,
-        declination=settings.declination,
-        crs=settings.crs,
-        depth_unit=settings.depth_unit,
-        coordinate_unit=settings.coordinate_unit,
-        table=settings.table,
-        decimal=settings.decimal,
-        missing=settings.missing,
-        like=like,
-    )
+    return read_holes(path, like=like, **hole_options(settings))
+
+
+def hole_options(settings: ReadingSettings) -> dict[str, Any]:
+    """The settings as keywords of `read_holes`."""
+    names = ReadingSettings.model_fields.keys() - {"out", "column"}
+    return {"columns": settings.column, **settings.model_dump(include=names)}
 
 
 def find_variables(names: Sequence[str], holes: Holes) -> list[str]:
@@ -80,25 +71,3 @@ def describe_holes(holes: Holes, settings: ReadingSettings) -> Outcome:
         chosen={"dip": by_table if tables_differ else dip},
         hashes=holes.assumptions["hashes"],
     )
-
-
-# TRANSITIONAL: all that follows is deleted once nothing calls it.
-
-
-def open_holes(
-    path: Path, settings: ReadingSettings, title: str, like: Mapping[str, Any] | None = None
-) -> tuple[Holes, Outcome]:
-    holes = load_holes(path, settings, like)
-    return holes, Outcome(title_for(title, path)) + describe_holes(holes, settings)
-
-
-def rows_note(files: Sequence[Mapping[str, Any]]) -> tuple[dict[str, int], str]:
-    return row_counts(files), rows_sentence(files)
-
-
-def record_hash(path: Path, outcome: Outcome) -> None:
-    outcome.hashes |= describe_other_inputs([path]).hashes
-
-
-def files_section(data: Holes | Wells | Survey) -> Section:
-    return describe_files(data.assumptions["files"]).sections[0]

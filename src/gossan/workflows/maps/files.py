@@ -28,7 +28,7 @@ def write_map(
     model: Prospectivity, mapped: ProspectivityMap, top_percent: float, destination: Destination
 ) -> WrittenMap:
     """The best `top_percent` of the map becomes targets."""
-    mask, survey = mapped.terrain.ground, mapped.terrain.survey
+    mask, survey = mapped.evidence_layers.survey_mask, mapped.evidence_layers.survey
     targets, rank_of_cell = mapped.targets(top_percent)
     share_covered = np.count_nonzero(rank_of_cell) / len(mapped.score)
 
@@ -46,7 +46,7 @@ def write_map(
 
 
 def _write_scores(mapped: ProspectivityMap, files: MapFiles) -> None:
-    as_raster = mapped.terrain.ground.raster
+    as_raster = mapped.evidence_layers.survey_mask.raster
     files.raster("prospectivity", "Score", mapped.raster(), draw=False)
     files.raster("percentile", "Prospectivity (percentile)", as_raster(mapped.percentile))
     has_spread = bool(mapped.spread.any())
@@ -58,9 +58,9 @@ def _write_scores(mapped: ProspectivityMap, files: MapFiles) -> None:
 
 
 def _write_evidence(model: Prospectivity, mapped: ProspectivityMap, files: MapFiles) -> None:
-    evidence = mapped.terrain
+    evidence = mapped.evidence_layers
     if evidence.fault_distance is not None:
-        distances = evidence.ground.raster(evidence.fault_distance)
+        distances = evidence.survey_mask.raster(evidence.fault_distance)
         files.raster("fault_distance", "Distance to a fault", distances, draw=False)
     for name, values in evidence.extras.items():
         files.raster(name, name, values)

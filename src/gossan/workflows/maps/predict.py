@@ -40,10 +40,10 @@ def run(
     written = write_map(model, mapped, settings.top, destination)
     predictions = mapped.at_samples().reindex(range(survey.rows_read))
     write_csv(predictions, destination.folder / "predictions.csv")
-    headers, kilometre = dict(mapped.terrain.headers), 1000 * survey.metre
+    headers, kilometre = dict(mapped.evidence_layers.headers), 1000 * survey.metre
     scores = [validation_section(validation, mapped.score, None, kilometre)] if validation else []
     return (
-        describe_mapped_area(mapped.terrain.ground, survey)
+        describe_mapped_area(mapped.evidence_layers.survey_mask, survey)
         + Outcome(summary={"variables": headers})
         + _describe_missing_evidence(model, survey, headers)
         + _describe_learnt_occurrences(int(was_learnt.sum()))
@@ -59,12 +59,12 @@ def _score_new_occurrences(
     mapped: ProspectivityMap, was_learnt: np.ndarray, metre: float
 ) -> scoring.Validation | None:
     """None if the map has no occurrence that the model did not learn from."""
-    evidence = mapped.terrain
+    evidence = mapped.evidence_layers
     cells = scoring.occurrence_cells(evidence)
     new_cells = np.unique(cells[(cells >= 0) & ~was_learnt])
     if not len(new_cells):
         return None
-    blocks = ValidationBlocks.of(evidence.ground, metre, None, None)
+    blocks = ValidationBlocks.of(evidence.survey_mask, metre, None, None)
     maps = {scoring.MAP: scoring.success_of(mapped.score, new_cells, blocks)}
     return scoring.Validation(new_cells, maps, scoring.baselines(evidence, new_cells, blocks))
 
@@ -73,7 +73,7 @@ def _describe_missing_evidence(
     model: Prospectivity, survey: Survey, elements_found: Collection[str]
 ) -> Outcome:
     # Only the members that learn from occurrences use elements beyond the pathfinders.
-    elements_used = model.elements_ if model.members_.learnt else []
+    elements_used = model.elements_ if model.members_.learner_arrays else []
     missing = [name for name in elements_used if name not in elements_found]
     missing += lacking_maps(model, survey)
     if not missing:

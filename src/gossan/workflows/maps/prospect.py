@@ -39,7 +39,7 @@ def run(settings: ProspectSettings, folder: Path) -> Outcome:
     fit = (
         Outcome(title)
         + describe_survey(survey)
-        + describe_mapped_area(mapped.terrain.ground, survey)
+        + describe_mapped_area(mapped.evidence_layers.survey_mask, survey)
         + _describe_inputs(model, survey)
         + _describe_members(model, survey)
         + describe_success(mapped, validation, "unseen blocks")
@@ -75,7 +75,7 @@ def _unfitted_model(settings: ProspectSettings) -> Prospectivity:
 def _describe_inputs(model: Prospectivity, survey: Survey) -> Outcome:
     """What the map was made by, and from which elements."""
     members = model.members_
-    other_elements = model.elements_[len(model.pathfinders_) :] if members.learnt else []
+    other_elements = model.elements_[len(model.pathfinders_) :] if members.learner_arrays else []
     elements = ", ".join(model.pathfinders_)
     if other_elements:
         elements += f" and {len(other_elements)} other elements"
@@ -85,7 +85,9 @@ def _describe_inputs(model: Prospectivity, survey: Survey) -> Outcome:
         if name not in model.elements_
     }
     return Outcome(
-        notes=[f"Made by {', '.join(map(views.name_of, members.say))}, from {elements}."],
+        notes=[
+            f"Made by {', '.join(map(views.name_of, members.member_weights))}, from {elements}."
+        ],
         chosen={
             "elements": model.pathfinders_,
             "fold_size": model.blocks_.size,
@@ -95,7 +97,7 @@ def _describe_inputs(model: Prospectivity, survey: Survey) -> Outcome:
             "pathfinders": model.pathfinders_,
             "other_elements": other_elements,
             "left_out": left_out,
-            "members": members.say,
+            "members": members.member_weights,
         },
     )
 
@@ -106,12 +108,12 @@ def _describe_members(model: Prospectivity, survey: Survey) -> Outcome:
     if members.law:
         notes.append(views.fault_verdict(members.law))
         metrics["alpha"] = members.law.alpha
-    if model.method == "ensemble" and model.validation_ and not members.learnt:
+    if model.method == "ensemble" and model.validation_ and not members.learner_arrays:
         notes.append(
             f"With occurrences in fewer than {FEWEST_OCCURRENCES} cells, they only score the map."
         )
     described = Outcome(notes=notes, metrics=metrics)
-    learns_from_layers = members.learnt or members.weights is not None
+    learns_from_layers = members.learner_arrays or members.weights is not None
     if survey.layers and not learns_from_layers:
         described += warning(
             "layer",
@@ -142,10 +144,10 @@ def _describe_paper_scores(scores: pd.DataFrame | None) -> Outcome:
 
 def _member_sections(model: Prospectivity, survey: Survey) -> list[Section]:
     members, sections = model.members_, []
-    if len(members.say) > 1 or members.weights is not None:
-        sections.append(views.members_section(members.say, members.weights))
+    if len(members.member_weights) > 1 or members.weights is not None:
+        sections.append(views.members_section(members.member_weights, members.weights))
     if members.law:
-        cell = model.map_.terrain.ground.lattice.cell
+        cell = model.map_.evidence_layers.survey_mask.lattice.cell
         sections.append(views.faults_section(members.law, cell, 1000 * survey.metre))
     if model.anomalies_:
         sections.append(

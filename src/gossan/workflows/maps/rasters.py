@@ -17,8 +17,8 @@ from gossan.spatial.maps.gridding import SurveyMask
 from gossan.spatial.maps.spectra import Butterworth
 from gossan.spatial.maps.survey import Survey
 from gossan.views.exports.qgis import VECTOR_STYLES, raster_style
-from gossan.views.maps.spectra import Summary, spectra_section
-from gossan.views.maps.zoomable_map import Drawn, zoomable
+from gossan.views.maps.spectra import SpectrumSummary, spectra_section
+from gossan.views.maps.zoomable_map import ShownRaster, zoomable_figure
 from gossan.views.report.page import Links, Section
 from gossan.workflows.outcome import Outcome
 
@@ -49,14 +49,14 @@ class MapFiles:
     sources: Sequence[str] = ()
     stems: list[str] = field(default_factory=list, init=False)
     _layers: list[Layer] = field(default_factory=list, init=False)
-    _pictures: dict[str, Drawn] = field(default_factory=dict, init=False)
-    _spectra: dict[str, Summary] = field(default_factory=dict, init=False)
+    _pictures: dict[str, ShownRaster] = field(default_factory=dict, init=False)
+    _spectra: dict[str, SpectrumSummary] = field(default_factory=dict, init=False)
 
     def raster(self, name: str, title: str, values: np.ndarray, draw: bool = True) -> None:
         """Write one raster. With `draw`, the report's map shows it too."""
         stem = file_stems([*self.stems, name])[-1]
         is_first_drawn = not self._pictures
-        picture = Drawn.of(values, is_first_drawn)
+        picture = ShownRaster.of(values, is_first_drawn)
         # GDAL reports no error when a disk fills under a GeoTIFF, so it writes to memory.
         geotiff, tags = io.BytesIO(), {"title": title, "maker": self.caption}
         write_raster(values, self.mask.lattice, self.survey.crs, geotiff, tags)
@@ -87,7 +87,9 @@ class MapFiles:
         else:
             filtered_title = f"{title}, {filter_name}"
         self.raster(f"{name}_{band.name}", filtered_title, untransformed(band.filtered(grid, cell)))
-        self._spectra[name] = Summary.of(grid, cell, self.mask.spacing, 1000 * self.survey.metre)
+        self._spectra[name] = SpectrumSummary.of(
+            grid, cell, self.mask.spacing, 1000 * self.survey.metre
+        )
 
     def finish(
         self, package: str, samples: pd.DataFrame, targets: geopackage.Layer | None = None
@@ -107,7 +109,7 @@ class MapFiles:
             "Pick a layer from the menu, and click the legend to switch others. Drag to pan; "
             "scroll to zoom."
         )
-        figure = zoomable(self._pictures, self.mask.lattice, self.survey, targets)
+        figure = zoomable_figure(self._pictures, self.mask.lattice, self.survey, targets)
         return Outcome(
             layers=[*self._layers, *vector_layers],
             sections=[Section("Map", [Links(links), guide, figure])],

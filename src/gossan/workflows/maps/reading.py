@@ -10,7 +10,7 @@ from gossan.spatial.maps.survey import Survey
 from gossan.workflows.holes.settings import TableSettings
 from gossan.workflows.inputs import row_counts, rows_sentence
 from gossan.workflows.maps.input_settings import GroundSettings
-from gossan.workflows.outcome import Outcome, note, title_for, warning
+from gossan.workflows.outcome import Outcome, note, warning
 
 LONGEST_CRS_SHOWN = 39
 """A longer CRS is a definition and not a name."""
@@ -78,11 +78,3 @@ def describe_mapped_area(mask: SurveyMask, survey: Survey) -> Outcome:
         metrics={"cells": cells, "area_km2": area_km2},
         summary={"spacing": mask.spacing, "cell": cell},
     )
-
-
-# TRANSITIONAL: all that follows is deleted once nothing calls it.
-
-
-def open_survey(path: Path, settings: GroundSettings, title: str) -> tuple[Survey, Outcome]:
-    survey = load_survey(path, settings)
-    return survey, Outcome(title_for(title, path)) + describe_survey(survey)

@@ -31,8 +31,8 @@ def describe_success(
 
 
 def _describe_distant_occurrences(mapped: ProspectivityMap) -> Outcome:
-    occurrences = mapped.terrain.survey.occurrences
-    distant = occurrences[occurrence_cells(mapped.terrain) < 0]
+    occurrences = mapped.evidence_layers.survey.occurrences
+    distant = occurrences[occurrence_cells(mapped.evidence_layers) < 0]
     if not len(distant):
         return Outcome()
     reasons = [f"The occurrence {name} is far from the samples." for name in distant["name"]]
@@ -72,9 +72,9 @@ def _describe_weak_map(validation: Validation, baselines: pd.Series) -> Outcome:
 
 def describe_pathfinders(mapped: ProspectivityMap) -> Outcome:
     """Warn of those that never vary, or that were not measured over part of the map."""
-    evidence, reasons = mapped.terrain, []
+    evidence, reasons = mapped.evidence_layers, []
     for name in evidence.pathfinders:
-        scores = evidence.scores[name][evidence.ground.mask]
+        scores = evidence.scores[name][evidence.survey_mask.mask]
         unmeasured = np.isnan(scores).mean()
         if np.nanmax(np.abs(scores)) == 0:
             reasons.append(f"{name} never varies, and adds nothing.")

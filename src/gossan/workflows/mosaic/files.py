@@ -1,5 +1,6 @@
 """The tables, scenes and description of a set of pseudo-logs, whether just fitted or applied."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -70,6 +71,8 @@ def write_logs(logs: PseudoLogs, destination: Destination) -> Outcome:
     with step("Writing tables"):
         _write_tables(logs, destination.folder)
         write_drillhole_tables(logs.holes, leapfrog_tables, destination.folder / "leapfrog")
+    strips = views.strip_logs(logs)
+    (destination.folder / "strips.json").write_text(json.dumps(strips.spec), encoding="utf-8")
     notes = _write_in_3d(logs, destination)
     files = [
         "pseudologs.csv",
@@ -82,7 +85,7 @@ def write_logs(logs: PseudoLogs, destination: Destination) -> Outcome:
     return Outcome(
         notes=notes,
         layers=[destination.layer("Pseudo-logs", "intervals", files, views.colours(logs))],
-        sections=views.sections(logs, destination.file_names()),
+        sections=views.sections(logs, strips, destination.file_names()),
     )
 
 

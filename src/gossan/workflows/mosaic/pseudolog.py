@@ -8,8 +8,8 @@ import pandas as pd
 from gossan.errors import SettingsError
 from gossan.models.mosaic.model import DataMosaic
 from gossan.models.mosaic.pseudologs import PseudoLogs
+from gossan.models.mosaic.variables import choose_variables
 from gossan.models.rocks.applying import ClassifiedHoles
-from gossan.models.variables import choose_variables
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.spatial.holes.database import Holes
@@ -121,7 +121,7 @@ def _describe_fit(model: DataMosaic, method: str) -> Outcome:
     """The variables that were used and left out, and how they were transformed."""
     choices = Outcome(
         notes=[f"Variables, as {_transform_in_words(model)}: {', '.join(model.variables_)}."],
-        chosen={"variables": model.variables_, "classes": len(model.classes_)},
+        chosen={"variables": model.variables_, "classes": len(model.class_names_)},
         summary={
             "variables": model.variables_,
             "left_out": model.left_out_,

@@ -13,8 +13,8 @@ from gossan.errors import InputError, SettingsError
 from gossan.models.rocks.applying import ClassifiedHoles, unassayed_ground
 from gossan.progress import track
 from gossan.spatial.blocks.grid import Blocks, Grid
-from gossan.spatial.blocks.layout import Spacing
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
+from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.views.palette import class_colours
 from gossan.views.rocks.sections import blocks_section
@@ -64,7 +64,7 @@ def classify_blocks(
     classified: ClassifiedHoles, size: list[float], settings: GridSettings
 ) -> RockBlocks:
     """The rock of blocks around the holes. `size` is in the unit of the coordinates."""
-    model, holes, classes = classified.model, classified.holes, classified.model.classes_
+    model, holes, classes = classified.model, classified.holes, classified.model.class_names_
     probabilities_at = model.between_holes(classified.samples)
     known = _known_core(classified)
     layout = lay_out_blocks(
@@ -137,8 +137,8 @@ def _drilled_blocks(
     model, logged = classified.model, classified.model.logged_
     samples = classified.samples[classified.near]
     is_new = ~samples["hole"].isin(set(logged["hole"]) - set(model.namesakes(samples)))
-    logged_class = pd.Index(model.classes_).get_indexer(logged["rock"])
-    logged_shares = np.eye(len(model.classes_))[logged_class]
+    logged_class = pd.Index(model.class_names_).get_indexer(logged["rock"])
+    logged_shares = np.eye(len(model.class_names_))[logged_class]
     shares = np.vstack([logged_shares, classified.probabilities[classified.near][is_new]])
     points = np.vstack([logged[XYZ], samples.loc[is_new, XYZ]])
 

@@ -43,7 +43,7 @@ def run(
     logs = _rock_logs(classified, holes)
     down_holes = write_rock_logs(logs, destination, scene_blocks, tables=["predictions.csv"])
     return (
-        Outcome(summary={"classes": classified.model.classes_})
+        Outcome(summary={"classes": classified.model.class_names_})
         + describe_positions(classified, bundle)
         + _describe_score(classified, bundle)
         + in_blocks
@@ -64,7 +64,7 @@ def _rock_logs(classified: ClassifiedHoles, holes: Holes) -> RockLogs:
         name="Predicted rock",
         title="Predicted rock",
         holes=holes,
-        classes=model.classes_,
+        classes=model.class_names_,
         predicted=classified.labelled,
         logged=None if truth is None else samples[INTERVAL].assign(rock=truth),
         curves=assay_curves(model, samples),

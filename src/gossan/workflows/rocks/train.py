@@ -9,12 +9,12 @@ from gossan.columns.assays import matching_headers
 from gossan.errors import InputError
 from gossan.io.blocks.variogram_file import VariogramEntry, read_variograms, write_variograms
 from gossan.io.results.csv_file import write_csv
-from gossan.models.grades.composites import EVERYWHERE
 from gossan.models.labels import as_classes
 from gossan.models.rocks.applying import samples_of, with_unassayed
 from gossan.models.rocks.classifier import RockClassifier
 from gossan.models.rocks.kind import RocksKind
 from gossan.models.rocks.scoring import relogging_candidates
+from gossan.spatial.blocks.domains import EVERYWHERE
 from gossan.spatial.holes.database import Holes, value_columns
 from gossan.spatial.variograms.model import Variogram
 from gossan.views.mosaic.sections import variables_section
@@ -67,7 +67,7 @@ def run(settings: RockSettings, folder: Path) -> Outcome:
         name="Predicted rock",
         title="Predicted from other holes",
         holes=holes,
-        classes=model.classes_,
+        classes=model.class_names_,
         predicted=held_out,
         logged=log.assign(rock=as_classes(log[target], settings.merge)),
         curves=assay_curves(model, samples),
@@ -156,12 +156,12 @@ def _describe_training(model: RockClassifier, samples: pd.DataFrame) -> Outcome:
     learnt_from = Outcome(
         notes=[
             f"{len(held_out):,} labelled samples in {held_out['hole'].nunique():,} holes, with "
-            f"{len(model.classes_)} classes and {len(model.variables_)} variables."
+            f"{len(model.class_names_)} classes and {len(model.variables_)} variables."
         ],
         chosen={"variables": model.variables_},
         summary={
             "target": model.target_,
-            "classes": model.classes_,
+            "classes": model.class_names_,
             "variables": model.variables_,
             "left_out": model.left_out_,
             "top_cuts": model.proxies_.top_cuts_,
@@ -200,7 +200,9 @@ def _class_caveats(model: RockClassifier) -> list[str]:
             "Seen in one hole only, and so always wrong in the scores: "
             f"{', '.join(in_one_hole)}. See --merge."
         )
-    if doubtful := [name for name in model.classes_ if name.upper() in CODES_OFTEN_MEANING_NO_LOG]:
+    if doubtful := [
+        name for name in model.class_names_ if name.upper() in CODES_OFTEN_MEANING_NO_LOG
+    ]:
         caveats.append(
             f"Learnt as rocks: {', '.join(doubtful)}. If one means that nothing was logged, use "
             f"--merge {doubtful[0]}= to leave it out."

@@ -9,27 +9,29 @@ from gossan.errors import SettingsError
 from gossan.io.wells.recipe_file import read_recipe, write_recipe
 from gossan.spatial.wells.database import Wells
 from gossan.synthetic.boreholes import SANDS_AND_CLAYS, Recipe, synthetic_wells
-from gossan.synthetic.twins import Likeness
+from gossan.synthetic.twins import RecipeFit
 from gossan.views.palette import class_colours
 from gossan.views.report.page import Section, Table
 from gossan.workflows.inputs import describe_other_inputs
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.outcome import Outcome, title_for
 from gossan.workflows.synth.logs import CURVES_SHOWN, count_logs, plot_logs, write_logs
-from gossan.workflows.wells.reading import open_wells
+from gossan.workflows.wells.reading import describe_wells, load_wells
 from gossan.workflows.wells.settings import BoreholeSettings
 
 
 def run(settings: BoreholeSettings, folder: Path) -> Outcome:
-    copies_layers = settings.layers == "copied"
+    copies_layers = settings.beds == "copied"
     if settings.like and settings.parameters:
         raise SettingsError("Give either --like or --parameters.")
     if copies_layers and not settings.like:
-        raise SettingsError("--layers copied needs --like, for the wells to copy.")
+        raise SettingsError("--beds copied needs --like, for the wells to copy.")
 
     likeness = None
     if settings.like:
-        wells, inputs = open_wells(settings.like, settings, "Synthetic boreholes", settings.target)
-        likeness = Likeness.of(wells, settings.target or _label_column(wells), settings.variables)
+        wells = load_wells(settings.like, settings, settings.target)
+        inputs = Outcome(title_for("Synthetic boreholes", settings.like))
+        inputs += describe_wells(wells, settings)
+        likeness = RecipeFit.of(wells, settings.target or _label_column(wells), settings.variables)
         recipe = likeness.recipe
     elif settings.parameters:
         recipe = read_recipe(settings.parameters, Recipe)

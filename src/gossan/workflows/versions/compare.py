@@ -11,7 +11,7 @@ from gossan.progress import step
 from gossan.registry.comparison import Comparison
 from gossan.registry.registry import Registry
 from gossan.registry.version import Version
-from gossan.views.versions.comparison import contest_section, overview_sections
+from gossan.views.versions.comparison import overview_sections, paired_comparison_section
 from gossan.workflows.outcome import Outcome, note
 from gossan.workflows.versions.model_inputs import describe_model_input, load_model_input
 from gossan.workflows.versions.registering import stored_at
@@ -78,7 +78,7 @@ def _describe_comparison(comparison: Comparison) -> Outcome:
         metrics={label: scores.dropna().to_dict() for label, scores in comparison.metrics.items()},
         sections=[
             *overview_sections(comparison.differences, comparison.metrics, comparison.class_scores),
-            *map(contest_section, comparison.contests),
+            *map(paired_comparison_section, comparison.contests),
         ],
     )
 

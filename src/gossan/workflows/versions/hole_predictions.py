@@ -7,7 +7,7 @@ import pandas as pd
 from gossan.columns.assays import find_variable
 from gossan.columns.chemistry import conversion
 from gossan.models.aliases import aliased
-from gossan.models.variables import candidate_columns
+from gossan.models.chooser import candidate_columns
 from gossan.registry.bundle import Bundle
 from gossan.spatial.holes.database import Holes
 from gossan.views.report.page import Section, Table

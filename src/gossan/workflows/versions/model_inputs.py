@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from gossan.progress import step
 from gossan.registry.bundle import Bundle
 from gossan.registry.inputs import Data, ReaderOptions, opened
-from gossan.workflows.holes.reading import describe_holes
-from gossan.workflows.holes.settings import ReadingSettings
+from gossan.workflows.holes.reading import describe_holes, hole_options
 from gossan.workflows.maps.reading import describe_survey, survey_options
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.versions.settings import ApplyingSettings
@@ -22,13 +21,8 @@ class _Reading(NamedTuple):
     describe: Callable[[Any, ApplyingSettings], Outcome]
 
 
-def _hole_options(settings: ReadingSettings) -> ReaderOptions:
-    names = ReadingSettings.model_fields.keys() - {"out", "column"}
-    return {"columns": settings.column, **settings.model_dump(include=names)}
-
-
 _READINGS = {
-    "holes": _Reading(_hole_options, describe_holes),
+    "holes": _Reading(hole_options, describe_holes),
     "wells": _Reading(well_options, describe_wells),
     "survey": _Reading(survey_options, lambda survey, _: describe_survey(survey)),
 }

@@ -38,7 +38,7 @@ class ExtraScores:
 
 
 def run_experiments(model: LogClassifier, settings: LithologySettings) -> ExtraScores:
-    study, method, costs = model.study_, model.interpreter_.describer.method, model.costs_
+    study, method, costs = model.study_, model.interpreter_.feature_builder.method, model.costs_
     learners, twins = None, None
     if settings.compare:
         learners = experiments.comparison(study, method, settings.learners, settings.windows, costs)

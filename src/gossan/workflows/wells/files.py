@@ -15,7 +15,7 @@ from gossan.spatial.holes.intervals import join_touching
 from gossan.spatial.wells.database import Wells
 from gossan.views.palette import class_colours
 from gossan.views.report.page import Section
-from gossan.views.wells.cross_section import along_a_line, section
+from gossan.views.wells.cross_section import section, wells_along_a_line
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.rocks.files import RockLogs, write_rock_logs
 from gossan.workflows.versions.destination import Destination
@@ -57,7 +57,9 @@ def write_interpretation(
     folder = destination.folder
     write_csv(predictions, folder / "predictions.csv")
     write_csv(beds, folder / "intervals.csv")
-    write_las_files(wells, predictions, model.classes_, destination.credit.caption, folder / "las")
+    write_las_files(
+        wells, predictions, model.class_names_, destination.credit.caption, folder / "las"
+    )
     written = write_rock_logs(logs, destination, tables=["intervals.csv", "predictions.csv"])
     return _describe_counts(predictions, beds) + Outcome(sections=[cross_section]) + written
 
@@ -81,7 +83,7 @@ def _rock_logs(model: LogClassifier, interpretation: Interpretation, title: str)
         name="Interpreted wells",
         title=title,
         holes=interpretation.wells.as_holes(),
-        classes=model.classes_,
+        classes=model.class_names_,
         predicted=interpretation.labelled.dropna(subset="prediction"),
         logged=logged,
         curves=_averaged_for_drawing(intervals.join(readings)),
@@ -107,7 +109,7 @@ def _usual_section_line(model: LogClassifier, interpretation: Interpretation) ->
         rows = interpretation.labelled
         is_oxidised = rows["prediction"] == model.codes_["oxidised"]
         share_oxidised = is_oxidised.groupby(rows["hole"]).mean()
-    return along_a_line(sites, share_oxidised)
+    return wells_along_a_line(sites, share_oxidised)
 
 
 def _cross_section(logs: RockLogs, beds: pd.DataFrame, wells: Wells, line: list[str]) -> Section:

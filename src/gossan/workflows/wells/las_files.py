@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.io.results.file_names import file_stems
-from gossan.io.wells.las.file import write_las
+from gossan.io.tables.las.file import write_las
 from gossan.progress import track
 from gossan.spatial.wells.database import Wells
 

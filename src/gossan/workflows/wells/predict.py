@@ -40,7 +40,7 @@ def run_roz(
 
 def _describe_interpretation(interpretation: Interpretation, bundle: Bundle) -> Outcome:
     return (
-        Outcome(summary={"classes": bundle.model.classes_})
+        Outcome(summary={"classes": bundle.model.class_names_})
         + _describe_matching(interpretation.wells, bundle)
         + _describe_missing_curves(interpretation.wells)
         + describe_seen_holes(interpretation.seen)

@@ -7,7 +7,7 @@ from gossan.io.wells.reader import read_wells
 from gossan.progress import step
 from gossan.spatial.wells.database import Wells
 from gossan.workflows.inputs import row_counts, rows_sentence
-from gossan.workflows.outcome import Outcome, title_for
+from gossan.workflows.outcome import Outcome
 from gossan.workflows.wells.input_settings import WellReadingSettings
 
 
@@ -61,13 +61,3 @@ def describe_wells(wells: Wells, settings: WellReadingSettings) -> Outcome:
         chosen={"coordinate_unit": wells.length_unit or wells.depth_unit or "m"},
         hashes=wells.assumptions["hashes"],
     )
-
-
-# TRANSITIONAL: all that follows is deleted once nothing calls it.
-
-
-def open_wells(
-    path: Path, settings: WellReadingSettings, title: str, target: str | None
-) -> tuple[Wells, Outcome]:
-    wells = load_wells(path, settings, target)
-    return wells, Outcome(title_for(title, path)) + describe_wells(wells, settings)

@@ -1,7 +1,7 @@
 """Settings of the jobs that learn from well logs, or make them up."""
 
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -117,8 +117,10 @@ class BoreholeSettings(DemoSettings, WellReadingSettings):
     variables: Annotated[list[str] | None, CommaList, Shown("A,B,C")] = None
     """Their curves. By default, all."""
 
-    layers: Literal["drawn", "copied"] = "drawn"
-    """With --like, copied layers make one twin of each of those wells."""
+    beds: Literal["drawn", "copied"] = "drawn"
+    """With --like, copied beds make one twin of each of those wells."""
+
+    former_names: ClassVar[dict[str, str]] = {"layers": "beds"}
 
 
 class RollFrontSettings(DemoSettings):

@@ -68,8 +68,8 @@ def run(settings: RozSettings, folder: Path) -> Outcome:
 
 def _band_scores(model: RozClassifier) -> pd.DataFrame:
     """Wells are banded by their share of oxidised rock; each band is learnt from and scored."""
-    oxidised = model.classes_.index(model.codes_["oxidised"])
-    return band_matrix(model.study_, model.interpreter_.describer.method, oxidised)
+    oxidised = model.class_names_.index(model.codes_["oxidised"])
+    return band_matrix(model.study_, model.interpreter_.feature_builder.method, oxidised)
 
 
 def _describe_codes(model: RozClassifier) -> Outcome:
@@ -78,6 +78,6 @@ def _describe_codes(model: RozClassifier) -> Outcome:
 
 
 def _describe_bands(scores: pd.DataFrame, model: RozClassifier) -> Outcome:
-    learner = model.interpreter_.describer.method.learner
+    learner = model.interpreter_.feature_builder.method.learner
     scored = "The model's trees" if learner == ENSEMBLE else TITLES[learner]
     return Outcome(sections=[bands_section(scores, scored)])

@@ -43,12 +43,12 @@ def describe_training(model: LogClassifier) -> Outcome:
     learnt_from = Outcome(
         notes=[
             f"{held_out['weight'].sum():,.0f} labelled rows in {held_out['hole'].nunique():,} "
-            f"wells, with {len(model.classes_)} classes. Learnt from {', '.join(model.variables_)}."
+            f"wells, with {len(model.class_names_)} classes. Learnt from {', '.join(model.variables_)}."
         ],
         chosen={"variables": model.variables_, "target": model.target_},
         summary={
             "target": model.target_,
-            "classes": model.classes_,
+            "classes": model.class_names_,
             "variables": model.variables_,
             "left_out": model.left_out_,
             "step_m": model.layout_.step,
@@ -76,7 +76,7 @@ def _caveats(model: LogClassifier) -> list[str]:
             f"Seen in one well only, and so always wrong in the scores: {', '.join(in_one_well)}. "
             "See --merge."
         )
-    share_of_rows = model.interpreter_.shown
+    share_of_rows = model.interpreter_.share_of_rows_used
     if share_of_rows < 1 and model.learner != ENSEMBLE:
         caveats.append(
             f"{TITLES[model.learner]} would take too long on every row, so it was trained on a "
@@ -98,7 +98,9 @@ def _describe_scores(model: LogClassifier) -> Outcome:
             f"The mean penalty is {scores['penalty']:.4f}, against "
             f"{scores['plain_xgboost_penalty']:.4f}."
         )
-    sections = views.score_sections(model.held_out_, model.costs_, class_colours(model.classes_))
+    sections = views.score_sections(
+        model.held_out_, model.costs_, class_colours(model.class_names_)
+    )
     return Outcome(notes=notes, metrics=scores, sections=sections)
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from gossan.arrays import Floats, Indices
 from gossan.models.wells.copies import SAME_SITE
 from gossan.models.wells.features.log import Log
 from gossan.models.wells.features.windows import POSITION, STRATA, Features
+from gossan.spatial.estimation.spacing import distances_between_sites
 from gossan.spatial.wells.resampling import nearest
 
 NEAREST = 10
@@ -67,7 +67,7 @@ class Neighbours:
         sites = np.unique(self.sites[~np.isnan(self.sites[:, 0])], axis=0)
         if len(sites) < 2:
             return np.nan
-        return float(np.quantile(KDTree(sites).query(sites, 2)[0][:, 1], 0.9))
+        return float(np.quantile(distances_between_sites(sites), 0.9))
 
     def reaches(self, log: Log) -> bool:
         """Whether `log` is near enough to a training well for its position to be a guide."""

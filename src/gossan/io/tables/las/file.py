@@ -17,10 +17,10 @@ import pyarrow.csv
 from gossan.columns.curves import unit_named
 from gossan.columns.roles import find_roles
 from gossan.errors import InputError
-from gossan.io.wells.las.depths import NO_UNIT, read_depths
-from gossan.io.wells.las.header import NULL, Header, Section, las_length_unit, split_sections
-from gossan.io.wells.las.position import read_position
-from gossan.io.wells.las.readings import read_readings
+from gossan.io.tables.las.depths import NO_UNIT, read_depths
+from gossan.io.tables.las.header import NULL, Header, Section, las_length_unit, split_sections
+from gossan.io.tables.las.position import read_position
+from gossan.io.tables.las.readings import read_readings
 
 # What lasio would warn of is either refused here, or has no bearing on the curves.
 logging.getLogger("lasio").addHandler(logging.NullHandler())

@@ -9,8 +9,8 @@ import pandas as pd
 from gossan.columns.depth_units import depth_scale
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError
-from gossan.io.wells.las.header import Header
-from gossan.io.wells.las.readings import Readings
+from gossan.io.tables.las.header import Header
+from gossan.io.tables.las.readings import Readings
 
 NO_UNIT = ("", "none", "unitless", "unknown")
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError
-from gossan.io.wells.las.crs import datum_of, grid_of, grid_text
-from gossan.io.wells.las.header import NOT_STATED, Header, Item, Quantity, las_length_unit
-from gossan.io.wells.rows import UNKNOWN_GRID
+from gossan.io.tables.las import UNKNOWN_GRID
+from gossan.io.tables.las.crs import datum_of, grid_of, grid_text
+from gossan.io.tables.las.header import NOT_STATED, Header, Item, Quantity, las_length_unit
 from gossan.spatial.projection import in_crs_unit, moved
 
 # The header's mnemonics for each thing, less any underscore. The earlier one wins.

@@ -12,8 +12,8 @@ import pandas as pd
 
 from gossan.columns.cells import NO_NUMBER_IN_C
 from gossan.errors import InputError
+from gossan.io.tables.las.header import Header, Section
 from gossan.io.tables.limits import check_shape
-from gossan.io.wells.las.header import Header, Section
 
 _DELIMITERS = {"COMMA": ",", "TAB": "\t", "SEMICOLON": ";"}
 

@@ -10,7 +10,7 @@ from pyproj.crs.coordinate_operation import UTMConversion
 from pyproj.database import query_crs_info
 from pyproj.enums import PJType
 
-from gossan.io.wells.las.header import Header
+from gossan.io.tables.las.header import Header
 
 _DATUM = ("GDAT", "DATUM", "HDAT")
 _GRID = ("HZCS", "CRS", "EPSG", "PROJ", "UTM", "UTMZ", "UTMZONE", "ZONE")

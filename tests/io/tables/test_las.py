@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gossan
-from gossan.io.wells.las.file import write_las
+from gossan.io.tables.las.file import write_las
 
 ROWS = "100 50 1\n100.5 51 2\n101 52 3\n"
 RANGE = "STRT.M 100 :\nSTOP.M 101 :\nSTEP.M 0.5 :"

@@ -1,1 +1,0 @@
-"""The Log ASCII Standard, versions 1.2 to 3.0."""
