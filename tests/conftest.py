@@ -10,6 +10,12 @@ import gossan.registry
 from gossan.service.job_process import collect_garbage_rarely
 
 
+def pytest_configure(config):
+    """Networks are compiled once for all the tests, and for the jobs that they start."""
+    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(config.cache.mkdir("jax")))
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.05")
+
+
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that the processes finish together."""
     collect_garbage_rarely()
@@ -80,6 +86,14 @@ def open_page(browser):
     assert not faults
 
 
+def in_longer_samples(assays):
+    """Every third sample stands for the three, so that jobs are quick."""
+    third = assays.groupby(assays.columns[0]).cumcount() // 3
+    groups = assays.groupby([assays.columns[0], third], as_index=False, sort=False)
+    bottom = assays.columns[2]
+    return groups.first().assign(**{bottom: groups.last()[bottom]})[assays.columns]
+
+
 @pytest.fixture(scope="session")
 def manual_project(tmp_path_factory):
     """The files that the manual and the docstrings name, made up and small."""
@@ -89,6 +103,8 @@ def manual_project(tmp_path_factory):
     for seed, (name, count) in enumerate({"drilling": 6, "infill": 2, "new-holes": 2}.items()):
         (home / name).mkdir()
         for table, rows in gossan.layered_intrusion(count, seed).tables.items():
+            if table == "assay":
+                rows = in_longer_samples(rows)
             rows.to_csv(home / name / f"{table}.csv", index=False)
 
     for seed, name in enumerate(("new-wells", "wells")):

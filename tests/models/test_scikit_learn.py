@@ -227,3 +227,19 @@ def test_a_fitted_map_has_scores_and_a_cell_and_can_be_copied():
     model.set_params(network__kernels=(8, 8))
     for copy in (unpickled(model), stored(model)):
         assert_array_equal(copy.predict(survey, cell=900).score, model.map_.score)
+
+
+def test_labels_are_never_matched_to_wells_in_the_wrong_order():
+    upside_down = LOGS[::-1].reset_index(drop=True)
+    wells = gossan.read_wells(upside_down, target="code")
+    model = gossan.LogClassifier(["GR", "SP"], **QUICK)
+    for y in (wells.rows["code"].astype(int), upside_down["code"]):
+        assert model.fit(wells, y).score(wells, y) > 0.9
+        assert (model.predict(wells) == upside_down["code"]).mean() > 0.9
+    with pytest.raises(gossan.InputError, match="either order"):
+        model.fit(wells, upside_down["code"].to_numpy())
+
+
+def test_a_merged_code_may_be_absent_from_a_fold():
+    model = gossan.LogClassifier(["GR", "SP"], merge={99: LOG_CODES[0]}, **QUICK)
+    assert model.fit(LOGS, "code").score(LOGS, "code") > 0.9

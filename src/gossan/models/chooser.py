@@ -3,7 +3,7 @@
 Each subject states its own rules in its `variables.py`, and passes them to `Selection.screened`.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -96,3 +96,10 @@ def is_constant(header: str, values: pd.Series) -> str | None:
 
 def is_id_or_code(header: str, values: object) -> str | None:
     return "an id or a code" if holds_labels(header) else None
+
+
+def variable_names(given: str | Iterable[str] | None) -> list[str] | None:
+    """From "Cu,Au", or from any collection of names."""
+    if given is None:
+        return None
+    return given.split(",") if isinstance(given, str) else list(given)

@@ -85,7 +85,7 @@ class ModelKind(ABC):
     stored_attributes: tuple[str, ...]
     """The fitted attributes that are plain JSON, and are stored under their own names."""
 
-    unstored_attribute: str
+    set_by_fit_only: str
     """An attribute that `fit` sets and `load` does not."""
 
     def dump(self, model: Any) -> State:
@@ -137,7 +137,7 @@ class ModelKind(ABC):
 
     def own_evidence(self, model: Any, data: Any) -> Evidence:
         """The evidence from the ground that the model was fitted to, with its labels if given."""
-        if not hasattr(model, self.unstored_attribute):
+        if not hasattr(model, self.set_by_fit_only):
             raise RegistryError("To copy a stored model to another store, export and import it.")
         return self.evidence_from_fit(model, data)
 
@@ -149,7 +149,7 @@ class ModelKind(ABC):
 class ClassifierKind(ModelKind):
     """A kind whose model is a `Classifier`, and so keeps the labels as the user gave them."""
 
-    unstored_attribute = "held_out_"
+    set_by_fit_only = "held_out_"
 
     def dump(self, model: Any) -> State:
         state, labels = super().dump(model), model.given_labels_.facts

@@ -103,10 +103,8 @@ def spelt_as(logged: pd.Series, classes: Sequence[str]) -> pd.Series:
     return logged.map(respelt).astype("str")
 
 
-def check_classes(
-    logged: pd.Series, rock: pd.Series, holes: pd.Series, merge: Mapping[Any, Any], folds: int
-) -> None:
-    """Refuse labels that cannot be learnt. `rock` is the class of each row that will be scored."""
+def refuse_unknown_merges(logged: pd.Series, merge: Mapping[Any, Any]) -> None:
+    """In a job, such a code is mistyped. An estimator cannot tell, since it may see one fold."""
     codes = natural_order(labels(logged).dropna().unique())
     known = {spelling_key(code) for code in codes}
     for code in map(as_text, merge):
@@ -114,6 +112,12 @@ def check_classes(
             raise InputError(
                 f"--merge names {code}, which no sample has. Found: {', '.join(codes)}."
             )
+
+
+def check_classes(
+    logged: pd.Series, rock: pd.Series, holes: pd.Series, merge: Mapping[Any, Any], folds: int
+) -> None:
+    """Refuse labels that cannot be learnt. `rock` is the class of each row that will be scored."""
     if (count := rock.nunique()) < 2:
         found = f"only one class, {rock.dropna().iloc[0]}" if count else "no label"
         raise InputError(f"The samples have {found}, so there is nothing to tell apart.")

@@ -219,9 +219,11 @@ class Bundle:
         kind = self.kind
         try:
             with np.load(io.BytesIO(self.files["arrays.npz"]), allow_pickle=False) as arrays:
-                return kind.load(State(json.loads(self.files["state.json"]), dict(arrays)))
+                model = kind.load(State(json.loads(self.files["state.json"]), dict(arrays)))
         except (KeyError, ValueError, TypeError, zipfile.BadZipFile) as error:
             raise RegistryError(f"{self.label} is not a valid {kind.name}: {error}") from None
+        model.metrics_ = dict(self.record.metrics)
+        return model
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -1,1 +1,1 @@
-"""The ways in: the command line."""
+"""The ways in: the command line, the HTTP API with its queue of jobs, and the workbench."""

@@ -3,7 +3,9 @@
 import inspect
 import textwrap
 
-from gossan.workflows.settings import Settings
+from pydantic.fields import FieldInfo
+
+from gossan.workflows.settings import Settings, choices_of
 
 # The tests run these, in a folder that has the files which they name.
 EXAMPLES = {
@@ -105,14 +107,23 @@ Result
     summary.json, and `findings` a frame of what was dropped, changed or doubted."""
 
 
+def _described(field: FieldInfo) -> str:
+    lines = [str(field.description)]
+    if choices := choices_of(field.annotation):
+        lines.append(f"One of {', '.join(dict.fromkeys(choices))}.")
+    if not field.is_required() and not field.default_factory and field.default is not None:
+        lines.append(f"Default: {field.default!r}.")
+    return "\n".join(lines)
+
+
 def job_docstring(name: str, settings: type[Settings]) -> str:
     parameters = "".join(
-        f"\n{setting}\n{textwrap.indent(str(field.description), '    ')}"
+        f"\n{setting}\n{textwrap.indent(_described(field), '    ')}"
         for setting, field in sorted(
             settings.model_fields.items(), key=lambda item: not item[1].is_required()
         )
     )
-    example = textwrap.dedent(EXAMPLES[name])
+    example = textwrap.dedent(EXAMPLES.get(name, ""))
     return (
         f"{inspect.getdoc(settings)}\n\nLengths are in the data's own unit.\n\n"
         f"Parameters\n----------{parameters}\n\n{_RETURNS}\n\n"

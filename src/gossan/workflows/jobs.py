@@ -95,3 +95,4 @@ synth_roll_front = Job("synth roll-front", RollFrontSettings, "synth.roll_front"
 synth_sediments = Job("synth sediments", SedimentSettings, "synth.sediments")
 
 JOBS = {job.name: job for job in list(globals().values()) if isinstance(job, Job)}
+"""All the jobs above, by name."""

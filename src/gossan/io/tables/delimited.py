@@ -27,10 +27,14 @@ HEAD = 400_000
 """The bytes that the layout is judged by."""
 
 
+class NotTextError(InputError):
+    """A file that is named like a table holds something else."""
+
+
 def encoding_of(name: str, content: bytes) -> str:
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
     if found["encoding"] is None:
-        raise InputError(f"{name} is not text, a workbook or Parquet.")
+        raise NotTextError(f"{name} is not text, a workbook or Parquet.")
     return found["encoding"]
 
 

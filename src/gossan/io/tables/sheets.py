@@ -18,7 +18,7 @@ from python_calamine import CalamineError
 
 from gossan.columns.roles import find_roles
 from gossan.errors import InputError, NotFoundError
-from gossan.io.tables.delimited import encoding_of, read_text
+from gossan.io.tables.delimited import NotTextError, encoding_of, read_text
 from gossan.io.tables.limits import check_shape, check_size
 from gossan.io.tables.suffixes import LAS, PARQUET, SUFFIXES, WORKBOOKS
 from gossan.io.tables.workbooks.reader import read_workbook
@@ -111,7 +111,7 @@ def _among_others(name: str, content: bytes, suffixes: Suffixes) -> list[Sheet]:
     except InputError as error:
         may_be_stray = name.casefold().endswith((".txt", ".dat", ".tab"))
         notes = len(content) < 20_000 and not _ABOUT_THE_GROUND.search(name)
-        is_stray = may_be_stray and (notes or "is not text" in str(error))
+        is_stray = may_be_stray and (notes or isinstance(error, NotTextError))
         if not (is_stray or content.startswith(_POINT_CLOUD)):
             raise
         return [Sheet(name, pd.DataFrame(), fault=str(error))]
@@ -180,7 +180,7 @@ def _from_workbook(name: str, content: bytes) -> list[Sheet]:
         Sheet(
             f"{name} [{title}]" if len(sheets) > 1 else name,
             pd.DataFrame() if cells is None else cells,
-            fault="the sheet is hidden." * (cells is None),
+            fault="the sheet is hidden." if cells is None else "",
         )
         for title, cells in sheets
     ]

@@ -8,15 +8,11 @@ import pandas as pd
 
 from gossan.models.grades.composites import Grades, variables_of
 from gossan.models.grades.empty_blocks import EmptyBlocks
+from gossan.models.grades.tonnage import QUANTILES, Realisations
 from gossan.spatial.blocks.grid import Blocks
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.estimation.simulation import Simulation, normal_scores
 from gossan.spatial.variograms.model import Variogram
-
-QUANTILES = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
-
-Realisations = Mapping[str, np.ndarray]
-"""For each variable, its grades: a row for each block, and a column for each realisation."""
 
 
 def as_normal_scores(grades: Grades) -> Grades:

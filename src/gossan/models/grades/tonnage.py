@@ -8,9 +8,13 @@ import pandas as pd
 
 from gossan.columns.chemistry import PPM_PER_UNIT, concentration_unit
 from gossan.errors import SettingsError
-from gossan.models.grades.block_simulation import QUANTILES, Realisations
 from gossan.models.grades.empty_blocks import EmptyBlocks
 from gossan.spatial.blocks.summaries import grade_volume, round_cutoffs
+
+QUANTILES = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
+
+Realisations = Mapping[str, np.ndarray]
+"""For each variable, its grades: a row for each block, and a column for each realisation."""
 
 
 @dataclass(frozen=True)

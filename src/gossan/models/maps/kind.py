@@ -50,7 +50,7 @@ class ProspectivityKind(ModelKind):
     carries = "the names and positions of any known occurrences that it was given"
     without_data = "It makes exactly the maps that the whole model does."
     stored_attributes = "pathfinders_", "elements_", "layers_", "faults_", "ranges_"
-    unstored_attribute = "map_"
+    set_by_fit_only = "map_"
 
     def dump_parameters(self, model: Prospectivity) -> dict[str, Any]:
         network = model.anomalies_.network if model.anomalies_ else model.network or Ganomaly()

@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -334,15 +333,18 @@ class Prospectivity(BaseEstimator):  # type: ignore[misc]
         Returns its members, any networks, its map, and each map's success on unseen blocks.
         """
 
-        @cache
+        # A dict, since functools.cache cannot be sent to a cluster.
+        trained: dict[FaultLaw | None, tuple[Anomalies, np.ndarray]] = {}
+
         def train_networks(law: FaultLaw | None) -> tuple[Anomalies, np.ndarray]:
-            distance = evidence_layers.fault_distance
-            favour = None if law is None or distance is None else law.favour(distance)
-            seeds = range(self.seed, self.seed + self.networks)
-            anomalies = Anomalies.fit(
-                copy(self.network or Ganomaly()), evidence_layers, seeds, favour
-            )
-            return anomalies, anomalies.scores(evidence_layers)
+            if law not in trained:
+                distance = evidence_layers.fault_distance
+                favour = None if law is None or distance is None else law.favour(distance)
+                seeds = range(self.seed, self.seed + self.networks)
+                network = copy(self.network or Ganomaly())
+                anomalies = Anomalies.fit(network, evidence_layers, seeds, favour)
+                trained[law] = anomalies, anomalies.scores(evidence_layers)
+            return trained[law]
 
         def fault_term(members: Members) -> FaultLaw | None:
             """α is rounded, so that folds that fit much the same law share their networks."""

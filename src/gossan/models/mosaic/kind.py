@@ -33,7 +33,7 @@ class MosaicKind(ModelKind):
     carries = "the names of its fitted holes, and their classes and any logged rock by depth"
     without_data = "It predicts exactly as the whole model does."
     stored_attributes = "variables_", "left_out_", "grade_domains_", "depth_unit_"
-    unstored_attribute = "mosaic_"
+    set_by_fit_only = "mosaic_"
 
     def dump_fitted(self, model: DataMosaic) -> State:
         if not isinstance(model.assigner_, Centres):

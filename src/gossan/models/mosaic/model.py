@@ -17,7 +17,7 @@ from gossan.columns.assays import find_variable
 from gossan.columns.cells import labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import SettingsError
-from gossan.models.chooser import candidate_columns
+from gossan.models.chooser import candidate_columns, variable_names
 from gossan.models.labels import GivenLabels, labels_of
 from gossan.models.mosaic import class_names, clustering
 from gossan.models.mosaic.signals import Setting, SignalRecipe, Signals, fewest_assays, plan
@@ -221,7 +221,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
 
     def _fit_signals(self, samples: pd.DataFrame) -> tuple[OrderedSamples, Signals]:
         ordered = in_hole_order(samples)
-        named = self.variables.split(",") if isinstance(self.variables, str) else self.variables
+        named = variable_names(self.variables)
         choice = choose_variables(samples, named, self.suite, self.max_below_detection)
         columns, denominator = dict(choice.columns), None
         if self.alr is not None:

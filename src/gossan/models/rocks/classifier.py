@@ -16,6 +16,7 @@ from gossan.arrays import XYZ, Floats, Indices
 from gossan.columns.cells import labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import InputError, SettingsError
+from gossan.models.chooser import variable_names
 from gossan.models.classifier import Classifier
 from gossan.models.labels import GivenLabels, as_classes, check_classes, labels_of
 from gossan.models.learners.table import LEARNERS
@@ -32,6 +33,7 @@ from gossan.models.validation import folds_by_group, holes_and_twins
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import INTERVAL
+from gossan.spatial.requirements import POSITIVE, SEED, instance_of, one_of, whole_number
 from gossan.spatial.variograms.model import Variogram
 
 REACH = 5
@@ -242,19 +244,18 @@ class RockClassifier(Classifier):
             )
 
     def _check_settings(self) -> None:
-        if self.learner not in LEARNERS:
-            raise SettingsError(f"'{self.learner}' is not one of {', '.join(LEARNERS)}.")
-        if self.folds < 2:
-            raise SettingsError("There must be at least two folds.")
-        if self.length is not None and not self.length > 0:
-            raise SettingsError(f"The length must be above zero, not {self.length}.")
+        one_of(LEARNERS).check(learner=self.learner)
+        whole_number(2).check(folds=self.folds)
+        POSITIVE.or_none.check(length=self.length)
+        instance_of(Mapping).or_none.check(merge=self.merge)
+        SEED.check(seed=self.seed)
 
     def _make_trainer(
         self, samples: pd.DataFrame, ordered: OrderedSamples, logged: pd.Series
     ) -> Trainer:
         """Choose the variables, fit the proxies, and work out every labelled row's features."""
         others = samples.drop(columns=self.target_ or []).reset_index(drop=True)
-        named = self.variables.split(",") if isinstance(self.variables, str) else self.variables
+        named = variable_names(self.variables)
         columns, self.left_out_ = usable_variables(others.assign(**ordered.rows), named, logged)
         rock, holes = as_classes(logged, self.merge or {}), ordered.rows["hole"]
         order = ordered.assayed_in(columns).order

@@ -16,6 +16,7 @@ from gossan.columns.cells import labels
 from gossan.columns.labels import hole_codes, natural_order, spelling_key
 from gossan.columns.roles import METRES_PER_UNIT, key
 from gossan.errors import InputError
+from gossan.models.chooser import variable_names
 from gossan.models.classifier import Classifier
 from gossan.models.labels import GivenLabels, as_classes, check_classes, spelt_as
 from gossan.models.validation import folds_by_group
@@ -231,7 +232,7 @@ class LogClassifier(Classifier):
         logged = wells.rows[self.target_]
         truth = as_classes(logged, self.merge or {})
         check_classes(logged, truth, wells.rows["hole"], self.merge or {}, self.folds)
-        named = self.variables.split(",") if isinstance(self.variables, str) else self.variables
+        named = variable_names(self.variables)
         self.variables_, self.left_out_ = usable_columns(wells, named, self.target_, truth)
         self.layout_ = layout = Layout.of(wells, self.variables_)
         check_levels(wells, layout)

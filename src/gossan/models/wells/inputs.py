@@ -39,36 +39,50 @@ def labels_by_row(given: Wells | pd.DataFrame, y: str | ArrayLike) -> pd.Series:
         if isinstance(y, str) and y not in given:
             y = next((header for header in given if key(str(header)) == key(y)), y)
         return labels_of(given, y)
-    column = _column_meant(given, y)
-    if column is None:
-        return labels_of(given.listed, y)
-    return given.rows[column].reindex(given.listed["row"]).reset_index(drop=True)
+    if isinstance(y, str):
+        return _in_order_read(given, given.rows[given.column(y)])
+    if _follows_sorted_rows(given, y):
+        return _in_order_read(given, labels_of(given.rows, y))
+    return labels_of(given.listed, y)
 
 
 def labelled_wells(given: Wells | pd.DataFrame, y: str | ArrayLike) -> tuple[Wells, str, pd.Series]:
     """The wells with their labels in a column, that column's name, and the labels as given."""
-    if isinstance(given, Wells) and (column := _column_meant(given, y)):
-        return given, column, _before_reading(given, column) if isinstance(y, str) else pd.Series(y)
+    if isinstance(y, str) and isinstance(given, Wells):
+        return given, given.column(y), _before_reading(given, given.column(y))
     if isinstance(y, str):
         wells = as_wells(given, target=y)
         return wells, wells.column(y), labels_by_row(given, y)
 
-    wells = as_wells(given)
-    logged = labels_of(wells.listed, y)
+    wells, logged = as_wells(given), labels_by_row(given, y)
     is_new_name = isinstance(logged.name, str) and key(logged.name) not in map(key, wells.rows)
-    target = logged.name if is_new_name else UNNAMED_TARGET
+    # Labels that were made from a column take its place, so that it is not learnt from.
+    target = logged.name if is_new_name or logged.name in wells.columns else UNNAMED_TARGET
     # Rows that repeat a depth were merged into one, which takes the first of their labels.
     column = labels(logged).groupby(wells.listed["row"].to_numpy()).first()
     return replace(wells, rows=wells.rows.assign(**{target: column})), target, logged
 
 
-def _column_meant(wells: Wells, y: str | ArrayLike) -> str | None:
-    """The column that `y` names or is. `wells.rows` are sorted, so its order is not the input's."""
-    if isinstance(y, str):
-        return wells.column(y)
-    if isinstance(y, pd.Series) and y.name in wells.columns and y.equals(wells.rows[y.name]):
-        return str(y.name)
-    return None
+def _in_order_read(wells: Wells, column: pd.Series) -> pd.Series:
+    return column.reset_index(drop=True).reindex(wells.listed["row"]).reset_index(drop=True)
+
+
+def _follows_sorted_rows(wells: Wells, y: ArrayLike) -> bool:
+    """Whether labels are in the order of `wells.rows`, and not in that of the input.
+
+    Where the two differ, only labels that were made from a column of the wells can show which.
+    """
+    if np.array_equal(wells.listed["row"], np.arange(len(wells.rows))):
+        return False
+    if isinstance(y, pd.Series) and y.name in wells.columns:
+        column = wells.rows[y.name]
+        for is_sorted, source in ((True, column), (False, _in_order_read(wells, column))):
+            if len(source) == len(y) and (y.groupby(source.to_numpy()).nunique() <= 1).all():
+                return is_sorted
+    raise InputError(
+        "The wells' rows were put in order as they were read, so these labels could follow either "
+        "order. Give the name of their column, or give the frame in place of the wells."
+    )
 
 
 def _before_reading(wells: Wells, column: str) -> pd.Series:

@@ -66,8 +66,8 @@ class Example:
 class Interpreter:
     """Fitted trees and networks, and how their probabilities are blended.
 
-    `network_weight` is the networks' weight, from 0 to 1, and the trees have the rest. The blend is raised to
-    the power `sharpness`. `share_of_rows_used` is the share of the labelled rows that a learner was given, and
+    `network_weight` is from 0 to 1, and the trees have the rest. The blend is raised to the power
+    `sharpness`. `share_of_rows_used` is that of the labelled rows that a learner was given, and
     `thinnest` is the thinnest bed to predict, in steps.
     """
 

@@ -15,7 +15,7 @@ from gossan.spatial.points import SAME_PLACE
 from gossan.spatial.requirements import number_between
 
 
-@dataclass
+@dataclass(eq=False)
 class InverseDistance(Estimator):
     """Inverse distance weighting. It is a scikit-learn regressor.
 
@@ -70,7 +70,7 @@ class InverseDistance(Estimator):
         return weigh
 
 
-@dataclass
+@dataclass(eq=False)
 class NearestNeighbour(InverseDistance):
     """The value of the nearest sample. It is a scikit-learn regressor.
 

@@ -25,7 +25,7 @@ USUAL_WEIGHTS = 3.0
 MOST_BLOCK_POINTS = 1000
 
 
-@dataclass
+@dataclass(eq=False)
 class Kriging(Estimator):
     """Ordinary or simple kriging with a moving search. It is a scikit-learn regressor.
 

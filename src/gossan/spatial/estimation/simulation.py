@@ -69,7 +69,7 @@ def with_unit_sill(model: Variogram) -> Variogram:
     return model.scaled(1 / model.sill)
 
 
-@dataclass
+@dataclass(eq=False)
 class Simulation(Parameters):
     """Equally likely versions of the ground, each of which honours the samples.
 

@@ -11,7 +11,6 @@ from gossan.errors import SettingsError
 from gossan.io.blocks.table import write_block_table
 from gossan.layers import Layer
 from gossan.models.grades.block_simulation import (
-    Realisations,
     as_normal_scores,
     block_means,
     block_spreads,
@@ -20,7 +19,12 @@ from gossan.models.grades.block_simulation import (
 )
 from gossan.models.grades.empty_blocks import EmptyBlocks
 from gossan.models.grades.swaths import measure_swaths
-from gossan.models.grades.tonnage import GradeTonnage, choose_cutoffs, simulated_tonnages
+from gossan.models.grades.tonnage import (
+    GradeTonnage,
+    Realisations,
+    choose_cutoffs,
+    simulated_tonnages,
+)
 from gossan.spatial.estimation.simulation import MOST_VALUES, with_unit_sill
 from gossan.workflows.grades.block_files import write_blocks_and_scene
 from gossan.workflows.grades.block_plan import describe_plan, plan_blocks, search_passes

@@ -9,13 +9,13 @@ from gossan.columns.assays import matching_headers
 from gossan.errors import InputError
 from gossan.io.blocks.variogram_file import VariogramEntry, read_variograms, write_variograms
 from gossan.io.results.csv_file import write_csv
-from gossan.models.labels import as_classes
+from gossan.models.labels import as_classes, refuse_unknown_merges
 from gossan.models.rocks.applying import samples_of, with_unassayed
 from gossan.models.rocks.classifier import RockClassifier
 from gossan.models.rocks.kind import RocksKind
 from gossan.models.rocks.scoring import relogging_candidates
 from gossan.spatial.blocks.domains import EVERYWHERE
-from gossan.spatial.holes.database import Holes, value_columns
+from gossan.spatial.holes.database import INTERVAL, Holes, value_columns
 from gossan.spatial.variograms.model import Variogram
 from gossan.views.mosaic.sections import variables_section
 from gossan.views.rocks import sections as views
@@ -41,7 +41,9 @@ def run(settings: RockSettings, folder: Path) -> Outcome:
     all_holes = load_holes(settings.holes, settings.model_copy(update={"column": columns}))
     holes = all_holes.on_support_of(settings.variables or ())
     log = holes.labelled(holes.rock or settings.target)
-    target, samples = log.columns[-1], samples_of(holes, settings.length)
+    (target,) = log.columns.drop(INTERVAL)
+    refuse_unknown_merges(log[target], settings.merge)
+    samples = samples_of(holes, settings.length)
     variograms = _read_given_variograms(settings.variogram, settings.variables, samples)
 
     model = _fit(holes, samples, target, variograms, settings)

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from gossan.io.results.csv_file import write_csv
 from gossan.io.wells.penalty_matrix import read_costs
+from gossan.models.labels import refuse_unknown_merges
 from gossan.models.wells import experiments
 from gossan.models.wells.classifier import LogClassifier
 from gossan.models.wells.method import ENSEMBLE, TITLES
@@ -28,6 +29,7 @@ def fit_classifier(
     classifier_type: type[Classifier], wells: Wells, settings: LithologySettings
 ) -> Classifier:
     """Fit a classifier, which also scores itself on unseen wells."""
+    refuse_unknown_merges(wells.rows[wells.column(settings.target)], settings.merge)
     parameters = settings.model_dump(include=set(classifier_type().get_params()))
     if settings.costs:
         parameters["costs"] = read_costs(settings.costs, settings.cost_classes)
@@ -43,7 +45,8 @@ def describe_training(model: LogClassifier) -> Outcome:
     learnt_from = Outcome(
         notes=[
             f"{held_out['weight'].sum():,.0f} labelled rows in {held_out['hole'].nunique():,} "
-            f"wells, with {len(model.class_names_)} classes. Learnt from {', '.join(model.variables_)}."
+            f"wells, with {len(model.class_names_)} classes. "
+            f"Learnt from {', '.join(model.variables_)}."
         ],
         chosen={"variables": model.variables_, "target": model.target_},
         summary={

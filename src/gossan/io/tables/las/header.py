@@ -78,7 +78,7 @@ class Header:
         for line in map(str.strip, section.text.split("\n")):
             if line.startswith("#") or not re.search("[.:]", line):
                 continue
-            parts = read_header_line(line, section_name="Parameter" * (section.kind == "P"))
+            parts = read_header_line(line, section_name="Parameter" if section.kind == "P" else "")
             mnemonic = re.sub(r"[\s_]", "", parts["name"].upper())
             value, description = parts["value"], parts["descr"]
             if section.kind == "W" and self._value_follows_colon(mnemonic, value, description):
