@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
 	--no-loadscope-reorder
@@ -28,7 +29,7 @@ lint: .venv/with-lint $(ESLINT)/node_modules
 	$(BIN)/lint-imports
 	$(ESLINT)/node_modules/.bin/eslint --config $(ESLINT)/eslint.config.js src
 
-# Needs Node 20.19 or later.
+# Needs Node 26 or later.
 $(ESLINT)/node_modules: $(ESLINT)/package-lock.json
 	cd $(ESLINT) && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
@@ -38,12 +39,11 @@ bench: .venv/with-bench
 
 # Needs uv.
 pins:
-	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+	uv pip compile --universal --upgrade --python-version $(PYTHON_VERSION) --all-extras --no-header --no-annotate \
 		--quiet pyproject.toml --output-file constraints.txt
 
-$(BIN)/pip:
-	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Gossan needs Python 3.11 or later: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+$(BIN)/pip: .python-version
+	$(PYTHON) -m venv --clear .venv
 
 .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing pinned versions into .venv; this takes a few minutes the first time."

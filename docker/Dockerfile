@@ -1,5 +1,5 @@
 # Build from the top of the checkout: docker build -f docker/Dockerfile .
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 # OpenMP for the boosters, and a software renderer for scene.png.
 # hadolint ignore=DL3008

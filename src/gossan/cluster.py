@@ -135,7 +135,7 @@ def _map_on_cluster(
             results.append(pickle.loads(result))
     except distributed.KilledWorker:
         raise ClusterError(f"{name}: workers kept dying, perhaps for want of memory.") from None
-    except (CancelledError, distributed.comm.CommClosedError):
+    except CancelledError, distributed.comm.CommClosedError:
         raise ClusterError(f"{name}: the Dask scheduler was lost.") from None
     return results
 

@@ -2,31 +2,29 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
 
 from gossan import progress
 
-Loop = TypeVar("Loop", bound=Callable[..., Any])
 
-
-def compiled(loop: Loop) -> Loop:
+def compiled[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     return _cached(loop)
 
 
-def inlined(loop: Loop) -> Loop:
+def inlined[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     """For a small function that compiled loops call, to be copied into them."""
     return cast(Loop, numba.njit(inline="always", error_model="numpy")(loop))
 
 
-def unmanaged(loop: Loop) -> Loop:
+def unmanaged[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     """For a loop that makes no array, and so need not count references, which threads share."""
     return _cached(loop, _nrt=False)
 
 
-def _cached(loop: Loop, **options: bool) -> Loop:
+def _cached[Loop: Callable[..., Any]](loop: Loop, **options: bool) -> Loop:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(loop)
     # numba caches beside the source or in the user's home, and neither need be writable.
     with suppress(RuntimeError):

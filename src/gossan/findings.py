@@ -23,7 +23,7 @@ class Findings:
     def add(
         self,
         check: str,
-        reason: "str | list[str] | pd.Series",
+        reason: str | list[str] | pd.Series,
         action: Action,
         severity: Severity,
         rows: pd.DataFrame | None = None,
@@ -40,7 +40,7 @@ class Findings:
             place["reason"] = reason if isinstance(reason, str) else list(reason)
             self._batches.append(place.assign(action=action, severity=severity, check=check))
 
-    def extend(self, other: "Findings") -> None:
+    def extend(self, other: Findings) -> None:
         self._batches.extend(other._batches)
 
     def to_frame(self) -> pd.DataFrame:

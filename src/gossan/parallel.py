@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from gossan.progress import track
-
-Piece = TypeVar("Piece")
-Done = TypeVar("Done")
 
 ClusterMap = Callable[[str, Callable[[Any], Any], Sequence[Any]], list[Any]]
 
@@ -25,7 +22,9 @@ def workers() -> int:
     return (int(stated) if stated.isdecimal() else usable) or 1
 
 
-def map_threads(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
+def map_threads[Piece, Done](
+    name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]
+) -> list[Done]:
     """Do `work` on every piece, on threads. It should spend its time in code that frees the GIL."""
     if len(pieces) < 2 or workers() == 1 or _in_worker.get():
         return [work(piece) for piece in track(name, pieces)]
@@ -36,7 +35,9 @@ def map_threads(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece
         pool.shutdown(cancel_futures=True)
 
 
-def map_cluster(name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]) -> list[Done]:
+def map_cluster[Piece, Done](
+    name: str, work: Callable[[Piece], Done], pieces: Sequence[Piece]
+) -> list[Done]:
     """`map_threads` for large pieces, which go to any cluster. So `work` may change
     nothing that it was given. Each has one thread for linear algebra, as it would there."""
     from threadpoolctl import threadpool_limits

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 Listener = Callable[[str, int, int], None]
 """Called with a step's name, the pieces of it that are done, and how many there are."""
@@ -11,7 +10,6 @@ Listener = Callable[[str, int, int], None]
 REGISTERING = "Registering the model"
 """The step from which the service no longer cancels a job."""
 
-Piece = TypeVar("Piece")
 
 _listener: ContextVar[Listener] = ContextVar("listener", default=lambda name, done, total: None)
 
@@ -35,7 +33,7 @@ def reporting_to(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def track(name: str, pieces: Sequence[Piece]) -> Iterator[Piece]:
+def track[Piece](name: str, pieces: Sequence[Piece]) -> Iterator[Piece]:
     """Yield `pieces`, reporting each as it is finished."""
     report = _listener.get()
     for done, piece in enumerate(pieces):

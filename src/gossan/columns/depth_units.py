@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from gossan.columns.roles import METRES_PER_UNIT, find_roles, length_unit
 from gossan.columns.vocabulary import words
 
-Scale: TypeAlias = tuple[Literal["m", "ft"], float]
+type Scale = tuple[Literal["m", "ft"], float]
 """The unit that depths are converted to, and the factor that does it."""
 
 # `bgl` is below ground level, `bsf` below the sea floor and `rkb` below the kelly bushing.

@@ -5,7 +5,6 @@ Each subject states its own rules in its `variables.py`, and passes them to `Sel
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import pandas as pd
 
@@ -13,9 +12,7 @@ from gossan.columns.assays import CENSORED, find_variable, is_concentration
 from gossan.columns.roles import find_roles, holds_labels, spare_coordinates
 from gossan.errors import InputError
 
-Column = TypeVar("Column")
-
-Rule = Callable[[str, Column], str | None]
+type Rule[Column] = Callable[[str, Column], str | None]
 """From a column's header and values: the reason to leave it out, or None."""
 
 REASONS_LISTED = 6
@@ -39,7 +36,7 @@ class Selection:
         headers: Sequence[str],
         named: Sequence[str] | None,
         find: Callable[[str], str] | None = None,
-    ) -> "Selection":
+    ) -> Selection:
         """`find` gives the header that a name means. By default, `Cu` finds `Cu_ppm`."""
         found = [find(name) if find else find_variable(name, headers) for name in named or ()]
         return cls(list(dict.fromkeys(found or headers)), by_name=bool(found), left_out={})
@@ -48,12 +45,12 @@ class Selection:
     def kept(self) -> list[str]:
         return [header for header in self.candidates if header not in self.left_out]
 
-    def screened(
+    def screened[Column](
         self,
         columns: Mapping[str, Column],
         always: Sequence[Rule[Column]],
         unless_named: Sequence[Rule[Column]],
-    ) -> "Selection":
+    ) -> Selection:
         """Leave out each column that breaks a rule, giving the first rule's reason.
 
         A column that the user named is trusted, and has only to pass the rules in `always`.
@@ -67,7 +64,7 @@ class Selection:
                     break
         return self.without(reasons)
 
-    def without(self, reasons: Mapping[str, str]) -> "Selection":
+    def without(self, reasons: Mapping[str, str]) -> Selection:
         return replace(self, left_out={**self.left_out, **reasons})
 
     def require_one(self, noun: str, among: Collection[str]) -> None:

@@ -22,7 +22,7 @@ class State:
     arrays: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, facts: dict[str, Any], parts: dict[str, dict[str, np.ndarray]]) -> "State":
+    def of(cls, facts: dict[str, Any], parts: dict[str, dict[str, np.ndarray]]) -> State:
         """With each array of each part stored as `part.name`."""
         arrays = {f"{part}.{name}": array for part in parts for name, array in parts[part].items()}
         return cls(facts, arrays)

@@ -23,7 +23,7 @@ class Ranges:
     limits: dict[str, tuple[float, float, float]]
 
     @classmethod
-    def of(cls, columns: Mapping[str, Numbers]) -> "Ranges":
+    def of(cls, columns: Mapping[str, Numbers]) -> Ranges:
         limits = {}
         for header, column in columns.items():
             low, median, high = np.nanquantile(column.values, [0, 0.5, 1]).tolist()

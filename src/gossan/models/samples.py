@@ -32,7 +32,7 @@ class OrderedSamples:
     names: pd.Index
     depth_unit: str | None
 
-    def assayed_in(self, columns: Mapping[str, Numbers], least: int = 1) -> "OrderedSamples":
+    def assayed_in(self, columns: Mapping[str, Numbers], least: int = 1) -> OrderedSamples:
         """Only the rows that have at least `least` of `columns`."""
         values = np.column_stack([column.values for column in columns.values()])
         blank = np.count_nonzero(~np.isnan(values), axis=1) < least

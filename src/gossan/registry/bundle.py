@@ -66,7 +66,7 @@ class Bundle:
         settings: Mapping[str, Any],
         inputs: Mapping[str, str],
         figures: Mapping[str, bytes],
-    ) -> "Bundle":
+    ) -> Bundle:
         kind = kind_of(model)
         state, held_out = kind.dump(model), evidence.held_out
         folds = [] if held_out is None else list(held_out.groupby("fold"))
@@ -97,7 +97,7 @@ class Bundle:
     @classmethod
     def sealed(
         cls, record: Record, state: State, evidence: Evidence, figures: Mapping[str, bytes]
-    ) -> "Bundle":
+    ) -> Bundle:
         arrays = io.BytesIO()
         np.savez_compressed(arrays, allow_pickle=False, **state.arrays)
         files = {
@@ -115,7 +115,7 @@ class Bundle:
         return cls(files | {CHECKSUMS: checksums}, record.name)
 
     @classmethod
-    def from_folder(cls, folder: Path, label: str, seal: str | None = None) -> "Bundle":
+    def from_folder(cls, folder: Path, label: str, seal: str | None = None) -> Bundle:
         paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
         files = {
             name: path.read_bytes() for name, path in paths.items() if _ALLOWED_NAME.fullmatch(name)
@@ -123,7 +123,7 @@ class Bundle:
         return cls(files, label).verified(seal)
 
     @classmethod
-    def from_file(cls, path: Path) -> "Bundle":
+    def from_file(cls, path: Path) -> Bundle:
         if not path.is_file():
             raise NotFoundError(f"There is no file at {path}.")
         try:
@@ -142,11 +142,11 @@ class Bundle:
             ) from None
         return cls(files, str(path)).verified()
 
-    def verified(self, seal: str | None = None) -> "Bundle":
+    def verified(self, seal: str | None = None) -> Bundle:
         """The listed files, once each has matched its checksum, and the list has matched `seal`."""
         try:
             listed = dict(json.loads(self.files[CHECKSUMS]))
-        except (KeyError, ValueError, TypeError):
+        except KeyError, ValueError, TypeError:
             listed = None
         # Before the checksums, because a newer format may seal its files in another way.
         self._refuse_newer_format()
@@ -162,7 +162,7 @@ class Bundle:
     def _refuse_newer_format(self) -> None:
         try:
             stated = int(json.loads(self.files["record.json"])["format"])
-        except (KeyError, ValueError, TypeError):
+        except KeyError, ValueError, TypeError:
             return
         if stated > FORMAT:
             raise RegistryError(
@@ -207,7 +207,7 @@ class Bundle:
     def record(self) -> Record:
         try:
             return Record.model_validate_json(self.files["record.json"])
-        except (KeyError, ValidationError):
+        except KeyError, ValidationError:
             raise RegistryError(f"{self.label} is not a Gossan model: it has no record.") from None
 
     @property

@@ -5,7 +5,7 @@ A kind of model says which type of data it `takes`. Each type has one class here
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from gossan.columns.assays import matching_headers
 from gossan.columns.roles import key
@@ -20,9 +20,9 @@ from gossan.spatial.holes.database import Holes
 from gossan.spatial.maps.survey import Survey
 from gossan.spatial.wells.database import Wells
 
-Data: TypeAlias = Holes | Wells | Survey
+Data = Holes | Wells | Survey
 
-ReaderOptions: TypeAlias = Mapping[str, Any]
+type ReaderOptions = Mapping[str, Any]
 """Keywords of `read_holes`, `read_wells` or `read_survey`."""
 
 

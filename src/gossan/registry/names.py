@@ -18,7 +18,7 @@ class Reference:
     alias: str | None
 
     @classmethod
-    def parse(cls, text: object) -> "Reference":
+    def parse(cls, text: object) -> Reference:
         parts = re.fullmatch(rf"({NAME})(?:/([0-9]{{1,9}})|@({ALIAS}))?", str(text))
         if parts is None:
             raise SettingsError(f"'{text}' is not a model. Write NAME, NAME/3 or NAME@champion.")

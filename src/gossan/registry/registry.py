@@ -69,7 +69,7 @@ class Registry:
         self.location = Location.of(store)
 
     @cached_property
-    def _store(self) -> "Store":
+    def _store(self) -> Store:
         from gossan.registry.stores.store import Store
 
         return Store(self.location)

@@ -42,7 +42,7 @@ def as_coordinates(
         coordinates = _coordinate_columns(coordinates, values, dimensions)
     try:
         points = np.atleast_2d(np.asarray(coordinates, float, order="C"))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Coordinates must be numbers, in two or three columns.") from None
     if points.ndim != 2 or points.shape[1] not in (2, 3):
         raise InputError(f"Coordinates need two or three columns, not shape {points.shape}.")
@@ -95,7 +95,7 @@ def as_values(values: ArrayLike, count: int) -> Floats:
     """A value for each of `count` points; NaN where it was not sampled."""
     try:
         column = np.array(values, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             "Values must be numbers. gossan.read_holes reads `<0.5` and the like."
         ) from None

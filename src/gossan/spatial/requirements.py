@@ -31,10 +31,10 @@ class Requirement:
                 raise SettingsError(f"{name}={shown} is not {self.description}.")
 
     @property
-    def or_none(self) -> "Requirement":
+    def or_none(self) -> Requirement:
         return Requirement(self.description, lambda value: value is None or self.accepts(value))
 
-    def listed(self, fewest: int = 0, most: float = math.inf) -> "Requirement":
+    def listed(self, fewest: int = 0, most: float = math.inf) -> Requirement:
         """A list, tuple or array of such values."""
 
         def accepts(values: Any) -> bool:
@@ -47,7 +47,7 @@ class Requirement:
             count = f" of {fewest}" if fewest == most else f" of {fewest} to {most}"
         return Requirement(f"a list{count}, each {self.description}", accepts)
 
-    def alone_or_listed(self, most: float = math.inf) -> "Requirement":
+    def alone_or_listed(self, most: float = math.inf) -> Requirement:
         several = self.listed(1, most)
         limit = "several" if most == math.inf else f"up to {most}"
         return Requirement(

@@ -46,13 +46,13 @@ class Job:
         # So that help(gossan.krige) describes the job, and not this class.
         object.__setattr__(self, "__doc__", job_docstring(self.name, self.settings))
 
-    def __call__(self, *arguments: Any, **options: Any) -> "Result":
+    def __call__(self, *arguments: Any, **options: Any) -> Result:
         names = self.settings.marked(Argument)
         if len(arguments) > len(names):
             raise SettingsError(f"{self.name} takes {len(names)} setting(s) by position.")
         return self.run(self.settings.parse(dict(zip(names, arguments, strict=False)) | options))
 
-    def run(self, settings: Settings, repeat: "Repeat | None" = None) -> "Result":
+    def run(self, settings: Settings, repeat: Repeat | None = None) -> Result:
         from gossan.views.scene import snapshot
         from gossan.workflows.results import produce
 

@@ -55,7 +55,7 @@ class Outcome:
     failed: bool = False
     error: GossanError | None = None
 
-    def __add__(self, other: "Outcome") -> "Outcome":
+    def __add__(self, other: Outcome) -> Outcome:
         findings = Findings()
         findings.extend(self.findings)
         findings.extend(other.findings)

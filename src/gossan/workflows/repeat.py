@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gossan.workflows.results import Result
 
 
-def run(file: str | os.PathLike[str], **overrides: Any) -> "Result":
+def run(file: str | os.PathLike[str], **overrides: Any) -> Result:
     """Repeat a job from its settings.toml, or its result folder, and say if an input has changed.
 
     Parameters

@@ -32,7 +32,7 @@ class MapCrs:
         others: Sequence[PlacedTable],
         stated: str | None,
         findings: Findings,
-    ) -> "MapCrs":
+    ) -> MapCrs:
         local = stated == "local"
         given = None if local or stated is None else known_crs(stated).to_2d()
         if not (given or local or samples.crs or samples.in_degrees):

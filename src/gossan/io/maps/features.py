@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -27,7 +27,7 @@ from gossan.io.tables.sheets import from_frame, table_files
 from gossan.io.tables.suffixes import GIS
 from gossan.spatial.projection import known_crs
 
-Features: TypeAlias = str | Path | pd.DataFrame
+type Features = str | Path | pd.DataFrame
 
 # How each format begins. GDAL goes by content, and some formats that it knows open other files.
 SIGNATURES = {

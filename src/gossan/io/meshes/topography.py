@@ -41,7 +41,7 @@ class _Coordinates:
         """Where there are degrees, that of heights."""
         return self.unit or (unit_of(self.crs) if self.crs else None)
 
-    def into(self, other: "_Coordinates", x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    def into(self, other: _Coordinates, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Where either has no CRS, both are taken to be on one grid."""
         if not (self.crs and other.crs):
             factor = _unit_factor(self.unit, other.length_unit or "m")

@@ -53,14 +53,14 @@ class FileChecksums:
     checksums: dict[str, str]
 
     @classmethod
-    def read(cls, folder: Path) -> "FileChecksums":
+    def read(cls, folder: Path) -> FileChecksums:
         """A folder that holds no result has no files of Gossan's."""
         try:
             summary = json.loads((folder / SUMMARY).read_bytes())
             if "gossan" in summary:
                 files = frozenset([SUMMARY, *summary["files"]])
                 return cls(folder, summary, files, dict(summary.get(CHECKSUMS, {})))
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             pass
         return cls(folder, {}, frozenset(), {})
 

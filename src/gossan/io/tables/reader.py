@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ from gossan.io.tables.qualifiers import with_qualifiers_applied
 from gossan.io.tables.sheets import Sheet, Suffixes, from_frame, read_sheets
 from gossan.io.tables.suffixes import SUFFIXES
 
-Source: TypeAlias = str | PathLike[str] | pd.DataFrame | Mapping[str, pd.DataFrame]
+type Source = str | PathLike[str] | pd.DataFrame | Mapping[str, pd.DataFrame]
 
 NO_ROWS = "It has no rows."
 

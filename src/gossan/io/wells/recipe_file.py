@@ -2,17 +2,14 @@
 
 import tomllib
 from pathlib import Path
-from typing import TypeVar
 
 import tomli_w
 from pydantic import BaseModel, ValidationError
 
 from gossan.errors import InputError, NotFoundError
 
-Schema = TypeVar("Schema", bound=BaseModel)
 
-
-def read_recipe(path: Path, model: type[Schema]) -> Schema:
+def read_recipe[Schema: BaseModel](path: Path, model: type[Schema]) -> Schema:
     if not path.is_file():
         raise NotFoundError(f"There is no file at {path}.")
     try:

@@ -49,7 +49,7 @@ class Trained:
         most_of_a_class: float = np.inf,
         balance: float = 0.0,
         **settings: Any,
-    ) -> "Trained":
+    ) -> Trained:
         """Fit the `learner` of this name, passing it `settings`.
 
         A class is thinned to `most_of_a_class` rows, which are weighted to stand for the rest.
@@ -94,8 +94,8 @@ class Trained:
         return probabilities
 
     def calibrated(
-        self, trials: Sequence[tuple["Trained", np.ndarray, pd.Series]], leaning: bool
-    ) -> "Trained":
+        self, trials: Sequence[tuple[Trained, np.ndarray, pd.Series]], leaning: bool
+    ) -> Trained:
         """A copy with the sharpness, and the lean if `leaning`, that give the least log loss.
 
         Each trial is a model like this one, and the features and rock of samples that it never saw.

@@ -36,7 +36,7 @@ class Anomalies:
         evidence_layers: EvidenceLayers,
         seeds: Sequence[int],
         favour: np.ndarray | None,
-    ) -> "Anomalies":
+    ) -> Anomalies:
         """`favour` is each cell's ρ/max ρ, for the fault term."""
         pixels = _Pixels(evidence_layers)
         level = pixels.of(

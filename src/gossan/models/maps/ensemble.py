@@ -82,7 +82,7 @@ class Members:
     learner_arrays: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
     weights: pd.DataFrame | None = None
 
-    def in_unit(self, factor: float) -> "Members":
+    def in_unit(self, factor: float) -> Members:
         """For a map whose lengths are `factor` times the numbers that these were fitted on."""
         law = self.law and replace(self.law, width=self.law.width * factor, table=None)
         weights = self.weights

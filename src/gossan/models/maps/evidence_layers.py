@@ -42,7 +42,7 @@ class EvidenceLayers:
         headers: Mapping[str, str],
         transform: Transform,
         how: Interpolation,
-    ) -> "EvidenceLayers":
+    ) -> EvidenceLayers:
         """`headers` has the survey's own header for each element. Only pathfinders are kriged."""
         sites = Sites.of(survey, list(dict.fromkeys(headers.values())), transform)
         rasters = parallel.map_threads(

@@ -38,7 +38,7 @@ class FaultLaw:
         found: Indices,
         weights: Floats,
         area: np.ndarray,
-    ) -> "FaultLaw":
+    ) -> FaultLaw:
         """Fit α by Poisson likelihood, so that a ring with no occurrence counts too.
 
         `found` are the cells with an occurrence, and `weights` make a tight cluster count as one.

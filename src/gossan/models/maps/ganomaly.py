@@ -150,7 +150,7 @@ class Ganomaly(BaseEstimator):  # type: ignore[misc]
         return np.concatenate(scores)[: len(cells)]
 
     @property
-    def _network(self) -> "_Network":
+    def _network(self) -> _Network:
         return _Network(self.kernels, self.latent, self.patch)
 
     def _patches(self, stack: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ class Sites:
     values: pd.DataFrame
 
     @classmethod
-    def of(cls, survey: Survey, headers: Sequence[str], transform: Transform) -> "Sites":
+    def of(cls, survey: Survey, headers: Sequence[str], transform: Transform) -> Sites:
         parts = usable_elements(survey) if transform == "clr" else []
         values = survey.samples[list(dict.fromkeys([*headers, *parts]))]
         if transform != "none":

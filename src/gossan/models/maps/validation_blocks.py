@@ -31,7 +31,7 @@ class ValidationBlocks:
     @classmethod
     def of(
         cls, survey_mask: SurveyMask, metre: float, size: float | None, buffer: float | None
-    ) -> "ValidationBlocks":
+    ) -> ValidationBlocks:
         size_for_fewest = np.sqrt(survey_mask.mask.sum() / FEWEST_BLOCKS) * survey_mask.lattice.cell
         size = size or two_figures(min(BLOCK * metre, size_for_fewest), metre)
         column, row = np.floor(survey_mask.lattice.centres(survey_mask.cells) / size).T

@@ -38,7 +38,7 @@ class Centres:
     @classmethod
     def fit(
         cls, features: Floats, thickness: Floats, classes: int | None, usual: int, seed: int
-    ) -> "Centres":
+    ) -> Centres:
         points, weights = _coreset(features, thickness, MOST_UNITS_FITTED, seed)
         if classes is None:
             classes = _natural_count(*_coreset(features, thickness, 600, seed)) or usual

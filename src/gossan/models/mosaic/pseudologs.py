@@ -48,7 +48,7 @@ class PseudoLogs:
         holes: Holes,
         samples: pd.DataFrame,
         scales: Sequence[float],
-    ) -> "PseudoLogs":
+    ) -> PseudoLogs:
         ordered, signals = model.signals(samples)
         by_scale = {float(scale): mosaic.pseudologs(scale) for scale in sorted(scales)}
         assayed = samples.iloc[ordered.order].reset_index(drop=True)
@@ -61,7 +61,7 @@ class PseudoLogs:
         holes: Holes,
         scales: Sequence[float] = (0,),
         fitted: Evidence | None = None,
-    ) -> "PseudoLogs":
+    ) -> PseudoLogs:
         """The logs that a fitted model gives to any holes."""
         samples = holes.on_support_of(model.variables_).desurvey()
         return replace(cls.of(model, model.apply(samples), holes, samples, scales), fitted=fitted)

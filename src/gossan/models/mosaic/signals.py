@@ -54,7 +54,7 @@ class SignalRecipe:
     @classmethod
     def fit(
         cls, columns: Mapping[str, Numbers], parts: tuple[str, ...], transform: Transform
-    ) -> tuple["SignalRecipe", Signals]:
+    ) -> tuple[SignalRecipe, Signals]:
         """The recipe for `columns`, and their signals."""
         others = tuple(header for header in columns if header not in parts)
         smallest = np.array([columns[h].values[columns[h].values > 0].min() for h in parts])

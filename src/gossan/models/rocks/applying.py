@@ -66,7 +66,7 @@ class ClassifiedHoles:
     near: np.ndarray
 
     @classmethod
-    def of(cls, model: RockClassifier, holes: Holes) -> "ClassifiedHoles":
+    def of(cls, model: RockClassifier, holes: Holes) -> ClassifiedHoles:
         length = model.composite_length(holes.depth_unit, holes.depth_scale)
         samples = samples_of(holes.on_support_of(model.variables_), length)
         probabilities, near = model.classify(samples)

@@ -5,7 +5,6 @@ A feature table's columns are (family, variable, name). A ratio's variable is it
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ import pandas as pd
 from gossan.columns.assays import is_concentration
 from gossan.models.rocks.proxies import FORMS
 
-Features: TypeAlias = pd.DataFrame
+type Features = pd.DataFrame
 
 MEASURED, RATIOS, CONTEXT = "Measured", "Log-ratios", "Down-hole context"
 LEFT_OUT, FILTERED = "Kriged, left out", "Kriged, filtered"

@@ -122,19 +122,19 @@ def indicators(rock: pd.Series) -> pd.DataFrame:
     )
 
 
-def _without_negatives(weights: "scipy.sparse.csr_array") -> "scipy.sparse.csr_array":
+def _without_negatives(weights: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     """Negative weights would give shares beyond 0 and 1."""
     weights.data = np.nan_to_num(weights.data).clip(0)
     return weights
 
 
-def _averaging_matrix(kriging: Kriging) -> "scipy.sparse.csr_array":
+def _averaging_matrix(kriging: Kriging) -> scipy.sparse.csr_array:
     """Takes a column with a row per sample to one with a row per distinct place."""
     place = kriging.place_
     return scipy.sparse.csr_array((1 / np.bincount(place)[place], (place, np.arange(len(place)))))
 
 
-def _weighted_means(weights: "scipy.sparse.csr_array", table: pd.DataFrame) -> pd.DataFrame:
+def _weighted_means(weights: scipy.sparse.csr_array, table: pd.DataFrame) -> pd.DataFrame:
     total = weights @ table.notna().to_numpy(float)
     sums = weights @ table.fillna(0).to_numpy()
     return pd.DataFrame(sums / np.where(total > 0, total, np.nan), columns=table.columns)

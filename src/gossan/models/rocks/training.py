@@ -70,11 +70,11 @@ class SampleFeatures:
     def assayed(self) -> np.ndarray:
         return np.asarray(self.logs.notna().any(axis=1))
 
-    def take(self, rows: Indices) -> "SampleFeatures":
+    def take(self, rows: Indices) -> SampleFeatures:
         tables = self.samples, self.logs, self.down_hole, self.kriged
         return SampleFeatures(*(table.iloc[rows] for table in tables))
 
-    def with_unassayed(self, places: pd.DataFrame) -> "SampleFeatures":
+    def with_unassayed(self, places: pd.DataFrame) -> SampleFeatures:
         """Append rows for `places`, which have no assays."""
         samples = pd.concat([self.samples, places[self.samples.columns]], ignore_index=True)
         others = self.logs, self.down_hole, self.kriged

@@ -28,7 +28,7 @@ class Trial:
     predicted, whatever the study's costs.
     """
 
-    study: "Study"
+    study: Study
     method: LogMethod
     twins: Twins | None = None
     costed: bool = True

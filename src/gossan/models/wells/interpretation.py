@@ -41,7 +41,7 @@ class Interpretation:
         classes: Sequence[str],
         truth: pd.Series,
         predicted: Iterable[LogPrediction],
-    ) -> "Interpretation":
+    ) -> Interpretation:
         probabilities = np.full((len(wells.rows), len(classes)), np.nan, np.float32)
         rock = np.full(len(wells.rows), -1)
         for log, node_probabilities, node_rock in predicted:
@@ -80,7 +80,7 @@ class Interpretation:
         confidence = Overlay.of(beds, predicted).mean(predicted["confidence"].to_numpy())[0]
         return beds.assign(confidence=confidence.round(3))
 
-    def held_out(self, baseline: "Interpretation | None" = None) -> pd.DataFrame:
+    def held_out(self, baseline: Interpretation | None = None) -> pd.DataFrame:
         """Runs of labelled rows with one truth and one prediction. `weight` counts their rows."""
         table = self.labelled.drop(columns="confidence").assign(truth=self.truth)
         table["baseline"] = (baseline or self).labelled["prediction"]

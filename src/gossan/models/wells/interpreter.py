@@ -80,7 +80,7 @@ class Interpreter:
     share_of_rows_used: float = 1.0
 
     @classmethod
-    def fit(cls, method: LogMethod, task: Task, logs: Sequence[Log]) -> "Interpreter":
+    def fit(cls, method: LogMethod, task: Task, logs: Sequence[Log]) -> Interpreter:
         logs = [log for log in logs if len(log.labelled)]
         thinnest = beds.thinnest_logged(logs) if method.thinnest is None else method.thinnest
         unfitted = cls(task, FeatureBuilder.of(method, task, logs), thinnest)

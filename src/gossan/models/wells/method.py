@@ -32,7 +32,7 @@ class LogMethod:
     trees_alone: bool = False
 
     @property
-    def network(self) -> "Network | None":
+    def network(self) -> Network | None:
         if self.learner not in (ENSEMBLE, LSTM) or self.trees_alone:
             return None
         from gossan.models.wells.sequence_networks import Network

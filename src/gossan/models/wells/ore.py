@@ -35,7 +35,7 @@ class Ore:
     @classmethod
     def of(
         cls, readings: pd.DataFrame, oxidised: str, cutoff: float, min_width: float, dilution: float
-    ) -> "Ore":
+    ) -> Ore:
         """`readings` has hole, from, to, grade, prediction and truth."""
         grade, is_labelled = readings["grade"], readings["truth"].notna()
         predicted_oxidised = readings["prediction"] == oxidised

@@ -23,7 +23,7 @@ class Location:
     server: str | None = None
 
     @classmethod
-    def of(cls, store: str | os.PathLike[str] | None) -> "Location":
+    def of(cls, store: str | os.PathLike[str] | None) -> Location:
         """`store`, or else GOSSAN_STORE, MLFLOW_TRACKING_URI or ./mlruns."""
         given = store or os.environ.get("GOSSAN_STORE") or os.environ.get("MLFLOW_TRACKING_URI")
         text = os.fspath(given or "mlruns")

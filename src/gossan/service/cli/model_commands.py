@@ -67,13 +67,13 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _registry(store: str | None) -> "Registry":
+def _registry(store: str | None) -> Registry:
     from gossan.registry.registry import Registry
 
     return Registry(store)
 
 
-def _list(registry: "Registry", name: str | None) -> str:
+def _list(registry: Registry, name: str | None) -> str:
     """List the versions, with their scores."""
     table = registry.list(name)
     if table.empty:
@@ -84,7 +84,7 @@ def _list(registry: "Registry", name: str | None) -> str:
     return str(table.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
 
 
-def _show(registry: "Registry", model: str) -> str:
+def _show(registry: Registry, model: str) -> str:
     """Print a version's card: its data, settings and scores."""
     version = registry.resolve(model)
     aliases = f", known as {', '.join(version.aliases)}" if version.aliases else ""
@@ -92,7 +92,7 @@ def _show(registry: "Registry", model: str) -> str:
     return f"{version.as_meant_by(model)} in {registry.location}{aliases}\n\n{card}"
 
 
-def _promote(registry: "Registry", model: str, alias: str, undo: bool) -> str:
+def _promote(registry: Registry, model: str, alias: str, undo: bool) -> str:
     """Make a version the champion, or undo that."""
     if undo:
         restored = registry.undo_promotion(model, alias)
@@ -110,7 +110,7 @@ def _promote(registry: "Registry", model: str, alias: str, undo: bool) -> str:
 
 
 def _export(
-    registry: "Registry", model: str, file: str | None, out: str | None, with_data: bool | None
+    registry: Registry, model: str, file: str | None, out: str | None, with_data: bool | None
 ) -> str:
     """Write a version as a single file."""
     from gossan.registry.bundle import Bundle
@@ -124,12 +124,12 @@ def _export(
     return f"{message}, with {exported.kind.carries}." if with_data else f"{message}."
 
 
-def _import(registry: "Registry", file: str, name: str | None) -> str:
+def _import(registry: Registry, file: str, name: str | None) -> str:
     """Register an exported version in this store."""
     return f"{file} is {registry.import_(file, name)} in {registry.location}."
 
 
-def _ui(registry: "Registry", port: int, no_browser: bool) -> str:
+def _ui(registry: Registry, port: int, no_browser: bool) -> str:
     """Open MLflow's own pages on the store."""
     from gossan.registry.stores.ui import HOST, serving
     from gossan.service.cli.terminal import print_safely

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 KEPT_LOADED = 4
 
-_loaded: dict[str, "Bundle"] = {}
+_loaded: dict[str, Bundle] = {}
 """By seal, with the most recently used last."""
 
 
@@ -80,13 +80,13 @@ def predict(
 
 
 @cache
-def _registry(store: str | None) -> "Registry":
+def _registry(store: str | None) -> Registry:
     from gossan.registry.registry import Registry
 
     return Registry(store)
 
 
-def _load(store: str | None, model: str) -> tuple[Version, "Bundle"]:
+def _load(store: str | None, model: str) -> tuple[Version, Bundle]:
     """The name is looked up every time, so that a promotion counts at once."""
     version = _registry(store).resolve(model)
     bundle = _loaded.pop(version.seal, None) or _registry(store).show(version)

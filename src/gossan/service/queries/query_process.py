@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 from gossan.service.api.problems import Problem
 from gossan.service.job_process import collect_garbage_rarely
@@ -19,8 +19,6 @@ from gossan.service.job_process import collect_garbage_rarely
 SECONDS_TO_ANSWER, SECONDS_IDLE = 120, 900
 CACHED_ANSWERS = 64
 
-Arguments = TypeVarTuple("Arguments")
-Answer = TypeVar("Answer")
 
 _deadline = float("inf")
 
@@ -32,7 +30,9 @@ class QueryProcess:
         self._pool = _new_pool()
         self._cache: dict[Hashable, asyncio.Future[Any]] = {}
 
-    async def run(self, query: Callable[[*Arguments], Answer], *arguments: *Arguments) -> Answer:
+    async def run[*Arguments, Answer](
+        self, query: Callable[[*Arguments], Answer], *arguments: *Arguments
+    ) -> Answer:
         """Call `query` in the process. One that has ended since the last query is replaced."""
         started = time.monotonic()
         for _ in range(2):
@@ -40,7 +40,7 @@ class QueryProcess:
             try:
                 future = pool.submit(_run_with_deadline, partial(query, *arguments))
                 return await asyncio.wrap_future(future)
-            except (BrokenProcessPool, MemoryError):
+            except BrokenProcessPool, MemoryError:
                 # Another request may have replaced it already.
                 if pool is self._pool:
                     self._pool = _new_pool()
@@ -49,7 +49,7 @@ class QueryProcess:
                 break
         raise Problem(413, "This is too large for a quick answer. Run it as a job.")
 
-    async def run_cached(
+    async def run_cached[*Arguments, Answer](
         self, query: Callable[[*Arguments], Answer], *arguments: *Arguments, as_of: Hashable = None
     ) -> Answer:
         """`run`, for an answer that stays true as long as `as_of` is the same."""
@@ -80,7 +80,7 @@ def _new_pool() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up_process)
 
 
-def _run_with_deadline(query: Callable[[], Answer]) -> Answer:
+def _run_with_deadline[Answer](query: Callable[[], Answer]) -> Answer:
     global _deadline
     _deadline = time.monotonic() + SECONDS_TO_ANSWER
     try:

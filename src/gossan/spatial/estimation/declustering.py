@@ -44,6 +44,7 @@ def cell_weights(points: Floats, size: float, holes: ArrayLike | None = None) ->
 def _influence(points: Floats, size: float, hole: Indices | None) -> Floats:
     """In proportion to the volume, or on a map the area, that each distinct place stands for."""
     step = _steps_along_holes(points, hole)
+    normals: Floats | None
     if step is not None:
         length = np.linalg.norm(step, axis=1)
         normals = step / length[:, None]

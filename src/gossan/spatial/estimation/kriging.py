@@ -122,7 +122,7 @@ class Kriging(Estimator):
 
     def weights(
         self, targets: ArrayLike, offsets: Floats | None = None, holes: ArrayLike | None = None
-    ) -> "scipy.sparse.csr_array":
+    ) -> scipy.sparse.csr_array:
         """A row per target, of the weights of the distinct samples (`samples_[0]`).
 
         A row is empty where no sample is in reach, and NaN where its system cannot be solved.

@@ -28,7 +28,7 @@ class HoleLabels:
     shared: pd.DataFrame
 
     @classmethod
-    def of(cls, hole_of_place: Indices, point_place: Indices, point_hole: Indices) -> "HoleLabels":
+    def of(cls, hole_of_place: Indices, point_place: Indices, point_hole: Indices) -> HoleLabels:
         """`point_place` and `point_hole` have a row for each fitted point."""
         is_placed = point_place >= 0
         place, hole = point_place[is_placed], point_hole[is_placed]

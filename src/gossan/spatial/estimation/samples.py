@@ -28,7 +28,7 @@ class Samples:
     trees: dict[bytes, Tree] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, points: Floats, values: Floats, hole: Indices) -> "Samples":
+    def of(cls, points: Floats, values: Floats, hole: Indices) -> Samples:
         origin = np.array([axis.min() for axis in points.T])
         points = points - origin
         steps = np.round(points / SAME_PLACE)

@@ -37,7 +37,7 @@ class Spacing:
     wide: float
 
     @classmethod
-    def of(cls, points: Floats, holes: pd.Series) -> "Spacing":
+    def of(cls, points: Floats, holes: pd.Series) -> Spacing:
         distances = _distances_to_other_holes(points, holes, hole_count=2, most_samples=20_000)
         distances = distances[distances > 0]
         if distances.empty:

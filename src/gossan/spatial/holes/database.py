@@ -138,7 +138,7 @@ class Holes:
         """The holes of the assay table."""
         return list(self.assays["hole"].unique())
 
-    def without(self, names: Collection[str]) -> "Holes":
+    def without(self, names: Collection[str]) -> Holes:
         tables = {
             name: table[~table["hole"].isin(names)].reset_index(drop=True)
             for name, table in self.tables.items()
@@ -153,7 +153,7 @@ class Holes:
     def table_with(self, column: str) -> pd.DataFrame:
         return next(table for table in self.tables.values() if column in table)
 
-    def on_support_of(self, variables: Collection[str]) -> "Holes":
+    def on_support_of(self, variables: Collection[str]) -> Holes:
         """The same holes, whose samples are the intervals that these columns were measured on."""
         headers = [h for name in variables for h in matching_headers(name, self.variables)]
         homes = [name for name, table in self.tables.items() if table.columns.isin(headers).any()]

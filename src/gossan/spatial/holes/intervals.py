@@ -32,7 +32,7 @@ class Overlay:
     targets: int
 
     @classmethod
-    def of(cls, targets: pd.DataFrame, sources: pd.DataFrame) -> "Overlay":
+    def of(cls, targets: pd.DataFrame, sources: pd.DataFrame) -> Overlay:
         """Both have hole, from and to. Sources are sorted down each hole, without overlap."""
         source_hole, names = pd.factorize(sources["hole"])
         hole = hole_codes(targets["hole"], names)[0]

@@ -51,7 +51,7 @@ class Traces:
         surveys: pd.DataFrame,
         method: DesurveyMethod = "minimum-curvature",
         depth_scale: float = 1.0,
-    ) -> "Traces":
+    ) -> Traces:
         """Traces from collars (hole, x, y, z) and stations (hole, depth, azimuth, dip).
 
         `depth_scale` is the coordinate units in one depth unit.
@@ -93,7 +93,7 @@ class Traces:
         return cls(names, hole, depth, start, tangent, normal, curvature)
 
     @classmethod
-    def from_points(cls, points: pd.DataFrame, depth_scale: float = 1.0) -> "Traces":
+    def from_points(cls, points: pd.DataFrame, depth_scale: float = 1.0) -> Traces:
         """Straight lines through known points (hole, depth, x, y, z), sorted down each hole."""
         hole, names = pd.factorize(points["hole"])
         depth, start = points["depth"].to_numpy(float), points[XYZ].to_numpy(float)

@@ -50,7 +50,7 @@ class SurveyMask:
     @classmethod
     def of(
         cls, survey: Survey, cell: float | None, reach: float | None, most: int = MOST_CELLS
-    ) -> "SurveyMask":
+    ) -> SurveyMask:
         POSITIVE.or_none.check(cell=cell, reach=reach)
         sites, metre = survey.sites, survey.metre
         if len(sites) < FEWEST_SITES:

@@ -30,7 +30,7 @@ class Lattice:
     columns: int
 
     @classmethod
-    def covering(cls, low: Floats, high: Floats, cell: float, most: int = MOST_CELLS) -> "Lattice":
+    def covering(cls, low: Floats, high: Floats, cell: float, most: int = MOST_CELLS) -> Lattice:
         """Edges are multiples of `cell`, so that maps of one cell size line up."""
         first, last = np.floor(low / cell), np.floor(high / cell) + 1
         if (count := np.prod(last - first)) > most:

@@ -61,7 +61,7 @@ class Butterworth:
         longest: float | None,
         order: int = ORDER,
         metre: float = 1.0,
-    ) -> "Butterworth":
+    ) -> Butterworth:
         """With no cut-off given, a low-pass at the shortest wave that the samples can show."""
         if not (shortest or longest):
             shortest = two_figures(2 * spacing, metre)
@@ -123,7 +123,7 @@ class Spectrum:
     north: np.ndarray
 
     @classmethod
-    def of(cls, raster: np.ndarray, cell: float) -> "Spectrum":
+    def of(cls, raster: np.ndarray, cell: float) -> Spectrum:
         """The raster fades out towards its edges, and is taken as its mean in any blanks."""
         inside = np.pad(~np.isnan(raster), 1).astype(np.float32)
         width = max(min(raster.shape) // 8, 3)

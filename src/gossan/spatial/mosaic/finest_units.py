@@ -34,7 +34,7 @@ class FinestUnits:
     change: Floats
 
     @classmethod
-    def between(cls, sampled_runs: SampledRuns, boundaries: Boundaries) -> "FinestUnits":
+    def between(cls, sampled_runs: SampledRuns, boundaries: Boundaries) -> FinestUnits:
         starts = sampled_runs.starts
         run_tops = np.searchsorted(boundaries.run, np.arange(len(starts) - 1))
         run = np.insert(boundaries.run, run_tops, np.arange(len(run_tops)))
@@ -66,7 +66,8 @@ class FinestUnits:
         unit, place = runs_of(counts)
         deviations, offsets = values[self.first[unit] + place], np.cumsum(counts) - counts
         deviations -= (np.add.reduceat(deviations, offsets) / counts[:, None])[unit]
-        return np.bincount(unit, np.sqrt(np.einsum("ij,ij->i", deviations, deviations))) / counts
+        distances = np.sqrt(np.einsum("ij,ij->i", deviations, deviations))
+        return np.asarray(np.bincount(unit, distances) / counts)
 
     def with_extremes(self, medians: Floats, values: Floats, variable: NDArray[np.bool_]) -> Floats:
         """`medians`, but with the extreme where a narrow, `variable` unit is a peak or trough.

@@ -68,7 +68,7 @@ class Mosaic:
         first = np.flatnonzero(self.leaves["strength"] > scale)
         return self._domains(first, np.append(first[1:], len(self.leaves)), scale=float(scale))
 
-    def renamed(self, names: Mapping[str, str]) -> "Mosaic":
+    def renamed(self, names: Mapping[str, str]) -> Mosaic:
         """Rename some classes, as `{old: new}`. Classes that then share a name are merged."""
         if unknown := [name for name in names if name not in self.classes]:
             raise SettingsError(f"There is no class '{unknown[0]}'.")

@@ -36,7 +36,7 @@ class LogNormal:
     precision: Floats
 
     @classmethod
-    def fit(cls, logs: Floats, below: Mask, ratios: bool, iterations: int = 50) -> "LogNormal":
+    def fit(cls, logs: Floats, below: Mask, ratios: bool, iterations: int = 50) -> LogNormal:
         """Fit to `logs`, which hold the log of the limit where `below`, and NaN where unassayed."""
         stride = math.ceil(len(logs) / FITTED_ROWS)
         start = np.nanmean(logs, axis=0)
@@ -78,9 +78,8 @@ class LogNormal:
                 continue
             covariance = np.linalg.inv(self.precision[block])
             slopes = -self.precision[np.ix_(~hidden, hidden)] @ covariance
-            expected = (
-                self.mean[hidden] + (logs[np.ix_(rows, ~hidden)] - self.mean[~hidden]) @ slopes
-            )
+            seen = logs[rows][:, ~hidden]
+            expected = self.mean[hidden] + (seen - self.mean[~hidden]) @ slopes
             spread = np.sqrt(np.diag(covariance))
             z = np.where(censored, (limit - expected) / spread, 0)
             # The inverse Mills ratio, in a form that survives far into the tail.

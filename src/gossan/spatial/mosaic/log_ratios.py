@@ -102,7 +102,7 @@ def ilr(parts: ArrayLike) -> Floats:
 def _coordinates(parts: ArrayLike, transform: Transform, denominator: int = -1) -> Floats:
     try:
         parts = np.asarray(parts, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("The parts must be numbers, with a column for each.") from None
     if parts.ndim == 0 or parts.shape[-1] < 2:
         raise InputError("Log-ratios need at least two parts.")

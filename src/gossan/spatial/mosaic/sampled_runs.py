@@ -36,7 +36,7 @@ class SampledRuns:
     bridged: pd.DataFrame
 
     @classmethod
-    def of(cls, names: pd.Index, hole: Indices, top: Floats, bottom: Floats) -> "SampledRuns":
+    def of(cls, names: pd.Index, hole: Indices, top: Floats, bottom: Floats) -> SampledRuns:
         step = pd.Series(bottom - top).groupby(hole).transform("median").to_numpy()
         bottom_above = np.roll(bottom, 1)
         gap = gaps_above(hole, top, bottom)

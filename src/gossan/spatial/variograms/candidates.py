@@ -48,7 +48,7 @@ def best_from_templates(
     choices = [(template.kind,) if template.kind else USUAL_KINDS for template in templates]
     (shape,) = _best_single(objective, angles).shapes
     return _least_misfit(
-        objective.fit(list(map(_with_template, _nested(shape, kinds), templates)))
+        objective.fit(list(map(_with_template, _nested(shape, kinds), templates, strict=True)))
         for kinds in islice(product(*choices), MOST_COMBINATIONS)
     )
 

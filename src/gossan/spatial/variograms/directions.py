@@ -55,12 +55,12 @@ class Direction:
             raise SettingsError("A direction with no azimuth is horizontal, and has no dip.")
 
     @classmethod
-    def horizontal(cls, tolerance: float = 20.0, bandwidth: float | None = None) -> "Direction":
+    def horizontal(cls, tolerance: float = 20.0, bandwidth: float | None = None) -> Direction:
         """Every horizontal direction."""
         return cls(None, 0.0, tolerance, bandwidth)
 
     @classmethod
-    def vertical(cls, tolerance: float = 20.0, bandwidth: float | None = None) -> "Direction":
+    def vertical(cls, tolerance: float = 20.0, bandwidth: float | None = None) -> Direction:
         """Straight up and down."""
         return cls(0.0, -90.0, tolerance, bandwidth)
 

@@ -153,7 +153,7 @@ class Variogram:
             ),
         )
 
-    def scaled(self, factor: float) -> "Variogram":
+    def scaled(self, factor: float) -> Variogram:
         """The model with its nugget and sills multiplied by `factor`."""
         structures = [replace(part, sill=part.sill * factor) for part in self.structures]
         return Variogram(self.nugget * factor, structures)
@@ -182,7 +182,7 @@ class Variogram:
         return {"nugget": self.nugget, "structures": [asdict(part) for part in self.structures]}
 
     @classmethod
-    def from_dict(cls, written: Mapping[str, Any]) -> "Variogram":
+    def from_dict(cls, written: Mapping[str, Any]) -> Variogram:
         return cls(written["nugget"], [Structure(**part) for part in written["structures"]])
 
     def to_gstools(self, dimensions: int = 3) -> Any:
@@ -193,7 +193,7 @@ class Variogram:
         return to_gstools(self.to_dict(), dimensions)
 
     @classmethod
-    def from_gstools(cls, model: Any) -> "Variogram":
+    def from_gstools(cls, model: Any) -> Variogram:
         """The same model as a spherical, exponential or Gaussian one of GSTools, or a sum."""
         from gossan.spatial.variograms.exchange import from_gstools
 

@@ -77,7 +77,7 @@ class Objective:
         sample_spacing: float,
         is_2d: bool,
         nugget: float | None,
-    ) -> "Objective":
+    ) -> Objective:
         # Cressie's weights, with gamma kept off zero. Near points, which kriging uses, count more.
         level = np.maximum(table["gamma"] / variance, 0) * 0.7 + 0.3
         reliability = table["pairs"] / (table["pairs"] + ENOUGH_PAIRS)

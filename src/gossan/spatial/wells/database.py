@@ -100,7 +100,7 @@ class Wells:
         """Each well's name, and its part of `rows`."""
         hole, names = pd.factorize(self.rows["hole"])
         starts = np.searchsorted(hole, np.arange(len(names) + 1))
-        return zip(names, map(slice, starts[:-1], starts[1:]), strict=True)
+        return zip(names, map(slice, starts[:-1], starts[1:], strict=True), strict=True)
 
     def intervals(self) -> pd.DataFrame:
         """hole, from, to: the ground that each row stands for."""
@@ -108,13 +108,13 @@ class Wells:
         spans = np.hstack([edges(depth[rows], 0.1 / self.metres) for _, rows in self.each()])
         return self.rows[["hole"]].assign(**{"from": spans[0], "to": spans[1]})
 
-    def only(self, kept: np.ndarray) -> "Wells":
+    def only(self, kept: np.ndarray) -> Wells:
         """With just the rows for which `kept` is true."""
         new_row = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
         listed = self.listed.assign(row=new_row[self.listed["row"]])
         return replace(self, rows=self.rows[kept].reset_index(drop=True), listed=listed)
 
-    def without(self, names: Collection[str]) -> "Wells":
+    def without(self, names: Collection[str]) -> Wells:
         return self.only(~self.rows["hole"].isin(names).to_numpy())
 
     def as_holes(self) -> Holes:

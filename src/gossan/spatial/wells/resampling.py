@@ -54,7 +54,7 @@ class Nodes:
     last: Indices
 
     @classmethod
-    def of(cls, depth: Floats, step: float) -> "Nodes":
+    def of(cls, depth: Floats, step: float) -> Nodes:
         """Each run of readings is divided evenly, as near to `step` as fits."""
         gap = _steps_and_gaps(depth)[1] & (np.diff(depth, append=np.inf) > step)
         top, bottom = depth[np.roll(gap, 1)], depth[gap]

@@ -21,7 +21,7 @@ class SpectrumSummary:
     middle: Spectrum
 
     @classmethod
-    def of(cls, raster: np.ndarray, cell: float, spacing: float, km: float) -> "SpectrumSummary":
+    def of(cls, raster: np.ndarray, cell: float, spacing: float, km: float) -> SpectrumSummary:
         # Far finer cells than the samples add only the gridding's own waves.
         step = max(int(spacing / cell / 4), 1)
         whole = Spectrum.of(raster[::step, ::step], step * cell / km)

@@ -29,7 +29,7 @@ class ShownRaster:
     stops: list[float]
 
     @classmethod
-    def of(cls, raster: np.ndarray, first: bool) -> "ShownRaster":
+    def of(cls, raster: np.ndarray, first: bool) -> ShownRaster:
         pixels = FIRST_RASTER_PIXELS if first else OTHER_RASTER_PIXELS
         step = int(np.ceil(np.sqrt(raster.size / pixels)))
         values = raster[step // 2 :: step, step // 2 :: step].astype(float)

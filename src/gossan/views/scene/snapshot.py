@@ -62,8 +62,8 @@ class Subject:
     title: str
     subtitle: str
     length_unit: str
-    framing: "Framing"
-    legends: list["Legend"]
+    framing: Framing
+    legends: list[Legend]
     tubes: list[Part]
     traces: Part | None
     blocks: Faces | None
@@ -97,7 +97,7 @@ class _RenderProcess:
             pickle.dump(subject, self.child.stdin)
             self.child.stdin.flush()
             picture = pickle.load(self.child.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             return (
                 f": drawing took over {TIMEOUT_SECONDS} s."
                 if timeout.finished.is_set()

@@ -153,7 +153,7 @@ def _column(column: pd.Series, legend: Legend) -> dict[str, Any]:
     return {
         "name": legend.title,
         "classes": [{"name": name, "colour": colour} for name, colour in legend.classes.items()],
-        "shares": (counts / max(counts.sum(), 1)).tolist(),
+        "shares": (counts / max(int(counts.sum()), 1)).tolist(),
     }
 
 

@@ -70,7 +70,7 @@ def run(settings: KrigeSettings, folder: Path) -> Outcome:
 
     # Check the model against the composites, and add it up.
     with step("Cross-validating"):
-        validations = list(map(cross_validate, study.grades, krigings))
+        validations = list(map(cross_validate, study.grades, krigings, strict=True))
     widest_searches = [kriging.passes[-1] for kriging in krigings]
     swaths = measure_swaths(blocks, kriged.values, study.grades, widest_searches)
     cutoffs = choose_cutoffs(kriged.values[study.variables], settings.cutoff)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import TypeVar
 
 import pandas as pd
 
@@ -28,8 +27,6 @@ from gossan.workflows.grades.domains import DomainFiles
 from gossan.workflows.grades.settings import VariogramSettings
 from gossan.workflows.holes.reading import find_variables
 from gossan.workflows.outcome import Outcome, finding, joined, note
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -131,7 +128,7 @@ def study_grades(
     )
 
 
-def by_variable(setting: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
+def by_variable[Value](setting: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
     """A setting such as Cu=5, under the variables' full headers, such as Cu_pct."""
     return {find_variable(name, variables): value for name, value in setting.items()}
 

@@ -26,8 +26,8 @@ UNREGISTERED = "model.gossan"
 class Reservations:
     """A job's versions that are still `waiting`, and those that it has `published`."""
 
-    waiting: list[tuple["Store", "Version", "Bundle"]] = field(default_factory=list)
-    published: list["Version"] = field(default_factory=list)
+    waiting: list[tuple[Store, Version, Bundle]] = field(default_factory=list)
+    published: list[Version] = field(default_factory=list)
 
     def publish(self, result: Path) -> None:
         while self.waiting:
@@ -60,7 +60,7 @@ def collecting_reservations() -> Iterator[Reservations]:
                 store.withdraw(version)
 
 
-def reserve(store: "Store", name: str, bundle: "Bundle") -> "Version":
+def reserve(store: Store, name: str, bundle: Bundle) -> Version:
     """Take the next version of `name` for the job that is running."""
     version = store.reserve(name, bundle)
     _reservations.get().waiting.append((store, version, bundle))

@@ -1,7 +1,6 @@
 """The steps that `train lithology` and `train roz` share: fit, describe, register and write."""
 
 from pathlib import Path
-from typing import TypeVar
 
 from gossan.io.results.csv_file import write_csv
 from gossan.io.wells.penalty_matrix import read_costs
@@ -22,10 +21,8 @@ from gossan.workflows.versions.registering import Registration, describe_caveats
 from gossan.workflows.wells.files import write_interpretation
 from gossan.workflows.wells.settings import LithologySettings
 
-Classifier = TypeVar("Classifier", bound=LogClassifier)
 
-
-def fit_classifier(
+def fit_classifier[Classifier: LogClassifier](
     classifier_type: type[Classifier], wells: Wells, settings: LithologySettings
 ) -> Classifier:
     """Fit a classifier, which also scores itself on unseen wells."""

@@ -1,12 +1,11 @@
 """What is found out about the cells of one sheet."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 UNCALCULATED = "#UNCALCULATED"
 """Stands for a formula whose result was not saved."""
 
-Cell: TypeAlias = tuple[int, int]
+type Cell = tuple[int, int]
 """A row and a column, from zero."""
 
 

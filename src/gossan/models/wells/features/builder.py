@@ -24,7 +24,7 @@ class FeatureBuilder:
     extent: Floats
 
     @classmethod
-    def of(cls, method: LogMethod, task: Task, logs: Sequence[Log]) -> "FeatureBuilder":
+    def of(cls, method: LogMethod, task: Task, logs: Sequence[Log]) -> FeatureBuilder:
         places = pd.DataFrame(np.vstack([_places(log)[::20] for log in logs]))
         neighbours = Neighbours.of(logs, len(task.classes), task.units, task.step)
         return cls(method, neighbours, places.mean().to_numpy(), places.std(ddof=0).to_numpy() + 1)

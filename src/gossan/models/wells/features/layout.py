@@ -38,7 +38,7 @@ class Curve:
     spread: float
 
     @classmethod
-    def of(cls, name: str, wells: Wells) -> "Curve":
+    def of(cls, name: str, wells: Wells) -> Curve:
         values = wells.rows[name].dropna().to_numpy()
         medians = wells.rows[name].groupby(wells.rows["hole"]).median()
         low, middle, high = np.quantile(values, [0.01, 0.5, 0.99])
@@ -77,7 +77,7 @@ class Layout:
     depths: Sequence[float]
 
     @classmethod
-    def of(cls, wells: Wells, columns: Sequence[str]) -> "Layout":
+    def of(cls, wells: Wells, columns: Sequence[str]) -> Layout:
         rows, depth = wells.rows, wells.rows["depth"].to_numpy() * wells.metres
         steps = [usual_step(depth[span]) for _, span in wells.each() if span.stop - span.start > 1]
         if not steps:
@@ -96,7 +96,7 @@ class Layout:
         )
 
     @classmethod
-    def from_facts(cls, facts: Mapping[str, Any]) -> "Layout":
+    def from_facts(cls, facts: Mapping[str, Any]) -> Layout:
         return cls(**{**facts, "curves": [Curve(**curve) for curve in facts["curves"]]})
 
     @property

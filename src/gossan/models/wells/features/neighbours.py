@@ -39,7 +39,7 @@ class Neighbours:
     step: np.ndarray
 
     @classmethod
-    def of(cls, logs: Sequence[Log], classes: int, units: int, step: float) -> "Neighbours":
+    def of(cls, logs: Sequence[Log], classes: int, units: int, step: float) -> Neighbours:
         logs = [log for log in logs if not log.twin]
         counts, level, rock = np.zeros((len(logs), units + 1, classes), np.float32), [], []
         for well_counts, log in zip(counts, logs, strict=True):

@@ -18,7 +18,7 @@ class PooledNeighbours(Neighbours):
     fitted_spacing: np.ndarray
 
     @classmethod
-    def pooling(cls, wells: Neighbours) -> "PooledNeighbours":
+    def pooling(cls, wells: Neighbours) -> PooledNeighbours:
         thickness = wells.units.sum(axis=2, keepdims=True)
         return cls(
             groups=np.array(["(all training wells)"]),

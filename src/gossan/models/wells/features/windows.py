@@ -31,14 +31,14 @@ class Features:
     sources: Indices
 
     @classmethod
-    def of(cls, values: np.ndarray, source: int | None = None) -> "Features":
+    def of(cls, values: np.ndarray, source: int | None = None) -> Features:
         """From nodes × columns with one `source`, or else from nodes × measures × curves."""
-        flat = values.reshape(len(values), np.prod(values.shape[1:])).astype(np.float32)
+        flat = values.reshape(len(values), int(np.prod(values.shape[1:]))).astype(np.float32)
         sources = np.arange(values.shape[-1]) if source is None else [source]
         return cls(flat, np.resize(sources, flat.shape[1]))
 
     @classmethod
-    def joined(cls, *parts: "Features") -> "Features":
+    def joined(cls, *parts: Features) -> Features:
         return cls(
             np.hstack([part.values for part in parts]), np.hstack([part.sources for part in parts])
         )

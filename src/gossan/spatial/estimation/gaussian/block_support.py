@@ -52,7 +52,7 @@ class BlockSupport:
         block: Sequence[float],
         discretisation: int | Sequence[int],
         dimensions: int,
-    ) -> "BlockSupport":
+    ) -> BlockSupport:
         """`model` is that of the normal scores, with a sill of 1."""
         offsets = block_points(block, discretisation, dimensions)
         sides = np.pad(np.asarray(block, float), (0, 3 - dimensions))

@@ -41,7 +41,7 @@ class Fields:
     noise_seeds: np.ndarray
 
     @classmethod
-    def draw(cls, model: Variogram, count: int, seed: int) -> "Fields":
+    def draw(cls, model: Variogram, count: int, seed: int) -> Fields:
         """`count` independent fields. Each is the same however many others are drawn."""
         streams = np.random.default_rng(seed).spawn(count)
         no_waves = np.empty((0, 5))
@@ -52,7 +52,7 @@ class Fields:
         noise_seeds = np.array([rng.integers(2**63) for rng in streams], np.uint64)
         return cls(np.array(waves), model.nugget, noise_seeds)
 
-    def averaged(self, sides: Floats) -> "Fields":
+    def averaged(self, sides: Floats) -> Fields:
         """The fields' exact means over a box with these sides, centred on each point."""
         waves = self.waves.copy()
         waves[..., 4] *= np.sinc(waves[..., :3] * sides).prod(axis=-1)

@@ -19,7 +19,7 @@ class NormalScores:
     @classmethod
     def of(
         cls, values: Floats, weights: Floats, tie_breaks: Sequence[np.ndarray]
-    ) -> tuple["NormalScores", Floats]:
+    ) -> tuple[NormalScores, Floats]:
         """The table, and each value's score.
 
         Equal values are ranked by the last of `tie_breaks`, then by the one before it.
