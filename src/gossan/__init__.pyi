@@ -39,6 +39,7 @@ from .spatial.variograms.model import Structure as Structure
 from .spatial.variograms.model import Variogram as Variogram
 from .spatial.variograms.template import Template as Template
 from .spatial.wells.database import Wells as Wells
+from .synthetic.bodies import ore_body as ore_body
 from .synthetic.boreholes import Recipe as Recipe
 from .synthetic.boreholes import synthetic_wells as synthetic_wells
 from .synthetic.deposit import layered_intrusion as layered_intrusion

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import gstools
 import numpy as np
 import pandas as pd
 
@@ -10,6 +9,8 @@ from gossan.arrays import XYZ, Floats
 from gossan.spatial.holes.intervals import Overlay, join_touching
 from gossan.spatial.holes.traces import Traces
 from gossan.spatial.runs import run_ends, run_starts, runs_of
+from gossan.synthetic.drilling import hole_names, wandering_surveys
+from gossan.synthetic.fields import random_field
 
 CRS = "EPSG:32750"
 ORIGIN = np.array([512_000.0, 7_004_000.0, 420.0])
@@ -98,7 +99,7 @@ def layered_intrusion(holes: int = 36, seed: int = 0) -> Deposit:
     ['Saprolite', 'Websterite']
     """
     random = np.random.default_rng(seed)
-    collar, survey = _drill(holes, f"GD{seed}-" if seed else "GD", random)
+    collar, survey = _drill(holes, seed, random)
     traces = Traces.from_surveys(collar, survey)
 
     core = _divide(collar, RESOLUTION)
@@ -136,28 +137,21 @@ def _random_field(
     points: Floats, deviation: float, ranges: tuple[int, ...], random: np.random.Generator
 ) -> Floats:
     """A Gaussian random field at `points`, in as many dimensions as there are `ranges`."""
-    model = gstools.Gaussian(dim=len(ranges), var=deviation**2, len_scale=list(ranges))
-    field = gstools.SRF(model, seed=int(random.integers(2**31)), mode_no=60, sampling="inversion")
-    return np.asarray(field((points - ORIGIN)[:, : len(ranges)].T))
+    return random_field(deviation, ranges, random)(points - ORIGIN)
 
 
-def _drill(
-    count: int, prefix: str, random: np.random.Generator
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _drill(count: int, seed: int, random: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
     """East-west fences of holes, aimed west across the layers, that lift and drift with depth."""
     fence, place = np.divmod(np.arange(count), 6)
     site = ORIGIN + np.column_stack([place * 70.0, fence * 80.0, np.zeros(count)])
     site[:, :2] += random.normal(0, 6, (count, 2))
     site[:, 2] += _random_field(site, 7, (250, 250), random)
     collar = pd.DataFrame(site.round(2), columns=XYZ)
-    collar.insert(0, "hole", [f"{prefix}{number:03}" for number in range(1, count + 1)])
+    collar.insert(0, "hole", hole_names(count, seed))
     collar["end"] = (205 + 40 * place + random.uniform(0, 45, count)).round(1)
-
-    hole, station = runs_of((collar["end"].to_numpy() // 30 + 1).astype(np.intp))
-    wander = pd.DataFrame(random.normal((0.9, 0.7), 0.5, (len(hole), 2))).groupby(hole).cumsum()
-    aim = random.normal((268, -64), (5, 4), (count, 2))[hole] + wander.to_numpy()
-    survey = pd.DataFrame({"hole": collar["hole"].array.take(hole), "depth": 30.0 * station})
-    return collar, survey.assign(azimuth=aim[:, 0].round(1), dip=aim[:, 1].round(1))
+    return collar, wandering_surveys(
+        collar, random, aim=(268, -64), aim_error=(5, 4), drift=(0.9, 0.7), wander=0.5
+    )
 
 
 def _divide(collar: pd.DataFrame, length: float) -> pd.DataFrame:
