@@ -19,6 +19,7 @@ from gossan.synthetic.faulted import FaultedBeds
 from gossan.synthetic.fields import grid_nodes, random_field, random_surface
 from gossan.synthetic.geology import Plane
 from gossan.synthetic.solids import solid_below, to_mesh
+from gossan.synthetic.tonnage import points_within, tonnage
 
 AIR = "Air"
 """The unit above the ground."""
@@ -105,6 +106,23 @@ class OreBody:
         """Each unit's closed solid. Together they fill `bounds`, up to the ground."""
         return dict(self._solids)
 
+    def resources(self) -> pd.DataFrame:
+        """A row for each solid: unit, volume_m3, density, tonnes, Zn_pct and Zn_tonnes."""
+        return self._resources.copy()
+
+    @cached_property
+    def _resources(self) -> pd.DataFrame:
+        return pd.DataFrame([{"unit": unit, **self._tonnage(unit)} for unit in self.units])
+
+    def _tonnage(self, unit: str) -> dict[str, float]:
+        solid, (low, high) = self._solids[unit], self.bounds
+
+        def contains(points: Floats) -> NDArray[np.bool_]:
+            in_box = ((points > low) & (points < high)).all(axis=1)
+            return np.asarray(in_box & (self.unit_at(points) == unit))
+
+        return tonnage(solid.volume, *self.grade_and_density_at(points_within(solid, contains)))
+
     @cached_property
     def _solids(self) -> dict[str, Mesh]:
         low, high = self.bounds
@@ -181,8 +199,9 @@ def ore_body(kind: str, hole_count: int | None = None, seed: int = 0) -> OreBody
     -------
     OreBody
         `tables` has the collar, survey, assay and lithology frames for `read_holes`. The truth is
-        in `unit_at(points)`, `grade_at(points)` and `solids()`. `units` names the units and `ore`
-        the one that is ore. `bounds` is the low and the high corner of the drilled box.
+        in `unit_at(points)`, `grade_at(points)`, `solids()` and `resources()`. `units` names the
+        units and `ore` the one that is ore. `bounds` is the low and the high corner of the drilled
+        box.
 
     Examples
     --------

@@ -82,7 +82,7 @@ def _faulted(random: Generator) -> tuple[Geology, DrillPattern]:
     unevenness = random_surface(1.5, 110, random)
 
     def wedge(points: Floats) -> Floats:
-        return 6 + points[:, :2] @ thickening + unevenness(points)
+        return np.asarray(6 + points[:, :2] @ thickening + unevenness(points))
 
     beds = FaultedBeds(
         bedding,

@@ -58,8 +58,7 @@ class FaultedBeds:
             for bed in range(len(self.thicknesses) + 1)
         ]
         # In the fault's own axes it is exactly level, so the two walls join without slivers.
-        axes, point = self.fault.axes, self.fault.point
-        to_fault, from_fault = np.c_[axes, -axes @ point], np.c_[axes.T, point]
+        to_fault, from_fault = self.fault.transforms
         hanging_wall, footwall = rock.transform(to_fault).split_by_plane((0, 0, 1), 0)
         beds = []
         for below_base in below_bases:
@@ -72,7 +71,7 @@ class FaultedBeds:
     def _before_faulting(self, points: Floats) -> Floats:
         _, down_dip, normal = self.fault.axes
         in_hanging_wall = (points - self.fault.point) @ normal > 0
-        return points - np.outer(in_hanging_wall, self.slip * down_dip)
+        return np.asarray(points - np.outer(in_hanging_wall, self.slip * down_dip))
 
     def _bases(self, points: Floats) -> Floats:
         """A row of elevations for each bed's base. That of an absent bed is above its top."""

@@ -28,6 +28,11 @@ class Plane:
             self.dip_direction + np.array([90.0, 0.0, 0.0]), np.array([0, -self.dip, 90 - self.dip])
         )
 
+    @property
+    def transforms(self) -> tuple[Floats, Floats]:
+        """`to_local` and `from_local` as 3 by 4 matrices."""
+        return np.c_[self.axes, -self.axes @ self.point], np.c_[self.axes.T, self.point]
+
     def to_local(self, points: Floats) -> Floats:
         return (points - self.point) @ self.axes.T
 

@@ -1,11 +1,12 @@
-"""Closed solids made from surfaces, in the form that manifold3d cuts and joins."""
+"""Making solids from surfaces, and cutting them by planes, with manifold3d."""
 
 import numpy as np
-from manifold3d import Manifold, Mesh64
+from manifold3d import CrossSection, Manifold, Mesh64
 
 from gossan.arrays import Floats, Indices
 from gossan.spatial.meshes import Mesh
 from gossan.synthetic.fields import Field, grid_nodes
+from gossan.synthetic.geology import Plane
 
 CELL = 6.0
 """The spacing, in metres, at which surfaces are meshed."""
@@ -55,3 +56,27 @@ def solid_below(elevation: Field, low: Floats, high: Floats) -> Manifold:
         np.column_stack([base_centre, np.roll(base_rim, -1), base_rim]),
     ]
     return to_manifold(vertices, np.vstack(triangles))
+
+
+def slices(solid: Mesh, plane: Plane) -> list[Floats]:
+    """The closed rings of x, y, z along which the plane cuts the solid."""
+    return _rings(to_manifold(plane.to_local(solid.vertices), solid.triangles).slice(0), plane)
+
+
+def outlines(solid: Mesh, plane: Plane) -> list[Floats]:
+    """The closed rings of x, y, z around the solid's shadow on the plane."""
+    return _rings(to_manifold(plane.to_local(solid.vertices), solid.triangles).project(), plane)
+
+
+def plane_within(plane: Plane, low: Floats, high: Floats) -> Mesh:
+    """The part of a plane that lies in a box, as an open surface."""
+    [ring] = slices(to_mesh(Manifold.cube(high - low), low), plane)
+    second = np.arange(1, len(ring) - 2)
+    return Mesh(ring[:-1], np.column_stack([np.zeros_like(second), second, second + 1]))
+
+
+def _rings(shape: CrossSection, plane: Plane) -> list[Floats]:
+    return [
+        plane.from_local(np.insert(np.vstack([ring, ring[:1]]), 2, 0, axis=1))
+        for ring in shape.simplify(0.01).to_polygons()
+    ]

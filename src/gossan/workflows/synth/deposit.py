@@ -19,14 +19,20 @@ from gossan.synthetic.deposit import (
 from gossan.views.holes.sections import drilling_sections
 from gossan.views.report.page import Section, Table
 from gossan.workflows.outcome import Outcome
+from gossan.workflows.synth import body
 from gossan.workflows.synth.settings import DepositSettings
+
+INTRUSION_HOLES = 36
 
 
 def run(settings: DepositSettings, folder: Path) -> Outcome:
+    if settings.kind != "intrusion":
+        return body.run(settings, folder)
+    hole_count = settings.hole_count or INTRUSION_HOLES
     with step("Drilling a made-up deposit"):
-        deposit = layered_intrusion(settings.hole_count, settings.seed)
+        deposit = layered_intrusion(hole_count, settings.seed)
     return (
-        Outcome("A made-up layered intrusion")
+        Outcome("A made-up layered intrusion", chosen={"hole_count": hole_count})
         + _write_deposit(deposit, folder)
         + _describe_deposit(deposit)
     )

@@ -1,6 +1,6 @@
 """Settings of the jobs that make up their own data."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -15,7 +15,10 @@ class DemoSettings(Settings):
 
 
 class DepositSettings(DemoSettings):
-    """Make up drill holes through a layered intrusion, with the truth beside them."""
+    """Make up drill holes through a deposit, with the truth beside them."""
 
-    hole_count: Annotated[int, Field(ge=1, le=2000)] = 36
-    """The number of holes."""
+    kind: Literal["intrusion", "seam", "lens", "vein", "fold", "faulted", "stock"] = "intrusion"
+    """A layered intrusion with 13 elements, or a zinc body with its true solids and tonnes."""
+
+    hole_count: Annotated[int | None, Field(ge=1, le=2000)] = None
+    """The number of holes. By default 36 in the intrusion, and one every 40 to 50 m otherwise."""
