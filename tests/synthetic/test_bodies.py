@@ -165,7 +165,7 @@ def test_a_seed_decides_the_body():
 
 def test_there_is_no_rock_above_the_ground():
     body = made("seam")
-    above = body.tables["collar"][["x", "y", "z"]].to_numpy() + (0, 0, 0.1)
+    above = body.tables["collar"][["x", "y", "z"]].to_numpy() + np.array([0, 0, 0.1])
     assert set(body.unit_at(above)) == {"Air"}
     assert np.isnan(body.grade_at(above)).all()
 
