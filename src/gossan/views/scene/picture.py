@@ -12,6 +12,7 @@ from gossan.views.scene.contents import Scene
 from gossan.views.scene.framing import Framing
 from gossan.views.scene.legends import Legend, point_legend, solid_legend
 from gossan.views.scene.snapshot import Dots, Faces, Part, Subject
+from gossan.views.scene.solid_shading import strengths
 from gossan.views.scene.tubes import Tubes
 
 MOST_BLOCKS = 2_000_000
@@ -66,6 +67,7 @@ def picture_subject(scene: Scene, framing: Framing) -> Subject:
         blocks=faces,
         solids=solids,
         solid_opacity=scene.opacity,
+        solid_strengths=strengths(scene.drawn_solids),
         points=dots,
     )
 

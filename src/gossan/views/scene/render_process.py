@@ -22,6 +22,7 @@ from gossan.spatial.rounding import round_up
 from gossan.views.colour_scale import ColourScale, shades
 from gossan.views.scene.framing import Framing
 from gossan.views.scene.snapshot import Dots, Faces, Part, Subject
+from gossan.views.scene.solid_shading import LIGHT
 
 # In pixels of the drawing, which is halved at the end to smooth its edges.
 WIDTH, HEIGHT = 3200, 2000
@@ -92,18 +93,28 @@ def _render(plotter: pv.Plotter, subject: Subject, camera: Camera) -> Image.Imag
     plotter.renderer.SetBackground(0, 0, 0)
     for part in subject.tubes:
         _add_tubes(plotter, part)
-    for part in subject.solids:
-        _add_solid(plotter, part, subject.solid_opacity)
+    solids = [_add_solid(plotter, part) for part in subject.solids]
     if subject.blocks is not None:
         _add_faces(plotter, subject.blocks)
     if subject.points is not None:
         _add_dots(plotter, subject.points)
     if subject.traces is not None:
         _add_lines(plotter, subject.traces)
-    plotter.add_light(pv.Light(light_type="headlight"))
+    plotter.add_light(pv.Light(LIGHT if solids else (0, 0, 1), light_type="camera light"))
     _aim(plotter, subject.framing, camera)
+    picture = _screenshot(plotter)
+    if solids and subject.solid_opacity < 1:
+        # The opaque picture has the nearest surfaces, and is laid over a faint one of them all.
+        for actor, strength in zip(solids, subject.solid_strengths, strict=True):
+            actor.prop.opacity = subject.solid_opacity * strength
+        plotter.render()
+        picture = Image.blend(_screenshot(plotter), picture, subject.solid_opacity)
+    return picture.convert("RGBA")
+
+
+def _screenshot(plotter: pv.Plotter) -> Image.Image:
     pixels = np.asarray(plotter.screenshot(transparent_background=True))
-    return Image.frombytes("RGBa", (WIDTH, HEIGHT), pixels.tobytes()).convert("RGBA")
+    return Image.frombytes("RGBa", (WIDTH, HEIGHT), pixels.tobytes())
 
 
 def _add_tubes(plotter: pv.Plotter, part: Part) -> None:
@@ -114,12 +125,10 @@ def _add_tubes(plotter: pv.Plotter, part: Part) -> None:
         actor.prop.interpolation = "gouraud"
 
 
-def _add_solid(plotter: pv.Plotter, part: Part, opacity: float) -> None:
+def _add_solid(plotter: pv.Plotter, part: Part) -> pv.Actor:
     mesh = pv.PolyData.from_regular_faces(part.points, part.cells)
-    actor = plotter.add_mesh(mesh, color=part.colour, opacity=opacity, ambient=0.55, diffuse=0.45)
-    if opacity < 1:
-        # Only the near side is drawn, so that a solid tints what it holds once.
-        actor.prop.culling = "back"
+    # Where two solids touch, only the face that looks at the camera is drawn.
+    return plotter.add_mesh(mesh, color=part.colour, ambient=0.55, diffuse=0.45, culling="back")
 
 
 def _add_faces(plotter: pv.Plotter, faces: Faces) -> None:

@@ -69,6 +69,7 @@ class Subject:
     blocks: Faces | None
     solids: list[Part]
     solid_opacity: float
+    solid_strengths: list[float]
     points: Dots | None
 
 

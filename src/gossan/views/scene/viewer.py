@@ -26,6 +26,7 @@ from gossan.views.scene.block_display import (
 from gossan.views.scene.contents import Scene
 from gossan.views.scene.framing import Framing
 from gossan.views.scene.legends import Legend, block_legend, point_legend
+from gossan.views.scene.solid_shading import LIGHT, strengths
 
 MOST_BLOCKS = 400_000
 # The room for data in a page of 30 MB, after deck.gl.
@@ -94,12 +95,13 @@ def _solids(scene: Scene, framing: Framing) -> dict[str, Any]:
         {
             "name": solid.name,
             "colour": solid.colour,
+            "strength": strength,
             "vertices": packed((solid.vertices - np.array(framing.origin)).astype(np.float32)),
             "triangles": packed(_narrow(solid.triangles)),
         }
-        for solid in scene.drawn_solids
+        for solid, strength in zip(scene.drawn_solids, strengths(scene.drawn_solids), strict=True)
     ]
-    return {"title": scene.solid_title, "opacity": scene.opacity, "meshes": meshes}
+    return {"title": scene.solid_title, "opacity": scene.opacity, "light": LIGHT, "meshes": meshes}
 
 
 def _points(scene: Scene, framing: Framing) -> dict[str, Any]:

@@ -55,7 +55,7 @@ class Drilling {
 
   /** Tubes widen on zooming in, but stay visible from afar and slim from close by. */
   pixelRadius(view) {
-    const [least, most] = overBlocks(view) ? [3, 4.5] : [1.8, 7];
+    const [least, most] = overRock(view) ? [3, 4.5] : [1.8, 7];
     return Math.max(clamp(this.radius * view.camera.zoom, least, most) * this.width, 1);
   }
 
@@ -64,11 +64,11 @@ class Drilling {
     const { camera, section } = view;
     const shared = { modelMatrix: camera.stretch(), plane: section.plane(), reach: section.reach() };
     const radius = this.pixelRadius(view);
-    // Without an outline, a hole that agrees with its blocks would vanish into them.
+    // Without an outline, a hole that agrees with its blocks or solids would vanish into them.
     const parameters = { depthWriteEnabled: false };
     const outline = { id: "outlines", data: this.tubes.data, radius: radius + 1, ink: 1, parameters };
     return [
-      ...(overBlocks(view) ? [outline] : []),
+      ...(overRock(view) ? [outline] : []),
       // Recessed, so that a trace's end never flickers through the end of a tube.
       { id: "traces", data: this.lines.data, radius: TRACE_RADIUS, recess: 1 },
       { id: "tubes", data: this.tubes.data, radius },
@@ -101,9 +101,9 @@ class Drilling {
   }
 }
 
-/** In a section or slice, holes are drawn over the blocks that they pass through. */
-function overBlocks({ section, blocks }) {
-  return section.active && Boolean(blocks?.visible);
+/** In a section or slice, holes are drawn over the blocks and solids that they pass through. */
+function overRock({ section, blocks, solids }) {
+  return section.active && Boolean(blocks?.visible || solids?.visible);
 }
 
 function pickSegment({ intervals, segments }, { camera, section }, radius, x, y) {

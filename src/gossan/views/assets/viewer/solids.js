@@ -2,11 +2,15 @@
 //
 // The part of a mesh within a section is a hollow band, which can't be seen from in front. So in a
 // section or slice a solid is drawn as its filled cut through the middle plane instead.
+//
+// See-through solids that touch or interlock have no order from back to front. So all their surfaces
+// are first drawn faintly, and then the nearest at each pixel is drawn over those at the full opacity.
 
 const SOLID_UNIFORMS = `
 layout(std140) uniform solidUniforms {
   vec3 forward;
   float exaggeration;
+  vec3 light;
   float opacity;
 } solid;
 `;
@@ -34,7 +38,8 @@ out vec4 fragColor;
 
 void main() {
   vec3 normal = normalize(cross(dFdx(stretched), dFdy(stretched)));
-  fragColor = vec4(colour * mix(0.55, 1.0, abs(dot(normal, solid.forward))), solid.opacity);
+  normal = faceforward(normal, solid.forward, normal);
+  fragColor = vec4(colour * mix(0.55, 1.0, max(dot(normal, solid.light), 0.0)), solid.opacity);
 }
 `;
 
@@ -44,7 +49,7 @@ class SolidLayer extends VertexLayer {
   static uniformBlock = {
     name: "solid",
     source: SOLID_UNIFORMS,
-    types: { forward: "vec3<f32>", exaggeration: "f32", opacity: "f32" },
+    types: { forward: "vec3<f32>", exaggeration: "f32", light: "vec3<f32>", opacity: "f32" },
   };
 }
 
@@ -52,82 +57,109 @@ class SolidMesh {
   constructor(packed) {
     Object.assign(this, unpackTable(packed));
     const { vertices, triangles } = this;
-    const positions = new Float32Array(3 * triangles.length);
-    const colours = new Uint8Array(4 * triangles.length);
+    const colours = new Uint8Array((4 * vertices.length) / 3);
     const colour = rgb(this.colour);
     const [low, high] = [Infinity, -Infinity].map((limit) => [limit, limit, limit]);
-    triangles.forEach((vertex, corner) => {
-      for (const axis of AXES) {
-        const value = vertices[3 * vertex + axis];
-        positions[3 * corner + axis] = value;
-        colours[4 * corner + axis] = colour[axis];
-        low[axis] = Math.min(low[axis], value);
-        high[axis] = Math.max(high[axis], value);
+    for (let vertex = 0; vertex < vertices.length / 3; vertex++) {
+      for (let axis = 0; axis < 3; axis++) {
+        colours[4 * vertex + axis] = colour[axis];
+        low[axis] = Math.min(low[axis], vertices[3 * vertex + axis]);
+        high[axis] = Math.max(high[axis], vertices[3 * vertex + axis]);
       }
-    });
-    this.corners = { positions, colours };
+    }
+    this.buffers = { positions: vertices, colours, indices: new Uint32Array(triangles) };
     this.diagonal = Math.hypot(...AXES.map((axis) => high[axis] - low[axis]));
   }
 
-  /** The segments, each a pair of points, in which the section's middle plane cuts the mesh. */
+  /** For each vertex, its dot product with `direction`, plus `offset`. */
+  measuredAlong([x, y, z], offset) {
+    const { vertices } = this;
+    const values = new Float64Array(vertices.length / 3);
+    for (let vertex = 0, at = 0; vertex < values.length; vertex++, at += 3) {
+      values[vertex] = vertices[at] * x + vertices[at + 1] * y + vertices[at + 2] * z + offset;
+    }
+    return values;
+  }
+
+  /** The loops in which the section's middle plane cuts the mesh. Each ends at its first point. */
   cutBy(section) {
     const sectionKey = String(section.plane());
     if (sectionKey === this.sectionKey) return this.cut;
     const { vertices, triangles } = this;
-    const { normal, position } = section;
-    const offsets = new Float64Array(vertices.length / 3).map(
-      (_, vertex) => dot(positionAt(vertices, vertex), normal) - position,
-    );
-    const crossing = (from, to) => {
-      const share = offsets[from] / (offsets[from] - offsets[to]);
-      return AXES.map((axis) => (1 - share) * vertices[3 * from + axis] + share * vertices[3 * to + axis]);
+    const offsets = this.measuredAlong(section.normal, -section.position);
+    // Both triangles at an edge give its ends in this order, and so get exactly the same point.
+    const crossing = (behind, ahead) => {
+      const share = offsets[behind] / (offsets[behind] - offsets[ahead]);
+      return AXES.map((axis) => (1 - share) * vertices[3 * behind + axis] + share * vertices[3 * ahead + axis]);
     };
-    this.cut = [];
+    const segments = [];
     for (let first = 0; first < triangles.length; first += 3) {
-      const ends = [];
+      let start, end;
       for (let edge = 0; edge < 3; edge++) {
-        const [from, to] = [triangles[first + edge], triangles[first + ((edge + 1) % 3)]];
-        if (offsets[from] > 0 !== offsets[to] > 0) ends.push(crossing(from, to));
+        const from = triangles[first + edge];
+        const to = triangles[first + ((edge + 1) % 3)];
+        if (offsets[from] <= 0 && offsets[to] > 0) start = crossing(from, to);
+        if (offsets[from] > 0 && offsets[to] <= 0) end = crossing(to, from);
       }
-      if (ends.length) this.cut.push(ends);
+      if (start) segments.push([start, end]);
     }
+    this.cut = joinedIntoLoops(segments);
     this.sectionKey = sectionKey;
     return this.cut;
   }
 
   /** The screen depth of the nearest triangle under a pixel, or Infinity. */
   depthAt(camera, x, y) {
-    const { vertices, triangles } = this;
-    const screen = new Float64Array(vertices.length);
-    for (let vertex = 0; vertex < vertices.length / 3; vertex++) {
-      const [vertexX, vertexY, depth] = camera.project(positionAt(vertices, vertex));
-      screen[3 * vertex] = vertexX - x;
-      screen[3 * vertex + 1] = vertexY - y;
-      screen[3 * vertex + 2] = depth;
-    }
+    const { triangles } = this;
+    const origin = camera.project([0, 0, 0]);
+    const steps = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map((step) => camera.project(step));
+    const [across, down, depths] = [x, y, 0].map((pixel, axis) =>
+      this.measuredAlong(steps.map((step) => step[axis] - origin[axis]), origin[axis] - pixel),
+    );
     // Twice the signed area between the pixel and an edge: the weight of the opposite corner.
-    const area = (from, to) => screen[from] * screen[to + 1] - screen[to] * screen[from + 1];
+    const area = (from, to) => across[from] * down[to] - across[to] * down[from];
     let nearest = Infinity;
     for (let first = 0; first < triangles.length; first += 3) {
-      const [a, b, c] = [3 * triangles[first], 3 * triangles[first + 1], 3 * triangles[first + 2]];
+      const a = triangles[first];
+      const b = triangles[first + 1];
+      const c = triangles[first + 2];
+      // Nearly every triangle lies wholly to one side of the pixel.
+      if (across[a] * across[b] > 0 && across[a] * across[c] > 0) continue;
       const [weightA, weightB, weightC] = [area(b, c), area(c, a), area(a, b)];
       const total = weightA + weightB + weightC;
       const isInside = total !== 0 && weightA * total >= 0 && weightB * total >= 0 && weightC * total >= 0;
       if (!isInside) continue;
-      const depth = (weightA * screen[a + 2] + weightB * screen[b + 2] + weightC * screen[c + 2]) / total;
-      nearest = Math.min(nearest, depth);
+      nearest = Math.min(nearest, (weightA * depths[a] + weightB * depths[b] + weightC * depths[c]) / total);
     }
     return nearest;
   }
 
   /** Whether the cut holds a pixel: a line from there to the right then crosses it an odd number of times. */
   cutHolds({ camera, section }, x, y) {
-    const crossings = this.cutBy(section).filter((ends) => {
-      const [[fromX, fromY], [toX, toY]] = ends.map((end) => camera.project(end));
-      return fromY > y !== toY > y && fromX + ((y - fromY) / (toY - fromY)) * (toX - fromX) > x;
-    });
-    return crossings.length % 2 === 1;
+    let isInside = false;
+    for (const loop of this.cutBy(section)) {
+      const pixels = loop.map((point) => camera.project(point));
+      for (let index = 1; index < pixels.length; index++) {
+        const [[fromX, fromY], [toX, toY]] = [pixels[index - 1], pixels[index]];
+        if (fromY > y !== toY > y && fromX + ((y - fromY) / (toY - fromY)) * (toX - fromX) > x) isInside = !isInside;
+      }
+    }
+    return isInside;
   }
+}
+
+/** Lists of points, made by following each segment with one that starts where it ends. */
+function joinedIntoLoops(segments) {
+  const unused = Map.groupBy(segments, ([start]) => String(start));
+  const loops = [];
+  for (const starting of unused.values()) {
+    while (starting.length) {
+      const loop = starting.pop();
+      for (let next; (next = unused.get(String(loop.at(-1)))?.pop()); ) loop.push(next[1]);
+      loops.push(loop);
+    }
+  }
+  return loops;
 }
 
 class Solids {
@@ -136,6 +168,7 @@ class Solids {
   constructor({ solids }) {
     this.title = solids.title;
     this.opacity = solids.opacity;
+    this.light = solids.light;
     this.meshes = solids.meshes.map((mesh) => new SolidMesh(mesh));
     this.legend = { classes: this.meshes, hidden: new Set() };
   }
@@ -149,36 +182,44 @@ class Solids {
 
   layers({ camera, section }) {
     if (section.active) return [];
-    const shared = {
-      modelMatrix: camera.stretch(),
-      uniforms: { forward: camera.forward, exaggeration: camera.exaggeration, opacity: this.opacity },
-      // Only the near side of a see-through solid is drawn, so that it tints what it holds once.
-      parameters: this.opacity < 1 ? { depthWriteEnabled: false, cullMode: "back" } : {},
-    };
-    return this.shown().map(
-      (mesh) => new SolidLayer({ ...shared, id: `solid-${this.meshes.indexOf(mesh)}`, vertices: mesh.corners }),
-    );
+    const { right, up, forward, exaggeration } = camera;
+    const light = AXES.map((axis) => dot(this.light, [right[axis], up[axis], -forward[axis]]));
+    const pass = (name, depthWriteEnabled, opacityOf) =>
+      this.shown()
+        .map(
+          (mesh, rank) =>
+            new SolidLayer({
+              id: `solid-${name}-${this.meshes.indexOf(mesh)}`,
+              vertices: mesh.buffers,
+              modelMatrix: camera.stretch(),
+              uniforms: { forward, exaggeration, light, opacity: opacityOf(mesh) },
+              // Where two solids touch, only the face that looks at the camera is drawn.
+              parameters: { depthWriteEnabled, depthCompare: "less-equal", cullMode: "back" },
+              // Where nested shells end on one face, the smaller shows, and they don't flicker.
+              getPolygonOffset: () => [0.05 * rank, 4 * rank],
+            }),
+        )
+        .reverse();
+    if (this.opacity === 1) return pass("depth", true, () => 1);
+    return [
+      ...pass("faint", false, (mesh) => this.opacity * mesh.strength),
+      ...pass("depth", true, () => 0),
+      ...pass("nearest", false, () => this.opacity),
+    ];
   }
 
   /** Each cut is filled behind the other contents. Where blocks hide it, its outline is in front. */
   drawCuts(behind, front, { camera, section, blocks }) {
     if (!section.active) return;
     for (const mesh of this.shown().reverse()) {
-      const segments = mesh.cutBy(section).map((ends) => ends.map((end) => camera.project(end)));
-      if (!segments.length) continue;
-      // Triangles from one point to every segment cover the inside an odd number of times.
-      const [fill, outline] = [new Path2D(), new Path2D()];
-      const [hubX, hubY] = segments[0][0];
-      for (const [[fromX, fromY], [toX, toY]] of segments) {
-        fill.moveTo(hubX, hubY);
-        fill.lineTo(fromX, fromY);
-        fill.lineTo(toX, toY);
-        outline.moveTo(fromX, fromY);
-        outline.lineTo(toX, toY);
+      const outline = new Path2D();
+      for (const [first, ...rest] of mesh.cutBy(section)) {
+        outline.moveTo(...camera.project(first));
+        for (const point of rest) outline.lineTo(...camera.project(point));
       }
       // White first, so that a see-through shell keeps its colour within another.
       for (const [fillStyle, globalAlpha] of [["#fff", 1], [mesh.colour, this.opacity]]) {
-        Object.assign(behind, { fillStyle, globalAlpha }).fill(fill, "evenodd");
+        Object.assign(behind, { fillStyle, globalAlpha }).fill(outline, "evenodd");
       }
       behind.globalAlpha = 1;
       const pen = blocks?.visible ? front : behind;

@@ -1,7 +1,8 @@
 // A deck.gl layer that draws an array of coloured vertices with its own shaders.
 
 /**
- * Takes `vertices`, with three `positions` and four `colours` for each, and `uniforms`.
+ * Takes `vertices`, with three `positions` and four `colours` for each, and `uniforms`. Vertices are
+ * drawn in order, unless they come with `indices`.
  * A subclass gives its `shaders`, its `uniformBlock` and, unless it draws triangles, its `topology`.
  */
 class VertexLayer extends deck.Layer {
@@ -35,7 +36,12 @@ class VertexLayer extends deck.Layer {
     const [positions, colours] = [vertices.positions, vertices.colours].map(upload);
     this.state.buffers = [positions, colours];
     model.setAttributes({ positions, colours });
-    model.setVertexCount(vertices.positions.length / 3);
+    if (vertices.indices) {
+      const indices = this.context.device.createBuffer({ data: vertices.indices, usage: luma.Buffer.INDEX });
+      this.state.buffers.push(indices);
+      model.setIndexBuffer(indices);
+    }
+    model.setVertexCount(vertices.indices?.length ?? vertices.positions.length / 3);
     for (const buffer of oldBuffers) buffer.destroy();
   }
 
