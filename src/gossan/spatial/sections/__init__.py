@@ -1,0 +1,1 @@
+"""Where to put sections and level plans, and what they cut."""

@@ -1,0 +1,1 @@
+"""Sections and level plans, as sheets that print to scale."""

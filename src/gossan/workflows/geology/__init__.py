@@ -1,0 +1,1 @@
+"""Jobs that model the geology between the holes."""
