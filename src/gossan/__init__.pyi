@@ -8,6 +8,7 @@ from .errors import SettingsError as SettingsError
 from .io.holes.reader import read_holes as read_holes
 from .io.maps.reader import read_survey as read_survey
 from .io.wells.reader import read_wells as read_wells
+from .models.geology.model import GeologicalModel as GeologicalModel
 from .models.maps.ganomaly import Ganomaly as Ganomaly
 from .models.maps.model import Prospectivity as Prospectivity
 from .models.mosaic.model import DataMosaic as DataMosaic

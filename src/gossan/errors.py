@@ -1,5 +1,11 @@
 """Gossan's errors. Each is also the builtin that a caller would expect to catch."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class GossanError(Exception):
     """The base of every error that Gossan raises on purpose. Its message names the cause.
@@ -42,6 +48,20 @@ class SettingsError(GossanError, ValueError):
     ...     print(error)
     length: input should be greater than 0.
     """
+
+    @classmethod
+    def from_validation(cls, invalid: ValidationError, settings: Iterable[str]) -> Self:
+        """The first fault that pydantic found among `settings`."""
+        fault = invalid.errors()[0]
+        reason, (*outer, inner) = fault["msg"].removeprefix("Value error, "), fault["loc"] or [""]
+        if fault["type"] == "extra_forbidden" and not outer:
+            reason = f"there is no such setting. The settings are {', '.join(settings)}"
+        elif fault["type"] == "extra_forbidden":
+            reason = f"there is no such setting as {inner}"
+        elif fault["type"] == "missing" and outer:
+            reason = f"each needs {inner}"
+        place = "".join(f"{name}: " for name in fault["loc"][:1])
+        return cls(f"{place}{reason[0].lower()}{reason[1:]}.")
 
 
 class NotFoundError(GossanError, FileNotFoundError):

@@ -39,7 +39,7 @@ def as_coordinates(
     fitted samples, when these are their targets.
     """
     if isinstance(coordinates, pd.DataFrame):
-        coordinates = _coordinate_columns(coordinates, values, dimensions)
+        coordinates = coordinate_columns(coordinates, values, dimensions)
     try:
         points = np.atleast_2d(np.asarray(coordinates, float, order="C"))
     except TypeError, ValueError:
@@ -54,8 +54,8 @@ def as_coordinates(
     return points
 
 
-def _coordinate_columns(
-    frame: pd.DataFrame, values: ArrayLike | None, dimensions: int | None
+def coordinate_columns(
+    frame: pd.DataFrame, values: ArrayLike | None = None, dimensions: int | None = None
 ) -> pd.DataFrame:
     """East, north and any elevation, in that order; or the frame, if its headers don't say."""
     headers = [header for header in frame if isinstance(header, str)]

@@ -120,12 +120,7 @@ class Settings(BaseModel):
             renamed = {cls.former_names.get(name, name): value for name, value in given.items()}
             return cls.model_validate(renamed)
         except ValidationError as invalid:
-            fault = invalid.errors()[0]
-            reason = fault["msg"].removeprefix("Value error, ")
-            if fault["type"] == "extra_forbidden":
-                reason = f"there is no such setting. The settings are {', '.join(cls.model_fields)}"
-            place = "".join(f"{name}: " for name in fault["loc"][:1])
-            raise SettingsError(f"{place}{reason[0].lower()}{reason[1:]}.") from None
+            raise SettingsError.from_validation(invalid, cls.model_fields) from None
 
     @classmethod
     def marked(cls, mark: type) -> list[str]:

@@ -44,7 +44,7 @@ class MeshDomains:
 
     def __init__(self, solids: Mapping[str, Solid]) -> None:
         self._solids = solids
-        self.outside = _name_for_outside(solids)
+        self.outside = name_for_outside(solids)
 
     def domain_at(self, points: Floats) -> pd.Categorical:
         codes = np.full(len(points), len(self._solids))
@@ -59,7 +59,7 @@ class RockBlockDomains:
     def __init__(self, centres: Floats, block_size: Floats, rocks: pd.Series) -> None:
         self._block_size = block_size
         self._rocks = natural_order(rocks.unique())
-        self.outside = _name_for_outside(self._rocks)
+        self.outside = name_for_outside(self._rocks)
         codes = pd.Index(self._rocks).get_indexer(rocks)
         # Distances are in blocks.
         self._nearest = NearestNeighbour(Search(1.5)).fit(centres / block_size, codes)
@@ -95,5 +95,5 @@ def rock_labels(logged: pd.Series) -> list[str]:
     return [label for label in logged.dropna().unique() if not names_no_rock(label)]
 
 
-def _name_for_outside(taken: Collection[str]) -> str:
+def name_for_outside(taken: Collection[str]) -> str:
     return "outside them" if "outside" in taken else "outside"

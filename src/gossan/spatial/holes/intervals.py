@@ -76,6 +76,10 @@ class Overlay:
         return winner
 
 
+def in_order_down_holes(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.iloc[np.lexsort((rows["from"], hole_codes(rows["hole"])[0]))].reset_index(drop=True)
+
+
 def gaps_between(intervals: pd.DataFrame) -> Floats:
     """The length above each of some sorted intervals; infinite at the top of a hole."""
     top, bottom = (intervals[end].to_numpy(float) for end in ("from", "to"))

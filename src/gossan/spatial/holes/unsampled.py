@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gossan.columns.assays import CENSORED, is_concentration, matching_headers
-from gossan.columns.labels import hole_codes, names_lost_core
+from gossan.columns.labels import names_lost_core
 from gossan.spatial.holes.database import INTERVAL, Holes, category_columns
-from gossan.spatial.holes.intervals import TOLERANCE, uncovered
+from gossan.spatial.holes.intervals import TOLERANCE, in_order_down_holes, uncovered
 
 
 def background_grade(values: pd.Series) -> float:
@@ -58,12 +58,12 @@ def _assayed(holes: Holes) -> pd.DataFrame:
 def whole_holes(holes: Holes) -> pd.DataFrame:
     """hole, from, to of the assay table's intervals and of all the ground between and beyond
     them."""
-    return _in_order(pd.concat([holes.assays[INTERVAL], _between(holes.assays[INTERVAL], holes)]))
+    return in_order_down_holes(pd.concat([holes.assays[INTERVAL], _between(holes.assays[INTERVAL], holes)]))
 
 
 def _between(assayed: pd.DataFrame, holes: Holes) -> pd.DataFrame:
     ends = holes.ends.rename_axis("hole").reset_index(name="from").assign(to=np.nan)
-    rows = _in_order(pd.concat([assayed, ends], ignore_index=True))
+    rows = in_order_down_holes(pd.concat([assayed, ends], ignore_index=True))
     gaps = rows.assign(
         **{"from": rows.groupby("hole")["to"].shift(fill_value=0.0), "to": rows["from"]}
     )
@@ -93,7 +93,7 @@ def with_only(
         graded = [name for name in samples if name.removesuffix(CENSORED) in background]
         assays = samples.dropna(subset=list(background), how="all")[[*INTERVAL, *graded]]
         tables = {
-            "graded": _in_order(pd.concat([assays, barren], ignore_index=True)),
+            "graded": in_order_down_holes(pd.concat([assays, barren], ignore_index=True)),
             "measured": samples.drop(columns=graded),
         }
     tables |= {
@@ -103,5 +103,3 @@ def with_only(
     return replace(holes, tables=tables, support=None)
 
 
-def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.iloc[np.lexsort((rows["from"], hole_codes(rows["hole"])[0]))].reset_index(drop=True)

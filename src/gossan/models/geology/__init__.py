@@ -1,0 +1,1 @@
+"""Geological models: from logs to solids, with scores on unseen holes."""

@@ -1,0 +1,66 @@
+"""The chance that the model's unit is the right one, learnt from holes that it did not see."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from gossan.arrays import Floats, Indices
+
+
+class Support(NamedTuple):
+    """For each point: its `unit`, that unit's `share` of the holes around, and the point's
+    `distance` from the nearest core in hole spacings."""
+
+    unit: Indices
+    share: Floats
+    distance: Floats
+
+    @property
+    def terms(self) -> Floats:
+        """How clearly the unit won, and how near the core is."""
+        return np.column_stack([logit(self.share.clip(0.02, 0.98)), -np.log(self.distance + 0.2)])
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic regression on the terms of `Support`, with a constant for each unit.
+
+    It is known only at distances from `nearest` to `furthest`, where unseen holes lay. Closer in,
+    doubt shrinks to nothing at the core. Further out, confidence fades away.
+    """
+
+    slopes: Floats
+    nearest: float
+    furthest: float
+
+    @classmethod
+    def untrained(cls, unit_count: int) -> Calibration:
+        return cls(np.array([0.5, 0.5, *np.zeros(unit_count)]), nearest=0.5, furthest=1.5)
+
+    @classmethod
+    def fit(cls, support: Support, is_right: np.ndarray, lengths: Floats, count: int) -> Calibration:
+        """`count` is the number of units."""
+        from scipy.optimize import minimize
+
+        terms = np.hstack([support.terms, np.eye(count)[support.unit]])
+        prior, weights = cls.untrained(count).slopes, lengths / lengths.sum()
+
+        def loss(slopes: Floats) -> tuple[float, Floats]:
+            odds, pull = terms @ slopes, 2e-4 * (slopes - prior)
+            surprise = weights @ (np.logaddexp(0, odds) - is_right * odds)
+            gradient = (weights * (expit(odds) - is_right)) @ terms
+            return surprise + pull @ (slopes - prior) / 2, gradient + pull
+
+        # Neither a clearer vote nor a nearer hole may lower the confidence.
+        bounds = [(0, None)] * 2 + [(None, None)] * count
+        slopes = minimize(loss, prior, jac=True, bounds=bounds).x
+        nearest, furthest = np.quantile(support.distance, [0.05, 0.95])
+        return cls(slopes, float(np.clip(nearest, 0.05, 1)), float(np.clip(furthest, 1, 3)))
+
+    def confidence(self, support: Support) -> Floats:
+        doubt = expit(-support.terms @ self.slopes[:2] - self.slopes[2:][support.unit])
+        doubt *= (support.distance / self.nearest).clip(max=1)
+        beyond = (support.distance - self.furthest).clip(min=0)
+        return np.asarray((1 - doubt) * np.exp(-beyond / self.furthest))

@@ -1,0 +1,257 @@
+"""The geological model: units between the holes, and their solids."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pydantic import ValidationError
+from sklearn.utils.validation import check_is_fitted
+
+from gossan.arrays import Floats
+from gossan.columns.labels import spelling_key
+from gossan.columns.roles import find_roles
+from gossan.errors import InputError, SettingsError
+from gossan.models.classifier import Classifier
+from gossan.models.geology.confidence import Calibration, Support
+from gossan.models.geology.controls import Controls
+from gossan.models.geology.drilling import Drilling, positions_of
+from gossan.models.geology.fitted import collars_of, nearest_areas, support_at, units_at
+from gossan.models.geology.fitting import Recipe
+from gossan.models.geology.units import Unlisted, unit_log
+from gossan.models.labels import GivenLabels, labels_of
+from gossan.progress import step
+from gossan.spatial.blocks.domains import name_for_outside
+from gossan.spatial.blocks.ground import Surface
+from gossan.spatial.holes.database import Holes
+from gossan.spatial.meshes import Mesh
+from gossan.spatial.points import as_coordinates
+from gossan.spatial.requirements import POSITIVE, one_of, whole_number
+
+MOST_UNITS = 24
+
+
+class GeologicalModel(Classifier):
+    """Units between drill holes, as a prediction at any point and as closed solids.
+
+    `fit` finds each unit's shape and orientation by predicting each hole from the others.
+
+    Parameters
+    ----------
+    units
+        By name, any of a unit's `type` ("massive", "layer", "cover" or "vein"), its `dip` and
+        `dip_direction` in degrees, and the `ratio` of its extent along that plane to across it.
+    order
+        Units, from the one that cuts all others.
+    faults
+        Each has `points` on it: three or more, or else fewer with a `dip` and `dip_direction`.
+    measurements
+        Each is `at` a point, has a `dip` and `dip_direction`, and may name a `unit`.
+    contacts
+        Each has the units `above` and `below` it, and `points`, which may be a `line`.
+    nested
+        Units that lie each inside the next, as grade shells do.
+    merge
+        Codes that count as another unit. A code that is merged into "" is not used.
+    unlisted
+        What core with no code means: "outside" all the units, or "unknown". By default it is
+        outside if the table lists only some lenses.
+    max_units
+        Beyond this many, the scarcest codes are lumped.
+    seed
+        Of the folds in `validate`.
+
+    Attributes
+    ----------
+    classes_
+        The units, as they were labelled.
+    unlisted_
+        What core with no code was taken to mean.
+    metrics_, held_out_
+        After `validate`: the scores, and the predictions for unseen holes behind them.
+
+    Examples
+    --------
+    >>> import gossan
+    >>> body = gossan.ore_body("seam", hole_count=60)
+    >>> samples = gossan.read_holes(body.tables).desurvey()
+    >>> model = gossan.GeologicalModel().fit(samples, "lithology")
+    >>> bool((model.predict(samples) == samples["lithology"]).all())
+    True
+    >>> volume = model.solids()["Sulphide"].volume
+    >>> round(volume / body.solids()["Sulphide"].volume)
+    1
+    """
+
+    def __init__(
+        self,
+        *,
+        units: Mapping[str, Mapping[str, Any]] | None = None,
+        order: Sequence[str] | None = None,
+        faults: Sequence[Mapping[str, Any]] | None = None,
+        measurements: Sequence[Mapping[str, Any]] | None = None,
+        contacts: Sequence[Mapping[str, Any]] | None = None,
+        nested: Sequence[str] | None = None,
+        merge: Mapping[Any, Any] | None = None,
+        unlisted: Unlisted | None = None,
+        max_units: int = MOST_UNITS,
+        seed: int = 0,
+    ) -> None:
+        self.units = units
+        self.order = order
+        self.faults = faults
+        self.measurements = measurements
+        self.contacts = contacts
+        self.nested = nested
+        self.merge = merge
+        self.unlisted = unlisted
+        self.max_units = max_units
+        self.seed = seed
+
+    @step("Choosing shapes")
+    def fit(
+        self, X: pd.DataFrame | Holes, y: str | ArrayLike, topography: ArrayLike | None = None
+    ) -> Self:
+        """`X` is `Holes`, or samples with hole, from, to, x, y and z. `y` names their column of
+        codes. `topography` is x, y and z of the ground, which by default joins the collars."""
+        whole_number(2, 60).check(max_units=self.max_units)
+        one_of(["outside", "unknown"]).or_none.check(unlisted=self.unlisted)
+        controls, drilling = self.controls(), Drilling.of(X, y)
+        ends = drilling.ends[drilling.ends.index.isin(drilling.examined)]
+        log = unit_log(
+            drilling.codes,
+            ends,
+            self.merge or {},
+            self.unlisted,
+            self.max_units,
+            always_kept=controls.named_units,
+            first=self.nested or (),
+        )
+        ground = None if topography is None else Surface(as_coordinates(topography, dimensions=3))
+        self._recipe = Recipe(log.names, controls, bool(self.nested), ground)
+        for name in controls.named_units:
+            self._recipe.number_of(name)
+
+        self.areas_ = self._recipe.fit(drilling, log.intervals)
+        self.calibration_ = Calibration.untrained(len(log.names))
+        self.class_names_, self.log_, self._drilling = log.names, log, drilling
+        self.given_labels_ = GivenLabels.of(log.names, drilling.codes["code"], self.merge or {})
+        self.target_ = y if isinstance(y, str) else None
+        self.unlisted_ = "outside" if log.outside else "unknown"
+        self.outside_, self.other_, self.lumped_ = log.outside, log.other, log.lumped
+        self.depth_unit_, self.length_unit_ = drilling.depth_unit, drilling.length_unit
+        self.fit_id_ = uuid.uuid4().hex
+        for stale in ("held_out_", "metrics_"):
+            vars(self).pop(stale, None)
+        return self
+
+    def controls(self) -> Controls:
+        given = {name: getattr(self, name) for name in Controls.model_fields}
+        try:
+            return Controls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as invalid:
+            raise SettingsError.from_validation(invalid, given) from None
+
+    def validate(self, folds: int = 5) -> Self:
+        """Score the model on unseen holes, and calibrate its confidence on them.
+
+        The whole fit, with its choice of shapes, is repeated without each fold.
+        """
+        from gossan.models.geology.scoring import held_out_table, scores_of
+
+        whole_number(2, 20).check(folds=folds)
+        if not hasattr(self, "log_"):
+            raise SettingsError("Fit the model first. A stored one has its scores in its record.")
+        table = held_out_table(self._recipe, self._drilling, self.log_.intervals, folds, self.seed)
+        predicted = pd.Index(self.class_names_).get_indexer(table["prediction"])
+        support = Support(predicted, table.pop("share").to_numpy(), table.pop("distance").to_numpy())
+        is_right = (table["prediction"] == table["truth"]).to_numpy()
+        self.calibration_ = Calibration.fit(
+            support, is_right, table["weight"].to_numpy(), len(self.class_names_)
+        )
+        self.held_out_ = table.assign(confidence=self.calibration_.confidence(support))
+        self.metrics_ = scores_of(table)
+        return self
+
+    def confidence(self, X: Any) -> Floats:
+        """The chance that `predict` is right at each row. It is a guess until `validate`."""
+        return np.asarray(self.classify(*_places(X))["confidence"])
+
+    def classify(self, points: Floats, collars: Floats | None = None) -> pd.DataFrame:
+        """A class name as the `prediction` at each point, and its `confidence`."""
+        check_is_fitted(self)
+        is_placed = ~np.isnan(points[:, 0])
+        support = support_at(self.areas_, points[is_placed], _rows(collars, is_placed))
+        found = {
+            "prediction": pd.Index(self.class_names_, dtype="str")[support.unit],
+            "confidence": self.calibration_.confidence(support),
+        }
+        return pd.DataFrame(found, np.flatnonzero(is_placed)).reindex(range(len(points)))
+
+    def solids(self, resolution: float | None = None) -> dict[str, Mesh]:
+        """Each unit's closed mesh, by name. They do not overlap, and they stop at the ground.
+
+        `resolution` is the size of the finest triangles, in the unit of the coordinates. The
+        default suits the spacing and the number of the holes.
+        """
+        from gossan.models.geology.solids import solids_of
+
+        check_is_fitted(self)
+        POSITIVE.or_none.check(resolution=resolution)
+        return dict(zip(self.class_names_, solids_of(self.areas_, resolution), strict=True))
+
+    @property
+    def outside(self) -> str:
+        """The domain of ground beyond the solids."""
+        return name_for_outside(list(map(spelling_key, self.class_names_)))
+
+    def domain_at(self, points: Floats) -> pd.Categorical:
+        """As `Domains` does: each point's unit, or `outside` if it is beyond the solids."""
+        codes, nearest = units_at(self.areas_, points)[0], nearest_areas(self.areas_, points)
+        for number, area in enumerate(self.areas_):
+            rows = np.flatnonzero(nearest == number)
+            codes[rows[~area.contains(points[rows])]] = len(self.class_names_)
+        return pd.Categorical.from_codes(codes, [*self.class_names_, self.outside])
+
+    def _units_and_shares(self, X: Any) -> tuple[np.ndarray, np.ndarray, Floats]:
+        """Which rows have a position, and the units and shares of those."""
+        check_is_fitted(self)
+        points, collars = _places(X)
+        is_placed = ~np.isnan(points[:, 0])
+        return is_placed, *units_at(self.areas_, points[is_placed], _rows(collars, is_placed))
+
+    def _predict_names(self, X: Any) -> pd.Series:
+        is_placed, units, _ = self._units_and_shares(X)
+        names = pd.Index(self.class_names_, dtype="str")[units]
+        return pd.Series(names, np.flatnonzero(is_placed)).reindex(range(len(is_placed)))
+
+    def _predict_probabilities(self, X: Any) -> Floats:
+        """The units' shares of the holes around. They are not calibrated, as `confidence` is."""
+        is_placed, _, shares = self._units_and_shares(X)
+        probabilities = np.full((len(is_placed), len(shares)), np.nan)
+        probabilities[is_placed] = (shares / shares.sum(axis=0).clip(min=1e-12)).T
+        return probabilities
+
+    def _labels_of(self, X: Any, y: str | ArrayLike) -> pd.Series:
+        return labels_of(pd.DataFrame(X), y)
+
+
+def _places(X: Any) -> tuple[Floats, Floats | None]:
+    """Each row's position; and if the rows are samples down holes, its hole's collar."""
+    if isinstance(X, Holes):
+        X = X.desurvey()
+    points = positions_of(X)
+    roles = find_roles(list(map(str, X))) if isinstance(X, pd.DataFrame) else {}
+    if not {"hole", "from", "to"} <= roles.keys() or np.isnan(points).all():
+        return points, None
+    try:
+        drilling = Drilling.of(X, None)
+    except InputError:
+        return points, None
+    return points, collars_of(drilling, X[roles["hole"]].astype("str"))
+
+
+def _rows(collars: Floats | None, chosen: np.ndarray) -> Floats | None:
+    return None if collars is None else collars[chosen]

@@ -1,0 +1,106 @@
+"""From the codes of a log to the units that are modelled."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from gossan.columns.cells import labels
+from gossan.columns.labels import natural_order, spelling_key
+from gossan.errors import InputError
+from gossan.models.labels import as_classes
+from gossan.spatial.holes.database import INTERVAL
+from gossan.spatial.holes.intervals import in_order_down_holes, join_touching, uncovered
+
+Unlisted = Literal["outside", "unknown"]
+
+OUTSIDE = "Outside"
+OTHER = "Other"
+
+
+@dataclass(frozen=True)
+class UnitLog:
+    """What is modelled.
+
+    Attributes
+    ----------
+    intervals
+        hole, from, to, unit. Core that tells nothing is not here.
+    names
+        The units, in the order of the legend.
+    outside
+        The unit of core that the table does not list, if that is taken to be outside what it does.
+    other, lumped
+        The unit that stands for the scarcest codes, if there were too many; and those codes.
+    """
+
+    intervals: pd.DataFrame
+    names: list[str]
+    outside: str | None
+    other: str | None
+    lumped: list[str]
+
+
+def lists_only_lenses(listed: pd.DataFrame, ends: pd.Series) -> bool:
+    """Whether a table picks out some bodies, and passes over the rock around them.
+
+    A true log, though it may have gaps, covers most of a hole or else runs to the hole's end.
+    """
+    by_hole = listed.assign(length=listed["to"] - listed["from"]).groupby("hole")
+    ends = ends.reindex(by_hole.size().index)
+    is_sparse = by_hole["length"].sum() < 0.7 * ends
+    stops_short = by_hole["to"].max() < 0.98 * ends
+    starts_late = by_hole["from"].min() > 0.02 * ends
+    has_gaps = uncovered(_spans(listed), listed).groupby("hole").size().reindex(ends.index) > 0
+    return bool((is_sparse & stops_short & (starts_late | has_gaps)).mean() > 0.5)
+
+
+def _spans(listed: pd.DataFrame) -> pd.DataFrame:
+    return listed.groupby("hole", as_index=False).agg({"from": "min", "to": "max"})
+
+
+def unit_log(
+    codes: pd.DataFrame,
+    ends: pd.Series,
+    merge: Mapping[Any, Any],
+    unlisted: Unlisted | None,
+    most_units: int,
+    always_kept: Collection[str] = (),
+    first: Sequence[str] = (),
+) -> UnitLog:
+    """`codes` is hole, from, to and code. `ends` has the length of each hole that was examined.
+
+    The units `first` lead the legend, in that order.
+    """
+    listed = codes[labels(codes["code"]).notna()]
+    intervals = listed[INTERVAL].assign(unit=as_classes(listed["code"], merge)).dropna()
+    if intervals.empty:
+        raise InputError("No interval with a position has a unit, so there is nothing to model.")
+
+    lengths = (intervals["to"] - intervals["from"]).groupby(intervals["unit"]).sum()
+    commonest = lengths.sort_values(ascending=False, kind="stable").index
+    wanted = set(map(spelling_key, always_kept))
+    by_importance = sorted(commonest, key=lambda name: spelling_key(name) not in wanted)
+    lumped = by_importance[most_units - 1 :] if len(lengths) > most_units else []
+    kept = natural_order(set(commonest) - set(lumped))
+    names = list(dict.fromkeys([*(name for name in first if name in kept), *kept]))
+    other = _unused(OTHER, names) if lumped else None
+    if other:
+        intervals.loc[intervals["unit"].isin(lumped), "unit"] = other
+        names.append(other)
+
+    outside = None
+    whole = pd.DataFrame({"hole": ends.index, "from": 0.0, "to": ends.to_numpy()})
+    if unlisted == "outside" or (unlisted is None and lists_only_lenses(listed, ends)):
+        outside = _unused(OUTSIDE, names)
+        intervals = pd.concat([intervals, uncovered(whole, listed).assign(unit=outside)])
+        names.append(outside)
+    intervals = join_touching(in_order_down_holes(intervals), "unit")
+    return UnitLog(intervals, names, outside, other, natural_order(lumped))
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    while name.casefold() in map(str.casefold, taken):
+        name += " rock"
+    return name

@@ -1,0 +1,1 @@
+"""Implicit models: units as fields between the holes, and as closed solids."""
