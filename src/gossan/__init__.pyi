@@ -52,6 +52,7 @@ from .workflows.jobs import compare_models as compare_models
 from .workflows.jobs import composite as composite
 from .workflows.jobs import demo as demo
 from .workflows.jobs import desurvey as desurvey
+from .workflows.jobs import geology as geology
 from .workflows.jobs import grid as grid
 from .workflows.jobs import intercepts as intercepts
 from .workflows.jobs import krige as krige

@@ -1,7 +1,7 @@
 """One hook for progress: silent in a library, a bar in a terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[str, int, int], None]
@@ -31,6 +31,11 @@ def reporting_to(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def silently() -> AbstractContextManager[None]:
+    """For a brief piece of work that a step repeats many times."""
+    return reporting_to(lambda name, done, total: None)
 
 
 def track[Piece](name: str, pieces: Sequence[Piece]) -> Iterator[Piece]:

@@ -73,6 +73,9 @@ class ModelKind(ABC):
     takes: str
     """The `data` of its methods: "holes" for `Holes`, "wells" for `Wells`, or "survey"."""
 
+    takes_bare_points = False
+    """Whether a table of only x, y and z may stand in for holes."""
+
     purpose: str
     limits: str
 

@@ -127,6 +127,6 @@ def _short_setting_text(value: Any, all_values: Sequence[Any]) -> str:
         return setting_text(value)
     shared = [item for item in value if all(item in other for other in all_values)]
     if len(shared) < LONG_LIST:
-        return setting_text(sorted(value))
-    extra = sorted(item for item in value if item not in shared)
+        return setting_text(sorted(value, key=str))
+    extra = sorted((item for item in value if item not in shared), key=str)
     return f"{len(shared)} shared + {setting_text(extra)}" if extra else f"{len(shared)} shared"

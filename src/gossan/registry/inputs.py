@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from gossan.columns.assays import matching_headers
 from gossan.columns.roles import key
 from gossan.errors import InputError
+from gossan.io.holes.points import read_holes_or_points
 from gossan.io.holes.reader import read_holes
 from gossan.io.tables.reader import Source
 from gossan.io.wells.reader import read_wells
@@ -45,6 +46,8 @@ class HoleInput:
     data_class: type = Holes
 
     def read(self, source: Any, bundle: Bundle, options: ReaderOptions) -> Holes:
+        if bundle.kind.takes_bare_points:
+            return read_holes_or_points(source, bundle.record.settings, **options)
         return read_holes(source, like=bundle.record.settings, **options)
 
     def with_aliases(self, data: Holes, bundle: Bundle, alias: Mapping[str, str]) -> Holes:

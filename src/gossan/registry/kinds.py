@@ -10,6 +10,7 @@ from gossan.models.kind import ModelKind
 # writes for it is listed in `workflows.versions.predictors`.
 KINDS = {
     "mosaic": ("DataMosaic", "gossan.models.mosaic.kind:MosaicKind"),
+    "geology": ("GeologicalModel", "gossan.models.geology.kind:GeologyKind"),
     "rocks": ("RockClassifier", "gossan.models.rocks.kind:RocksKind"),
     "lithology": ("LogClassifier", "gossan.models.wells.kind:LithologyKind"),
     "roz": ("RozClassifier", "gossan.models.wells.kind:RozKind"),

@@ -27,6 +27,10 @@ EXAMPLES = {
         >>> result = gossan.pseudolog("drilling", classes=4, name="logs", store="store")
         >>> result.summary["model"], len(result.summary["classes"])
         ('logs/1', 4)""",
+    "geology": """
+        >>> result = gossan.geology("drilling", target="lithology", folds=2, store="store")
+        >>> result.summary["model"], (result.folder / "solids.dxf").exists()
+        ('drilling-geology/1', True)""",
     "intercepts": """
         >>> result = gossan.intercepts("drilling", variables="Cu", cutoff=0.3)
         >>> result.summary["metrics"]["intercepts"] > 0

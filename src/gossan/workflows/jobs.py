@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gossan.errors import SettingsError
+from gossan.workflows.geology.settings import GeologySettings
 from gossan.workflows.grades.settings import (
     InterceptSettings,
     KrigeSettings,
@@ -78,6 +79,7 @@ check = Job("check", CheckSettings, "holes.check")
 desurvey = Job("desurvey", DesurveySettings, "holes.desurvey")
 composite = Job("composite", CompositeSettings, "holes.composite")
 pseudolog = Job("pseudolog", PseudologSettings, "mosaic.pseudolog", has_scene=True)
+geology = Job("geology", GeologySettings, "geology.geology", has_scene=True)
 intercepts = Job("intercepts", InterceptSettings, "grades.intercepts")
 variogram = Job("variogram", VariogramSettings, "grades.variogram")
 krige = Job("krige", KrigeSettings, "grades.krige", has_scene=True)

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from gossan.arrays import Floats, Indices
-from gossan.models.geology.drilling import spacing_of
 from gossan.models.geology.ground import Ground
 from gossan.models.geology.options import Options
 from gossan.models.geology.search import Search, Wishes
@@ -21,9 +18,6 @@ from gossan.spatial.implicit.limit import Limit, usual_gap
 from gossan.spatial.implicit.logs import Logs
 from gossan.spatial.implicit.series import Series, series_logs, units_after, winners
 from gossan.spatial.runs import run_starts
-
-SPACINGS_APART = 25
-"""Groups of holes that are this far apart in plan, and further than a hole is long, are areas."""
 
 
 @dataclass(frozen=True)
@@ -122,15 +116,3 @@ def fit_blocks(
             for (part, rule), own_logs in zip(plan, series_logs(within, rules), strict=True)
         ]
     return blocks
-
-
-def area_numbers(logs: Logs, sites: Floats) -> Indices:
-    """The area of each of the holes at `sites`, where area 0 has the most holes."""
-    longest_hole = np.bincount(logs.hole, logs.lengths).max()
-    apart = max(SPACINGS_APART * spacing_of(logs), 2 * longest_hole)
-    # Holes are pooled in squares, so that the pairs are few.
-    squares, square = np.unique(np.floor(sites[:, :2] / (apart / 8)), axis=0, return_inverse=True)
-    first, second = KDTree(squares).query_pairs(8, output_type="ndarray").T
-    links = coo_array((np.ones(len(first)), (first, second)), (len(squares),) * 2)
-    area = connected_components(links, directed=False)[1][square]
-    return np.asarray(np.argsort(np.argsort(-np.bincount(area), kind="stable"))[area])

@@ -40,7 +40,9 @@ class Calibration:
         return cls(np.array([0.5, 0.5, *np.zeros(unit_count)]), nearest=0.5, furthest=1.5)
 
     @classmethod
-    def fit(cls, support: Support, is_right: np.ndarray, lengths: Floats, count: int) -> Calibration:
+    def fit(
+        cls, support: Support, is_right: np.ndarray, lengths: Floats, count: int
+    ) -> Calibration:
         """`count` is the number of units."""
         from scipy.optimize import minimize
 

@@ -8,6 +8,8 @@ Point = Annotated[list[float], Field(min_length=3, max_length=3)]
 Dip = Annotated[float, Field(ge=0, le=90)]
 Bearing = Annotated[float, Field(ge=0, le=360)]
 
+MOST_UNITS = 24
+
 UnitType = Literal["massive", "layer", "cover", "vein"]
 
 

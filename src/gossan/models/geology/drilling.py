@@ -63,12 +63,16 @@ class Drilling:
             examined=self.examined[self.examined.isin(holes)],
         )
 
+    @property
+    def examined_ends(self) -> pd.Series:
+        return self.ends[self.ends.index.isin(self.examined)]
+
     def polylines(self) -> pd.DataFrame:
         lines = self.traces.polylines(self.ends, sag=0.5)
         return lines[lines["hole"].isin(self.ends.index)]
 
     def surface_collars(self) -> pd.DataFrame:
-        """x, y and z by hole, less any whose trace is a guess or that is drilled from underground."""
+        """x, y and z of each hole that is not underground, and whose trace is known."""
         lines = self.polylines()
         collars = lines.groupby("hole", sort=False)[XYZ].first()
         return collars[~is_at_underground_station(lines) & ~collars.index.isin(self.lone_samples)]
@@ -144,6 +148,8 @@ def positions_of(places: pd.DataFrame | ArrayLike) -> Floats:
     except TypeError, ValueError:
         points = np.empty((0, 0))
     if points.shape[1:] != (3,):
-        raise InputError("A geological model needs positions: three columns of numbers, x, y and z.")
+        raise InputError(
+            "A geological model needs positions: three columns of numbers, x, y and z."
+        )
     points[~np.isfinite(points).all(axis=1)] = np.nan
     return points

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from gossan.arrays import XYZ, Floats
+from gossan.arrays import Floats
 from gossan.columns.labels import spelling_key
 from gossan.errors import SettingsError
-from gossan.models.geology.area import Area, area_numbers, fit_blocks
+from gossan.models.geology.area import Area, fit_blocks
 from gossan.models.geology.controls import Controls, Fault, Measurement
 from gossan.models.geology.drilling import Drilling, spacing_of
 from gossan.models.geology.extra_contacts import contact_logs
 from gossan.models.geology.ground import Ground, begins_in_cover
 from gossan.models.geology.search import Wishes
 from gossan.spatial.blocks.ground import Surface
+from gossan.spatial.holes.areas import area_numbers
 from gossan.spatial.implicit.faults import MOST_FAULTS, cut_at, fault_frame
 from gossan.spatial.implicit.frames import Frame
 from gossan.spatial.implicit.logs import Logs
@@ -40,9 +41,10 @@ class Recipe:
     def fit(self, drilling: Drilling, intervals: pd.DataFrame) -> list[Area]:
         logs, holes = drilling.segments(intervals, self.names)
         traces = drilling.polylines()
-        collars = traces.groupby("hole", sort=False)[XYZ].first()
         in_cover = holes[begins_in_cover(logs)]
-        numbers = pd.Series(area_numbers(logs, collars.to_numpy()), collars.index)
+        by_hole = traces.groupby("hole", sort=False)
+        sites, lengths = by_hole[["x", "y"]].mean(), np.bincount(logs.hole, logs.lengths)
+        numbers = pd.Series(area_numbers(sites.to_numpy(), lengths.max()), sites.index)
         area_of_segment = numbers[holes].to_numpy()[logs.hole]
 
         areas = []

@@ -16,21 +16,21 @@ from gossan.columns.roles import find_roles
 from gossan.errors import InputError, SettingsError
 from gossan.models.classifier import Classifier
 from gossan.models.geology.confidence import Calibration, Support
-from gossan.models.geology.controls import Controls
+from gossan.models.geology.controls import MOST_UNITS, Controls
 from gossan.models.geology.drilling import Drilling, positions_of
 from gossan.models.geology.fitted import collars_of, nearest_areas, support_at, units_at
 from gossan.models.geology.fitting import Recipe
-from gossan.models.geology.units import Unlisted, unit_log
+from gossan.models.geology.shells import band_names, shell_log
+from gossan.models.geology.units import UnitLog, Unlisted, unit_log
 from gossan.models.labels import GivenLabels, labels_of
 from gossan.progress import step
 from gossan.spatial.blocks.domains import name_for_outside
 from gossan.spatial.blocks.ground import Surface
 from gossan.spatial.holes.database import Holes
+from gossan.spatial.holes.intervals import join_touching
 from gossan.spatial.meshes import Mesh
 from gossan.spatial.points import as_coordinates
 from gossan.spatial.requirements import POSITIVE, one_of, whole_number
-
-MOST_UNITS = 24
 
 
 class GeologicalModel(Classifier):
@@ -51,8 +51,8 @@ class GeologicalModel(Classifier):
         Each is `at` a point, has a `dip` and `dip_direction`, and may name a `unit`.
     contacts
         Each has the units `above` and `below` it, and `points`, which may be a `line`.
-    nested
-        Units that lie each inside the next, as grade shells do.
+    shells
+        Cut-offs. `y` then names a column of grades, and the units are the bands between them.
     merge
         Codes that count as another unit. A code that is merged into "" is not used.
     unlisted
@@ -93,7 +93,7 @@ class GeologicalModel(Classifier):
         faults: Sequence[Mapping[str, Any]] | None = None,
         measurements: Sequence[Mapping[str, Any]] | None = None,
         contacts: Sequence[Mapping[str, Any]] | None = None,
-        nested: Sequence[str] | None = None,
+        shells: Sequence[float] | None = None,
         merge: Mapping[Any, Any] | None = None,
         unlisted: Unlisted | None = None,
         max_units: int = MOST_UNITS,
@@ -104,7 +104,7 @@ class GeologicalModel(Classifier):
         self.faults = faults
         self.measurements = measurements
         self.contacts = contacts
-        self.nested = nested
+        self.shells = shells
         self.merge = merge
         self.unlisted = unlisted
         self.max_units = max_units
@@ -118,34 +118,56 @@ class GeologicalModel(Classifier):
         codes. `topography` is x, y and z of the ground, which by default joins the collars."""
         whole_number(2, 60).check(max_units=self.max_units)
         one_of(["outside", "unknown"]).or_none.check(unlisted=self.unlisted)
-        controls, drilling = self.controls(), Drilling.of(X, y)
-        ends = drilling.ends[drilling.ends.index.isin(drilling.examined)]
-        log = unit_log(
-            drilling.codes,
-            ends,
-            self.merge or {},
-            self.unlisted,
-            self.max_units,
-            always_kept=controls.named_units,
-            first=self.nested or (),
-        )
+        POSITIVE.listed().or_none.check(shells=self.shells)
+        controls = self.controls()
+        drilling, log = self._banded(X, y) if self.shells else self._logged(X, y, controls)
         ground = None if topography is None else Surface(as_coordinates(topography, dimensions=3))
-        self._recipe = Recipe(log.names, controls, bool(self.nested), ground)
+        self._recipe = Recipe(log.names, controls, bool(self.shells), ground)
         for name in controls.named_units:
             self._recipe.number_of(name)
 
         self.areas_ = self._recipe.fit(drilling, log.intervals)
         self.calibration_ = Calibration.untrained(len(log.names))
-        self.class_names_, self.log_, self._drilling = log.names, log, drilling
+        self.class_names_, self.log_, self.drilling_ = log.names, log, drilling
         self.given_labels_ = GivenLabels.of(log.names, drilling.codes["code"], self.merge or {})
         self.target_ = y if isinstance(y, str) else None
-        self.unlisted_ = "outside" if log.outside else "unknown"
+        self.unlisted_: Unlisted = "outside" if log.outside else "unknown"
         self.outside_, self.other_, self.lumped_ = log.outside, log.other, log.lumped
         self.depth_unit_, self.length_unit_ = drilling.depth_unit, drilling.length_unit
+        self.crs_ = X.crs if isinstance(X, Holes) else X.attrs.get("crs")
+        self.bands_ = band_names(str(y), self.shells) if self.shells else []
+        self.legend_: dict[str, str] = {}
         self.fit_id_ = uuid.uuid4().hex
         for stale in ("held_out_", "metrics_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         return self
+
+    def _logged(
+        self, X: pd.DataFrame | Holes, y: str | ArrayLike, controls: Controls
+    ) -> tuple[Drilling, UnitLog]:
+        drilling = Drilling.of(X, y)
+        log = unit_log(
+            drilling.codes,
+            drilling.examined_ends,
+            self.merge or {},
+            self.unlisted,
+            self.max_units,
+            always_kept=controls.named_units,
+        )
+        return drilling, log
+
+    def _banded(self, X: pd.DataFrame | Holes, y: str | ArrayLike) -> tuple[Drilling, UnitLog]:
+        if not isinstance(y, str) or not self.shells:
+            raise SettingsError("With shells, y is the name of a column of grades.")
+        bands, drilling = band_names(y, self.shells), Drilling.of(X, None)
+        codes = shell_log(X, y, self.shells, bands)
+        codes = codes[codes["hole"].isin(drilling.ends.index)]
+        intervals = join_touching(codes.rename(columns={"code": "unit"}), "unit")
+        found = [name for name in bands if name in set(intervals["unit"])]
+        if found in ([], bands[-1:]):
+            raise InputError(f"No sample with a position has {y} of {min(self.shells):g} or more.")
+        outside = bands[-1] if bands[-1] in found else None
+        return drilling, UnitLog(intervals, found, outside, None, [])
 
     def controls(self) -> Controls:
         given = {name: getattr(self, name) for name in Controls.model_fields}
@@ -164,9 +186,11 @@ class GeologicalModel(Classifier):
         whole_number(2, 20).check(folds=folds)
         if not hasattr(self, "log_"):
             raise SettingsError("Fit the model first. A stored one has its scores in its record.")
-        table = held_out_table(self._recipe, self._drilling, self.log_.intervals, folds, self.seed)
+        table = held_out_table(self._recipe, self.drilling_, self.log_.intervals, folds, self.seed)
         predicted = pd.Index(self.class_names_).get_indexer(table["prediction"])
-        support = Support(predicted, table.pop("share").to_numpy(), table.pop("distance").to_numpy())
+        support = Support(
+            predicted, table.pop("share").to_numpy(), table.pop("distance").to_numpy()
+        )
         is_right = (table["prediction"] == table["truth"]).to_numpy()
         self.calibration_ = Calibration.fit(
             support, is_right, table["weight"].to_numpy(), len(self.class_names_)
@@ -193,26 +217,33 @@ class GeologicalModel(Classifier):
     def solids(self, resolution: float | None = None) -> dict[str, Mesh]:
         """Each unit's closed mesh, by name. They do not overlap, and they stop at the ground.
 
-        `resolution` is the size of the finest triangles, in the unit of the coordinates. The
-        default suits the spacing and the number of the holes.
+        The waste around shells, or around listed lenses, has none. `resolution` is the size of the
+        finest triangles, in the unit of the coordinates. By default it suits the drilling.
         """
         from gossan.models.geology.solids import solids_of
 
         check_is_fitted(self)
         POSITIVE.or_none.check(resolution=resolution)
-        return dict(zip(self.class_names_, solids_of(self.areas_, resolution), strict=True))
+        solids = dict(zip(self.class_names_, solids_of(self.areas_, resolution), strict=True))
+        return {name: mesh for name, mesh in solids.items() if name != self.outside_}
 
     @property
     def outside(self) -> str:
         """The domain of ground beyond the solids."""
         return name_for_outside(list(map(spelling_key, self.class_names_)))
 
+    def contains(self, points: Floats) -> np.ndarray:
+        """Whether each point is below the ground, and near enough to the holes to be modelled."""
+        is_within, nearest = np.zeros(len(points), bool), nearest_areas(self.areas_, points)
+        for number, area in enumerate(self.areas_):
+            rows = (nearest == number) & ~np.isnan(points[:, 0])
+            is_within[rows] = area.contains(points[rows])
+        return is_within
+
     def domain_at(self, points: Floats) -> pd.Categorical:
         """As `Domains` does: each point's unit, or `outside` if it is beyond the solids."""
-        codes, nearest = units_at(self.areas_, points)[0], nearest_areas(self.areas_, points)
-        for number, area in enumerate(self.areas_):
-            rows = np.flatnonzero(nearest == number)
-            codes[rows[~area.contains(points[rows])]] = len(self.class_names_)
+        codes = units_at(self.areas_, points)[0]
+        codes[~self.contains(points)] = len(self.class_names_)
         return pd.Categorical.from_codes(codes, [*self.class_names_, self.outside])
 
     def _units_and_shares(self, X: Any) -> tuple[np.ndarray, np.ndarray, Floats]:

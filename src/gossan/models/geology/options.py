@@ -48,7 +48,9 @@ class Options:
             options = self._planes(control)
         else:
             sheets = [self._sheet(marker) for marker in self._markers_among(units, control)]
-            options = sheets if sheets and control.type == "vein" else [*sheets, *self._planes(control)]
+            options = (
+                sheets if sheets and control.type == "vein" else [*sheets, *self._planes(control)]
+            )
             if control.type is None and not control.angles:
                 options += [self.cover, replace(self.cover, ratio=FLAT)]
         return [replace(option, ratio=control.ratio or option.ratio) for option in options]

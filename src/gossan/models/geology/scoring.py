@@ -1,5 +1,6 @@
 """Scoring a geological model: the whole fit is repeated without each fold of holes."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from gossan import parallel
 from gossan.arrays import XYZ
 from gossan.errors import InputError
+from gossan.models.geology.area import Area
 from gossan.models.geology.baselines import by_signed_distance, nearest_unit
 from gossan.models.geology.drilling import Drilling
 from gossan.models.geology.fitted import collars_of, support_at
@@ -22,6 +24,10 @@ PIECES_IN_A_HOLE, MOST_PIECES = 200, 30_000
 
 METHODS = {"prediction": "", "signed_distance": "signed_distance_", "baseline": "nearest_"}
 """The columns of predictions in a held-out table, and the prefixes of their metrics."""
+
+
+def can_be_scored(areas: Sequence[Area]) -> bool:
+    return sum(len(np.unique(area.logs.group)) for area in areas) >= FEWEST_HOLES
 
 
 def pieces_of(intervals: pd.DataFrame) -> pd.DataFrame:

@@ -11,8 +11,8 @@ from gossan.models.geology.options import VARIANTS, Options, tilted
 from gossan.models.geology.trials import Part, Score, Trials
 from gossan.spatial.implicit.series import Rule
 
-FEWEST_HOLES = 5
-"""To compare plans by, and for a unit to earn a series of its own."""
+FEWEST_TO_COMPARE = 5
+"""Holes: to compare plans by, and for a unit to earn a series of its own."""
 
 MOST_SERIES = 4
 """That the search makes. The user may ask for more."""
@@ -44,7 +44,7 @@ class Search:
         groups, free_units = self._groups()
         choices = [self._choices_for(units) for units in groups]
         self._plan = [parts[0] for parts in choices]
-        can_compare = len(np.unique(self._trials.logs.group)) >= FEWEST_HOLES
+        can_compare = len(np.unique(self._trials.logs.group)) >= FEWEST_TO_COMPARE
         if can_compare and sum(map(len, groups)) > 1:
             for index, parts in enumerate(choices):
                 self._improve(index, parts)
@@ -129,7 +129,7 @@ class Search:
         }
         splits = self._cover_splits(units)
         for unit in units:
-            if self._trials.hole_counts[unit] >= FEWEST_HOLES:
+            if self._trials.hole_counts[unit] >= FEWEST_TO_COMPARE:
                 ranked = sorted(alone, key=lambda option: -alone[option].overlaps[unit])
                 splits += [Part((unit,), continuity) for continuity in ranked[:2]]
 

@@ -12,14 +12,14 @@ from gossan import parallel
 from gossan.arrays import Floats
 from gossan.errors import SettingsError
 from gossan.models.geology.area import Area
-from gossan.spatial.implicit.contours import FrameGrid, as_mesh
 from gossan.progress import step
-from gossan.spatial.meshes import Mesh
+from gossan.spatial.implicit.contours import FrameGrid, as_mesh
 from gossan.spatial.implicit.faults import nearest_block
 from gossan.spatial.implicit.frames import Frame
 from gossan.spatial.implicit.grids import Pins, graded_axis, nodes_of
 from gossan.spatial.implicit.logs import UNKNOWN
 from gossan.spatial.implicit.series import Series, units_after
+from gossan.spatial.meshes import Mesh
 from gossan.spatial.runs import run_starts
 
 CELLS_BETWEEN_HOLES = 6
@@ -151,7 +151,8 @@ class Mesher:
         axes = self._axes(series, cell)
         count = math.prod(map(len, axes))
         some = np.random.default_rng(0).integers(count, size=4000)
-        return count * (self._is_modelled(series.frame, _places(axes, some)).mean() + 0.05)
+        share_modelled = float(self._is_modelled(series.frame, _places(axes, some)).mean())
+        return count * (share_modelled + 0.05)
 
     def _box(self, frame: Frame) -> tuple[Floats, Floats]:
         """In the frame, with room to close a solid outside the limit."""

@@ -1,6 +1,6 @@
 """From the codes of a log to the units that are modelled."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -67,12 +67,8 @@ def unit_log(
     unlisted: Unlisted | None,
     most_units: int,
     always_kept: Collection[str] = (),
-    first: Sequence[str] = (),
 ) -> UnitLog:
-    """`codes` is hole, from, to and code. `ends` has the length of each hole that was examined.
-
-    The units `first` lead the legend, in that order.
-    """
+    """`codes` is hole, from, to and code. `ends` has the length of each hole that was examined."""
     listed = codes[labels(codes["code"]).notna()]
     intervals = listed[INTERVAL].assign(unit=as_classes(listed["code"], merge)).dropna()
     if intervals.empty:
@@ -83,8 +79,7 @@ def unit_log(
     wanted = set(map(spelling_key, always_kept))
     by_importance = sorted(commonest, key=lambda name: spelling_key(name) not in wanted)
     lumped = by_importance[most_units - 1 :] if len(lengths) > most_units else []
-    kept = natural_order(set(commonest) - set(lumped))
-    names = list(dict.fromkeys([*(name for name in first if name in kept), *kept]))
+    names = natural_order(set(commonest) - set(lumped))
     other = _unused(OTHER, names) if lumped else None
     if other:
         intervals.loc[intervals["unit"].isin(lumped), "unit"] = other

@@ -6,12 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
-from gossan.spatial.mosaic.hierarchy import Mosaic
+from gossan.io.results.earlier_logs import read_mosaic
 from gossan.views.embedding import packed
+
+_read_mosaic = lru_cache(4)(read_mosaic)
 
 
 def finest_domains(path: Path) -> dict[str, Any]:
@@ -41,12 +42,3 @@ def pseudologs_csv(
         file = Path(folder, "logs.csv")
         write_csv(table.assign(colour=table["rock_1"].map(colours)), file)
         return file.read_bytes()
-
-
-@lru_cache(4)
-def _read_mosaic(path: Path) -> tuple[Mosaic, dict[str, str]]:
-    """With each class's colour. The file holds no boundaries, memberships or bridged gaps."""
-    table = pd.read_parquet(path)
-    colours = dict(table.attrs["colours"])
-    membership = np.zeros((len(table), len(colours)))
-    return Mosaic(table, pd.DataFrame(), tuple(colours), membership, pd.DataFrame()), colours

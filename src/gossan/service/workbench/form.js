@@ -4,7 +4,7 @@ import { get, post, checkDataset } from "./api.js";
 import { card, fault, go, heading, make, muted, select, titled, withFieldNames } from "./page.js";
 
 /** Shown beside the required settings. The rest are folded away. */
-const USUAL = ["variables", "name", "classes", "faults", "occurrences", "labels", "gamma_factor", "cutoff", "domains", "block", "density"];
+const USUAL = ["variables", "target", "shells", "name", "classes", "faults", "occurrences", "labels", "gamma_factor", "cutoff", "domains", "block", "density"];
 const SIDECAR = /\.(shx|dbf|prj|cpg|tfw)$/i;
 
 /** Workflows are grouped by the setting that names their data. */
@@ -33,7 +33,7 @@ export async function formPage(main, name, query) {
 
   const controls = Object.fromEntries(fields.map((field) => [field.name, control(field, given[field.name], datasets, models)]));
   const boxes = Object.fromEntries(fields.map((field) => [field.name, box(field, controls[field.name])]));
-  const usual = (field) => field.required || (USUAL.includes(field.name) && name !== "predict" && field.shown !== "LENGTH") || field.name in given;
+  const usual = (field) => field.required || (USUAL.includes(field.name) && name !== "predict" && !["LENGTH", "JSON"].includes(field.shown)) || field.name in given;
   const grid = (some) => make("div", { className: "fields" }, some.sort((a, b) => b.first - a.first || b.required - a.required).map((field) => boxes[field.name]));
   const rest = fields.filter((field) => !usual(field));
   const more = make("details", {}, make("summary", {}, "More settings"), grid(rest.filter((field) => !field.reading)), rest.some((field) => field.reading) && make("h2", {}, "Reading the files"), grid(rest.filter((field) => field.reading)));
@@ -146,6 +146,8 @@ function domainFiles({ id, name, files }) {
 /** As the command line would take it, which the API does too. */
 function asText(value) {
   if (value === null || value === undefined) return "";
+  const isTable = (one) => one?.constructor === Object;
+  if (typeof value === "object" && Object.values(value).some(isTable)) return JSON.stringify(value);
   if (Array.isArray(value)) return value.map((one) => (Array.isArray(one) ? one.join(":") : one)).join(",");
   return typeof value === "object" ? Object.entries(value).map((pair) => pair.join("=")).join(",") : String(value);
 }

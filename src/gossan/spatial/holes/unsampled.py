@@ -58,7 +58,9 @@ def _assayed(holes: Holes) -> pd.DataFrame:
 def whole_holes(holes: Holes) -> pd.DataFrame:
     """hole, from, to of the assay table's intervals and of all the ground between and beyond
     them."""
-    return in_order_down_holes(pd.concat([holes.assays[INTERVAL], _between(holes.assays[INTERVAL], holes)]))
+    return in_order_down_holes(
+        pd.concat([holes.assays[INTERVAL], _between(holes.assays[INTERVAL], holes)])
+    )
 
 
 def _between(assayed: pd.DataFrame, holes: Holes) -> pd.DataFrame:
@@ -101,5 +103,3 @@ def with_only(
         for name, table in holes.tables.items()
     }
     return replace(holes, tables=tables, support=None)
-
-

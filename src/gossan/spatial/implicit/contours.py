@@ -95,4 +95,4 @@ def is_inside(mesh: Mesh, points: Floats) -> np.ndarray:
         return np.zeros(len(points), bool)
     origin = mesh.vertices[0]
     solid = Manifold(Mesh64(mesh.vertices - origin, mesh.triangles.astype(np.uint64)))
-    return np.array(solid.winding_number(points - origin)) != 0
+    return np.array(solid.winding_number(points - origin), bool)

@@ -13,6 +13,7 @@ import numpy as np
 from gossan import parallel
 from gossan.arrays import Floats, Indices
 from gossan.compiled import compiled, inlined
+from gossan.progress import silently
 from gossan.spatial.implicit.logs import Logs
 from gossan.spatial.implicit.nearest_holes import (
     SegmentTree,
@@ -74,21 +75,14 @@ class ShareField:
         skipped = np.full(len(points), -1) if skipped_groups is None else skipped_groups
         shares = np.zeros((self._unit_count, len(points)))
         window, noise = map(float, smoothing)
-        parallel.map_threads(
-            "Interpolating",
-            lambda rows: _krige_shares(
-                self._tree,
-                self._runs,
-                points,
-                skipped,
-                window,
-                noise,
-                rows.start,
-                rows.stop,
-                shares,
-            ),
-            parallel.slices(len(points), max(len(points) // 16, 1000)),
-        )
+        arrays = self._tree, self._runs, points, skipped
+
+        def krige(rows: slice) -> None:
+            _krige_shares(*arrays, window, noise, rows.start, rows.stop, shares)
+
+        with silently():
+            pieces = parallel.slices(len(points), max(len(points) // 16, 1000))
+            parallel.map_threads("Interpolating", krige, pieces)
         return shares
 
 

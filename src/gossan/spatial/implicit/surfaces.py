@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 
 from gossan import parallel
 from gossan.arrays import Floats
+from gossan.progress import silently
 from gossan.spatial.implicit.frames import Relief
 from gossan.spatial.implicit.grids import relief_nodes
 
@@ -118,7 +119,8 @@ class SmoothSurface:
             return np.asarray(self._weights @ self._observed(towards) + self._mean)
 
         pieces = parallel.slices(len(plan), 100_000 // len(self._places) + 1)
-        return np.concatenate(parallel.map_threads("Fitting surfaces", of_rows, pieces))
+        with silently():
+            return np.concatenate(parallel.map_threads("Fitting surfaces", of_rows, pieces))
 
     def relief(self, low: Floats, high: Floats, cell: float) -> Relief:
         """On a grid over the box, with cells of about that size."""

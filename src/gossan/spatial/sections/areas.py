@@ -1,4 +1,4 @@
-"""Drilled areas: groups of holes that lie too far apart to share a section or a plan."""
+"""Each area's holes, and its share of the sections and plans."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,23 +6,17 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from gossan.arrays import XYZ, Floats, Indices
+from gossan.arrays import XYZ, Floats
 from gossan.errors import InputError
 from gossan.spatial.estimation.spacing import (
-    FEWEST_FOR_A_PATTERN,
     Spacing,
-    distances_between_sites,
 )
+from gossan.spatial.holes.areas import area_numbers
 from gossan.spatial.holes.polylines import Polylines
 
 POINTS_PER_HOLE = 9
-
-NARROWEST_GAP, WIDEST_GAP = 2_000, 10_000
-"""Limits, in the coordinates' unit, on the undrilled distance that separates two areas."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +64,8 @@ def drilled_areas(traces: pd.DataFrame) -> list[Area]:
     hole = np.repeat(np.arange(len(top)), POINTS_PER_HOLE)
     holes = lines.follow(hole, depth, depth)[1][::2].reshape(-1, POINTS_PER_HOLE, 3)
 
-    sites = holes[:, :, :2].mean(axis=1)
-    gap = max(NARROWEST_GAP, 2 * Area(holes).hole_lengths.max())
-    if len(sites) >= FEWEST_FOR_A_PATTERN:
-        gap = max(gap, 5 * float(np.median(distances_between_sites(sites))))
-    group = _linked_groups(sites, min(gap, WIDEST_GAP))
-    by_size = np.argsort(-np.bincount(group), kind="stable")
-    return [Area(holes[group == number]) for number in by_size]
+    numbers = area_numbers(holes[:, :, :2].mean(axis=1), Area(holes).hole_lengths.max())
+    return [Area(holes[numbers == number]) for number in np.unique(numbers)]
 
 
 def nearest_area(areas: Sequence[Area], start: Sequence[float], end: Sequence[float]) -> Area:
@@ -95,12 +84,3 @@ def share_out(areas: Sequence[Area], wanted: Sequence[int], most: int) -> list[i
         claim[(given == 0) & ~is_scouted] = np.inf
         given[np.argmax(np.where(given < wanted, claim, -1))] += 1
     return [int(count) for count in given]
-
-
-def _linked_groups(sites: Floats, gap: float) -> Indices:
-    """Number the groups of sites that steps shorter than `gap` can join."""
-    # One site stands for each small cell, or dense drilling would make millions of pairs.
-    cells, cell = np.unique(np.round(10 * sites / gap), axis=0, return_inverse=True)
-    pairs = KDTree(cells).query_pairs(10, output_type="ndarray")
-    links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(cells), len(cells)))
-    return np.asarray(connected_components(links, directed=False)[1][cell], np.intp)

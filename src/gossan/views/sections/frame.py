@@ -47,7 +47,8 @@ class Frame:
     @property
     def mm_per_unit(self) -> Floats:
         """Across the paper, and up it."""
-        return np.array([1, self.exaggeration]) * _true_mm(self.unit) / self.scale
+        across = _true_mm(self.unit) / self.scale
+        return np.array([across, across * self.exaggeration])
 
     @property
     def box(self) -> Floats:

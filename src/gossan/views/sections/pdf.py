@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -21,7 +22,7 @@ from gossan.views.sections.lettering import fonts_for, text_width
 POINTS_PER_MM = 72 / 25.4
 
 # A user's matplotlibrc must not crop the page, which would change the scale on printing.
-STYLE = {
+STYLE: Any = {
     "pdf.fonttype": 42,
     "pdf.use14corefonts": False,
     "savefig.bbox": None,

@@ -8,21 +8,19 @@ import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
-from gossan.columns.roles import METRES_PER_UNIT
-from gossan.errors import InputError, SettingsError
+from gossan.errors import SettingsError
 from gossan.io.blocks.table import write_block_table
-from gossan.io.meshes.topography import read_topography
 from gossan.layers import Layer
 from gossan.progress import step
 from gossan.spatial.blocks.grid import Blocks, Grid
-from gossan.spatial.blocks.ground import Surface, collar_envelope
-from gossan.spatial.blocks.ground_check import disagreement
+from gossan.spatial.blocks.ground import collar_envelope
 from gossan.spatial.blocks.layout import blocks_in_reach
 from gossan.spatial.blocks.reach import Reach
 from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import Holes
 from gossan.views.exports.block_files import write_vtk
 from gossan.workflows.grades.block_settings import GridSettings
+from gossan.workflows.holes.topography import load_topography
 from gossan.workflows.inputs import describe_other_inputs
 from gossan.workflows.outcome import Outcome, finding
 
@@ -58,7 +56,8 @@ def lay_out_blocks(
     points = reach.points
     traces = holes.traces().polylines(holes.ends)
     if settings.topography:
-        ground = _load_ground(settings.topography, reach, holes, traces)
+        low, high = points.min(axis=0) - distance, points.max(axis=0) + distance
+        ground = load_topography(settings.topography, low, high, holes, traces)
         share_above_ground = float((points[:, 2] > ground.heights(points) + size[2]).mean())
         underground, always_made = [], pd.Index([])
     else:
@@ -76,16 +75,6 @@ def lay_out_blocks(
 
     grid, numbers = blocks_in_reach(reach, size, settings.extent, is_below_ground)
     return BlockLayout(grid, numbers, distance, traces, share_above_ground, underground)
-
-
-def _load_ground(path: Path, reach: Reach, holes: Holes, traces: pd.DataFrame) -> Surface:
-    """Only the part in reach of the drilling is read, since an elevation model may be vast."""
-    low = reach.points.min(axis=0) - reach.distance
-    high = reach.points.max(axis=0) + reach.distance
-    ground = Surface(read_topography(path, low, high, crs=holes.crs, length_unit=holes.length_unit))
-    if reason := disagreement(ground, traces, METRES_PER_UNIT[holes.length_unit or "m"]):
-        raise InputError(f"In {path.name}, {reason}")
-    return ground
 
 
 def describe_layout(layout: BlockLayout, settings: GridSettings) -> Outcome:

@@ -35,7 +35,8 @@ def find_variables(names: Sequence[str], holes: Holes) -> list[str]:
 def describe_holes(holes: Holes, settings: ReadingSettings) -> Outcome:
     """How the holes were understood."""
     files, dip = holes.assumptions["files"], holes.assumptions["dip"]
-    notes = [f"{len(holes.ends):,} holes. {rows_sentence(files)}"]
+    noun = "points" if holes.assumptions.get("bare_points") else "holes"
+    notes = [f"{len(holes.ends):,} {noun}. {rows_sentence(files)}"]
     by_table = holes.assumptions["dips"]
     tables_differ = len(set(by_table.values())) > 1
     if tables_differ:

@@ -1,7 +1,7 @@
 """Predicted rock down holes, and in blocks if there are any: tables, scene and strip logs."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,8 @@ class RockLogs:
         hole, from, to and the variables to draw.
     on_log_scale
         Those of the variables that are drawn on log scales.
+    colours
+        Those that classes already have.
     """
 
     name: str
@@ -50,6 +52,7 @@ class RockLogs:
     logged: pd.DataFrame | None
     curves: pd.DataFrame
     on_log_scale: Collection[str]
+    colours: Mapping[str, str] = field(default_factory=dict)
 
 
 def assay_curves(model: RockClassifier, samples: pd.DataFrame) -> pd.DataFrame:
@@ -74,7 +77,7 @@ def write_rock_logs(
     curves = _in_holes_of(curves, beds).dropna(axis=1, how="all")
     logged = None if logs.logged is None else join_touching(logs.logged, "rock").dropna()
     only_logged = [] if logged is None else sorted(set(logged["rock"]) - set(logs.classes))
-    colours = class_colours([*logs.classes, *only_logged])
+    colours = class_colours([*logs.classes, *only_logged]) | dict(logs.colours)
     legend = {name: colours[name] for name in logs.classes}
 
     holes = logs.holes

@@ -18,6 +18,7 @@ from gossan.workflows.versions.settings import PredictSettings
 # Each is imported only when a model needs it, since some use libraries that are slow to import.
 PREDICTORS = {
     "mosaic": "gossan.workflows.mosaic.predict:MOSAIC",
+    "geology": "gossan.workflows.geology.predict:GEOLOGY",
     "rocks": "gossan.workflows.rocks.predict:ROCKS",
     "lithology": "gossan.workflows.wells.predict:LITHOLOGY",
     "roz": "gossan.workflows.wells.predict:ROZ",

@@ -68,11 +68,12 @@ def register(
     settings: FitSettings,
     fit: Outcome,
     folder: Path,
+    made_from: Sequence[str] = (),
 ) -> Registration:
     """Reserve a version for `model`, or else keep the model in the result folder.
 
-    The version records the settings and the input files of `fit`, the description of the fit. It is
-    published once the result folder is in place.
+    The version records the settings and the input files of `fit`, the description of the fit, and
+    any versions that it was `made_from`. It is published once the result folder is in place.
     """
     # MLflow is slow to import, and a bad setting should be refused at once.
     from gossan.registry.stores.store import Store
@@ -84,6 +85,8 @@ def register(
     recorded = settings.model_copy(update=fit.chosen).model_dump(
         mode="json", exclude={"out", "store", "name", *settings.inputs}
     )
+    if made_from:
+        recorded["made_from"] = list(made_from)
     pictures = {title: picture(figure) for title, figure in figures.items()}
     bundle = Bundle.of(model, name, evidence, recorded, fit.hashes, pictures)
     try:
