@@ -1,6 +1,7 @@
 from benchmarks import (
     contacts,
     desurvey,
+    geology,
     geostatistics,
     jobs,
     kriging,
@@ -23,6 +24,7 @@ for benchmark in (
     kriging,
     maps,
     variograms,
+    geology,
     geostatistics,
     rocks,
     wells,

@@ -103,7 +103,7 @@ def _add_columns(
     """Each column as blocks.vti has it, and the colours of the first as RGB."""
 
     def add(name: str, values: NDArray[Any]) -> None:
-        array = numpy_to_vtk(values, deep=True)  # type: ignore[no-untyped-call]
+        array = numpy_to_vtk(values, deep=True)
         array.SetName(name)
         data.AddArray(array)
 
