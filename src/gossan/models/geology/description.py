@@ -34,13 +34,13 @@ def shapes_table(model: GeologicalModel) -> pd.DataFrame:
 
 def _type_of(unit: int, series: Series, is_last: bool) -> str:
     units = series.rule.units
-    if series.rule.layered and not series.follows_ground and len(units) > 1:
-        return "layer"
-    if is_last and unit == units[-1]:
-        return "host"
-    if series.follows_ground:
-        return "cover"
-    return "vein" if series.frame.relief else "massive"
+    is_host = is_last and unit == units[-1]
+    if series.rule.layered and len(units) > 1:
+        return "cover" if series.follows_ground and not is_host else "layer"
+    shares_its_frame = len(units) > (2 if is_last else 1)
+    if is_host or shares_its_frame or not series.frame.relief:
+        return "massive"
+    return "cover" if series.follows_ground else "vein"
 
 
 def _followed_by(series: Series) -> str:

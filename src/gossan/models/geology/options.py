@@ -19,7 +19,7 @@ from gossan.spatial.implicit.frames import Relief
 from gossan.spatial.implicit.logs import Logs
 from gossan.spatial.implicit.orientation import UP, normal_of
 
-MOST_MARKERS = 4
+MOST_MARKERS = 3
 
 FLAT, THIN = 3.0, 12.0
 """The ratios that bodies and sheets start from."""
@@ -108,7 +108,7 @@ def tilted(start: Continuity, control: UnitControl, degrees: float) -> list[Cont
 
 def _with_other_ratios(start: Continuity, control: UnitControl) -> list[Continuity]:
     ratios = [] if control.ratio else [start.ratio / 2, start.ratio * 2]
-    return [replace(start, ratio=ratio) for ratio in ratios if 1 <= ratio <= 50]
+    return [replace(start, ratio=ratio) for ratio in ratios if 1 <= ratio <= 24]
 
 
 def _with_other_smoothing(start: Continuity, _: UnitControl) -> list[Continuity]:

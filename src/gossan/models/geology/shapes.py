@@ -110,7 +110,7 @@ def surface_through(
     if len(marker.points) > FEWEST_FOR_A_MARKER:
         shifts[marker.groups] = surface.misses
     plan = logs.ends @ axes[:2].T
-    relief = surface.relief(plan.min(axis=0) - spacing, plan.max(axis=0) + spacing, spacing / 6)
+    relief = surface.relief(plan.min(axis=0) - spacing, plan.max(axis=0) + spacing, spacing / 4)
     return Shape("marker", axes, relief, marker.unit, shifts)
 
 

@@ -50,6 +50,8 @@ def lists_only_lenses(listed: pd.DataFrame, ends: pd.Series) -> bool:
     by_hole = listed.assign(length=listed["to"] - listed["from"]).groupby("hole")
     ends = ends.reindex(by_hole.size().index)
     is_sparse = by_hole["length"].sum() < 0.7 * ends
+    if is_sparse.mean() <= 0.5:
+        return False
     stops_short = by_hole["to"].max() < 0.98 * ends
     starts_late = by_hole["from"].min() > 0.02 * ends
     has_gaps = uncovered(_spans(listed), listed).groupby("hole").size().reindex(ends.index) > 0

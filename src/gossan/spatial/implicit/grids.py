@@ -27,6 +27,11 @@ def nodes_of(axes: Sequence[Floats]) -> Floats:
     return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
 
 
+def places_of(axes: Sequence[Floats], steps: Indices) -> Floats:
+    """The coordinates of some nodes, from a row of their numbers along each axis."""
+    return np.column_stack([axis[along] for axis, along in zip(axes, steps, strict=True)])
+
+
 def graded_axis(low: float, high: float, places: Floats, step: float, largest: float) -> Floats:
     """Nodes from `low` to `high`, about `step` apart at `places`, and at most `largest` apart."""
     fine = np.linspace(low, high, 4001)

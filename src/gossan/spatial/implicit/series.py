@@ -8,7 +8,7 @@ import numpy as np
 
 from gossan.arrays import Floats, Indices
 from gossan.spatial.implicit.frames import Frame
-from gossan.spatial.implicit.logs import Logs
+from gossan.spatial.implicit.logs import UNKNOWN, Logs
 from gossan.spatial.implicit.shares import ShareField, Smoothing
 
 NARROW_LOSS = 1e-3
@@ -84,6 +84,14 @@ class Series:
     @cached_property
     def _field(self) -> ShareField:
         return share_field(self.logs, self.frame, len(self.rule.weights))
+
+    @cached_property
+    def contacts(self) -> Floats:
+        """Where holes enter or leave its units; or if they never do, where the holes begin."""
+        cuts, units = self.logs.intercepts, self.rule.units
+        involves_unit = np.isin(cuts.unit, units) | np.isin(cuts.above, units)
+        is_contact = (cuts.above != UNKNOWN) & involves_unit
+        return cuts.top[is_contact] if is_contact.any() else cuts.top
 
     def shares(self, flat: Floats) -> Floats:
         """A row for each of the model's units, at points that the frame has flattened."""

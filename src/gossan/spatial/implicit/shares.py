@@ -12,7 +12,7 @@ import numpy as np
 
 from gossan import parallel
 from gossan.arrays import Floats, Indices
-from gossan.compiled import compiled, inlined
+from gossan.compiled import inlined, unmanaged
 from gossan.progress import silently
 from gossan.spatial.implicit.logs import Logs
 from gossan.spatial.implicit.nearest_holes import (
@@ -44,6 +44,26 @@ class _Runs(NamedTuple):
     top: Floats
     bottom: Floats
     unit: Indices
+
+
+class _Scratch(NamedTuple):
+    """What one thread works in. The first three are for `find_nearest_holes`."""
+
+    found: Indices
+    squared: Floats
+    stack: Indices
+    places: Floats
+    depths: Floats
+    distances: Floats
+    weights: Floats
+    matrix: Floats
+
+    @classmethod
+    def new(cls) -> _Scratch:
+        search = np.full(HOLES + 1, -1), np.empty(HOLES + 1), np.empty(128, np.intp)
+        depths, distances, weights = np.empty((3, HOLES))
+        places, matrix = np.empty((HOLES, 3)), np.empty((HOLES, HOLES))
+        return cls(*search, places, depths, distances, weights, matrix)
 
 
 class ShareField:
@@ -78,7 +98,7 @@ class ShareField:
         arrays = self._tree, self._runs, points, skipped
 
         def krige(rows: slice) -> None:
-            _krige_shares(*arrays, window, noise, rows.start, rows.stop, shares)
+            _krige_shares(*arrays, window, noise, rows.start, rows.stop, _Scratch.new(), shares)
 
         with silently():
             pieces = parallel.slices(len(points), max(len(points) // 16, 1000))
@@ -86,15 +106,12 @@ class ShareField:
         return shares
 
 
-@compiled
+@unmanaged
 def _krige_shares(
     tree: SegmentTree, runs: _Runs, points: Floats, skipped: Indices, window: float, noise: float,
-    first: int, stop: int, shares: Floats,
+    first: int, stop: int, scratch: _Scratch, shares: Floats,
 ) -> None:  # fmt: skip
-    found, squared = np.full(HOLES + 1, -1), np.empty(HOLES + 1)
-    stack = np.empty(128, np.intp)
-    places, depths = np.empty((HOLES, 3)), np.empty(HOLES)
-    distances, weights, matrix = np.empty(HOLES), np.empty(HOLES), np.empty((HOLES, HOLES))
+    found, squared, stack, places, depths, distances, weights, matrix = scratch
     for row in range(first, stop):
         x, y, z = points[row, 0], points[row, 1], points[row, 2]
         find_nearest_holes(tree, x, y, z, skipped[row], found, squared, stack)
@@ -110,6 +127,9 @@ def _krige_shares(
             count += 1
         if count == 0:
             continue
+        if _all_agree(runs, found, depths, count, window * distances[count - 1]):
+            shares[runs.unit[runs.run_of_segment[found[0]]], row] = 1
+            continue
 
         horizon = math.sqrt(squared[HOLES]) + 2e-6
         _kriging_weights(places, distances, count, horizon, noise, matrix, weights)
@@ -121,6 +141,18 @@ def _krige_shares(
                 run = runs.run_of_segment[found[near]]
                 top, bottom = depths[near] - half_length, depths[near] + half_length
                 _add_stretch(runs, run, top, bottom, weights[near], shares, row)
+
+
+@inlined
+def _all_agree(runs: _Runs, found: Indices, depths: Floats, count: int, reach: float) -> bool:
+    """Whether all the holes have one unit for `reach` up and down, so that no weight matters."""
+    unit = runs.unit[runs.run_of_segment[found[0]]]
+    for near in range(count):
+        run = runs.run_of_segment[found[near]]
+        to_contact = min(depths[near] - runs.top[run], runs.bottom[run] - depths[near])
+        if runs.unit[run] != unit or to_contact < reach:
+            return False
+    return True
 
 
 @inlined

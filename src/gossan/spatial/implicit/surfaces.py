@@ -17,7 +17,7 @@ from gossan.spatial.implicit.frames import Relief
 from gossan.spatial.implicit.grids import relief_nodes
 
 MOST_POINTS = 2000
-MOST_FOR_TUNING = 160
+MOST_FOR_TUNING = 120
 
 DRIFT_VARIANCE = 100.0
 """So much more than the sill of 1 that the plane is in effect unknown."""
@@ -38,7 +38,7 @@ class Covariance:
         squeeze = np.array([[cos / self.elongation, -sin], [sin / self.elongation, cos]])
         apart = cdist(first @ squeeze, second @ squeeze) / self.range
         local = (1 + self.rough + apart * (1 + apart / 3)) * np.exp(-apart)
-        return np.asarray(local + DRIFT_VARIANCE * (1 + first @ second.T))
+        return np.asarray(local + DRIFT_VARIANCE + (DRIFT_VARIANCE * first) @ second.T)
 
     def neighbours(self) -> list[Covariance]:
         """Those a step away, for a search to try."""
