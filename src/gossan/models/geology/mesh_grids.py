@@ -13,9 +13,10 @@ from gossan.spatial.implicit.frames import Frame
 from gossan.spatial.implicit.grids import graded_axis, nodes_of, places_of
 from gossan.spatial.implicit.series import Series
 
-CELLS_BETWEEN_HOLES = 5
+FEWEST_CELLS, MOST_CELLS = 4, 8
+"""Between neighbouring holes. There are more where the logs have thin intercepts."""
 
-FLATTEST_CELL = 12
+FLATTEST_CELL = 8
 """A cell's width over its height."""
 
 NODES_FOR_EACH_HOLE, FEWEST_NODES, MOST_NODES = 1500, 1_200_000, 8_000_000
@@ -83,7 +84,8 @@ class MeshGrids:
     def _usual_cell(self) -> float:
         holes = len(np.unique(self._area.logs.hole))
         affordable = float(np.clip(NODES_FOR_EACH_HOLE * holes, FEWEST_NODES, MOST_NODES))
-        cell = self._area.spacing / CELLS_BETWEEN_HOLES
+        spacing, thin = self._area.spacing, min(map(self._thin_intercept, self._series))
+        cell = float(np.clip(thin, spacing / MOST_CELLS, spacing / FEWEST_CELLS))
         for _ in range(8):
             nodes, modelled, crossings = self._counts(cell)
             excess = max(nodes / 6, modelled, NODES_IN_A_CROSSING * crossings) / affordable
@@ -91,6 +93,13 @@ class MeshGrids:
                 break
             cell *= excess**0.4
         return cell
+
+    def _thin_intercept(self, series: Series) -> float:
+        """The width of a cell that would span the thinnest fiftieth of the logged length."""
+        cuts, frame = series.logs.intercepts, series.frame
+        steps = frame.flatten(cuts.bottom) - frame.flatten(cuts.top)
+        widths = np.linalg.norm(steps / self.cell_sides(series, 1), axis=1)
+        return float(np.quantile(widths, 0.02, weights=cuts.length, method="inverted_cdf"))
 
     def _refuse_too_fine(self, cell: float) -> None:
         nodes, modelled, crossings = self._counts(cell)

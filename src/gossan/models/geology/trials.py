@@ -13,7 +13,7 @@ from gossan.spatial.implicit.series import Rule, share_field, winners
 from gossan.spatial.implicit.shares import Smoothing
 from gossan.spatial.runs import run_numbers, run_starts
 
-PROBES = 4000
+PROBES = 3000
 
 FAIRNESS = 0.6
 

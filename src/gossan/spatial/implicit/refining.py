@@ -9,7 +9,7 @@ from gossan import parallel
 from gossan.arrays import Floats
 from gossan.spatial.implicit.grids import nodes_of, places_of, steps_along
 
-CLEAR = 0.3
+CLEAR = 0.15
 """A claim that is won or lost by more than this is not about to change."""
 
 NODES_AT_ONCE = 200_000
