@@ -17,7 +17,7 @@ FEWEST_TO_COMPARE = 5
 MOST_SERIES = 4
 """That the search makes. The user may ask for more."""
 
-TO_ADJUST, TO_RESHAPE, TO_SPLIT = 1.0, 2.0, 2.5
+TO_ADJUST, TO_SPLIT = 1.0, 2.5
 """By how many standard errors a change must win. The best of many tries needs a wider margin."""
 
 
@@ -47,7 +47,7 @@ class Search:
         can_compare = len(np.unique(self._trials.logs.group)) >= FEWEST_TO_COMPARE
         if can_compare and sum(map(len, groups)) > 1:
             for index, parts in enumerate(choices):
-                self._improve(index, parts, TO_RESHAPE)
+                self._improve(index, parts)
             self._reweigh()
             for index in range(len(groups)):
                 self._adjust(index)
@@ -108,9 +108,9 @@ class Search:
         plan = self._in_cutting_order(self._plan)
         self._weights = self._trials.fair_weights(plan, [self._rule(part) for part in plan])
 
-    def _improve(self, index: int, parts: Sequence[Part], errors: float = TO_ADJUST) -> bool:
+    def _improve(self, index: int, parts: Sequence[Part]) -> bool:
         plans = [[*self._plan[:index], part, *self._plan[index + 1 :]] for part in parts]
-        return self._take_best(plans, errors)
+        return self._take_best(plans, TO_ADJUST)
 
     def _take_best(self, plans: Sequence[list[Part]], errors: float) -> bool:
         if not plans:
@@ -145,7 +145,7 @@ class Search:
                     plans += [plan] if self._score(plan).beats(current, TO_SPLIT) else []
             if not self._take_best(plans, TO_SPLIT):
                 break
-            self._improve(main, self._choices_for(self._plan[main].units), TO_RESHAPE)
+            self._improve(main, self._choices_for(self._plan[main].units))
         if len(self._plan) > first_new:
             for index in (*range(first_new, len(self._plan)), main):
                 self._adjust(index)

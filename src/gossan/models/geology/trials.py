@@ -13,9 +13,13 @@ from gossan.spatial.implicit.series import Rule, share_field, winners
 from gossan.spatial.implicit.shares import Smoothing
 from gossan.spatial.runs import run_numbers, run_starts
 
-PROBES = 3000
+PROBES_FOR_EACH_UNIT, FEWEST_PROBES, MOST_PROBES = 900, 2500, 8000
 
-FAIRNESS = 0.6
+FAIRNESS = 0.8
+"""The power to which the weights that would match each unit's logged length are raised."""
+
+SOME_SKILL = 0.04
+"""The overlap at which a unit gets half of that power."""
 
 HOLES_FOR_HALF_WEIGHT = 4
 """A unit that few holes cut is scored by luck, so it counts for less."""
@@ -103,7 +107,8 @@ class Trials:
         """Weights that stop scarce units from losing most of the doubtful ground.
 
         They go only part of the way to predicting each unit's logged length, since a hole that is
-        left out lies further from the rest than most ground does.
+        left out lies further from the rest than most ground does. A unit that cannot be foreseen
+        at all is given no more ground.
         """
         shares = [self._shares_without_own_hole(part.continuity) for part in plan]
         logged = np.bincount(self._truth, self._weights, self._unit_count) + 1e-9
@@ -113,7 +118,8 @@ class Trials:
             lengths = np.bincount(predicted, self._weights, self._unit_count)
             weights *= (1.1 * logged / (lengths + 0.1 * logged)) ** 0.4
             weights = (weights / weights[logged.argmax()]).clip(1 / 3, 10)
-        return np.asarray(weights**FAIRNESS)
+        overlaps = self.score(plan, [replace(rule, weights=weights) for rule in rules]).overlaps
+        return np.asarray(weights ** (FAIRNESS * overlaps / (overlaps + SOME_SKILL)))
 
     def layer_ranks(self, shape: Shape) -> Floats:
         if shape not in self._layer_ranks:
@@ -153,7 +159,10 @@ def _probes(logs: Logs, unit_lengths: Floats) -> tuple[Indices, Floats, Floats]:
 
     They crowd near contacts and in scarce units, since that is where plans differ.
     """
-    segment, points = logs.along(logs.lengths.sum() / (25 * PROBES))
+    wanted = np.clip(
+        PROBES_FOR_EACH_UNIT * np.count_nonzero(unit_lengths), FEWEST_PROBES, MOST_PROBES
+    )
+    segment, points = logs.along(logs.lengths.sum() / (20 * wanted))
     lengths = logs.lengths[segment] / np.bincount(segment)[segment]
 
     cuts, cut = logs.intercepts, run_numbers(run_starts(logs.hole, logs.unit))[segment]
@@ -164,7 +173,7 @@ def _probes(logs: Logs, unit_lengths: Floats) -> tuple[Indices, Floats, Floats]:
     closeness = 1 / (thin + np.minimum(up, down).clip(0, 10 * thin))
     density = closeness / unit_lengths[logs.unit[segment]] ** 0.3
 
-    expected = np.minimum(density * lengths * PROBES / (density @ lengths), 1)
+    expected = np.minimum(density * lengths * wanted / (density @ lengths), 1)
     is_chosen = np.diff(np.floor(np.cumsum(expected) + 0.5), prepend=0) > 0
     return segment[is_chosen], points[is_chosen], (lengths / expected)[is_chosen]
 

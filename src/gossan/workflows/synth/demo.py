@@ -60,8 +60,10 @@ def _run_pseudologs(holes: Path, new_holes: Path, store: Path, folder: Path) -> 
         ["intrusion/2", "intrusion/1"], store=store, out=folder / "compare"
     )
     predicted = jobs.predict("intrusion/1", new_holes, crs=CRS, store=store, out=folder / "predict")
+    solids = jobs.geology(logs.folder, store=store, name="solids", out=folder / "geology")
     return {
         "Pseudo-logs": logs,
+        "Solids of the pseudo-logs": solids,
         "Are two elements enough?": comparison,
         "The model on new holes": predicted,
     }
