@@ -125,9 +125,9 @@ def beside_ferreus(title, samples, target, unit):
     fit, peer = best_time(lambda: ferreus_fit(points, distances), 1)
     values, _ = best_time(lambda: peer.evaluate(nodes), 1)
     print(
-        f"{title}, {len(samples):,} samples: {own:.1f} s for every unit. ferreus-rbf takes {fit:.1f}"
-        f" s to fit one, and {values:.1f} s for {len(nodes):,} nodes: {(fit + values) / own:.1f} "
-        "times as long."
+        f"{title}, {len(samples):,} samples: {own:.1f} s for every unit. ferreus-rbf takes "
+        f"{fit:.1f} s to fit one, and {values:.1f} s for {len(nodes):,} nodes: "
+        f"{(fit + values) / own:.1f} times as long."
     )
 
 

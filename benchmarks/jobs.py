@@ -27,6 +27,7 @@ PLAN = {
     "intercepts": {"holes": "holes", "variables": "Cu", "cutoff": 1000},
     "pseudolog": {"holes": "holes", "name": "m"},
     "predict": {"model": "m", "data": "holes"},
+    "geology": {"holes": "holes", "target": "lithology"},
     "variogram": {"holes": "holes", "variables": "Ni"},
     "krige": {"holes": "holes", "variables": "Ni"},
     "simulate": {"holes": "holes", "variables": "Ni"},

@@ -29,7 +29,9 @@ def test_a_pages_commands_run_in_order(page, in_project):
             assert main(shlex.split(re.sub(OPTIONAL, "", command), True)) == 0, command
 
 
-@pytest.mark.parametrize("page", ["holes", "kriging", "pseudologs", "python", "variograms"])
+@pytest.mark.parametrize(
+    "page", ["geology", "holes", "kriging", "pseudologs", "python", "variograms"]
+)
 def test_a_pages_python_runs(page, in_project):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     (code,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)

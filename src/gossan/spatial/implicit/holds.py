@@ -22,7 +22,7 @@ POINTS_FOR_EACH_SEGMENT = 8
 
 
 class Holds:
-    """`cells` are the sides of the grid's finest cells. `later` units follow those of the series."""
+    """`cells` are the sides of the finest cells. `later` units follow those of the series."""
 
     def __init__(
         self, series: Series, later: Sequence[int], grid: FrameGrid, cells: Floats
