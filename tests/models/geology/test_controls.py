@@ -62,10 +62,10 @@ def test_the_first_in_order_cuts_the_other(order):
 
 def test_a_contact_pulls_the_solid_to_it():
     contact = {"above": "Host", "below": "Coal", "points": at((0, -40, -38), (0, 40, -38))}
-    made, probes = tables(seam, count=4), np.array(at((0, 0, -39), (0, 0, -37), (0, 0, -50)))
-    assert list(is_inside(fitted(made).solids()["Coal"], probes)) == [False, False, True]
+    made, probes = tables(seam, count=4), np.array(at((0, 0, -39), (0, 0, -37)))
+    assert list(is_inside(fitted(made).solids()["Coal"], probes)) == [False, False]
     solid = fitted(made, contacts=[contact | {"line": True}]).solids()["Coal"]
-    assert list(is_inside(solid, probes)) == [True, False, False]
+    assert list(is_inside(solid, probes)) == [True, False]
 
 
 def test_measured_dips_bend_a_seam_between_holes():

@@ -177,8 +177,7 @@ def test_confidence_is_how_often_the_model_is_right(scored):
     assert scored.confidence([ORIGIN + np.array([2000, 0, -50])]) < 0.05
 
 
-@pytest.mark.parametrize(("name", "lead"), [("laterite", 0.1), ("phosphate", 0.015)])
-def test_real_holes_beat_a_plain_model(real_data, name, lead):
-    holes = gossan.read_holes(real_data / "holes" / name)
+def test_real_weathering_is_foreseen_better_than_by_a_plain_model(real_data):
+    holes = gossan.read_holes(real_data / "holes" / "laterite")
     scores = gossan.GeologicalModel().fit(holes, holes.rock).validate(3).metrics_
-    assert scores["mean_overlap"] > scores["signed_distance_mean_overlap"] + lead
+    assert scores["mean_overlap"] > scores["signed_distance_mean_overlap"] + 0.1

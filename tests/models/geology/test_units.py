@@ -61,7 +61,7 @@ def test_the_scarcest_of_many_codes_are_lumped():
 
 def test_shells_nest_and_have_their_true_volumes():
     samples = gossan.read_holes(tables(lens, 9, 25, 200)).composite(2)
-    radius = np.linalg.norm(samples[list("xyz")] - ORIGIN + (0, 0, 100), axis=1)
+    radius = np.linalg.norm(samples[list("xyz")].to_numpy() - ORIGIN + (0, 0, 100), axis=1)
     samples["Cu"] = 1 - radius / 100
     solids = gossan.GeologicalModel(shells=[0.5, 0.2]).fit(samples, "Cu").solids()
     assert list(solids) == ["Cu above 0.5", "Cu 0.2 to 0.5"]

@@ -1,9 +1,9 @@
 """The whole job, and its model in use."""
 
 import tomllib
+import warnings
 
 import numpy as np
-import omf
 import pandas as pd
 import pytest
 import tomli_w
@@ -12,6 +12,7 @@ import trimesh
 import gossan
 from gossan.service.cli.main import main
 from tests.drilled import LENS_VOLUME, ORIGIN, lens, places, tables
+from tests.io.meshes.test_omf import omf
 
 
 def saved(made, folder):
@@ -43,7 +44,8 @@ def test_the_files_hold_the_true_lens(result):
     assert solid.is_volume and solid.volume == pytest.approx(LENS_VOLUME, rel=0.1)
     assert volumes["Ore"] == pytest.approx(solid.volume, rel=1e-4)
     assert solid.centroid == pytest.approx(ORIGIN + np.array([0, 0, -55]), abs=5)
-    project = omf.OMFReader(str(result.folder / "geology.omf")).get_project()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        project = omf.OMFReader(str(result.folder / "geology.omf")).get_project()
     assert {"Ore", "Host"} < {element.name for element in project.elements}
     for layer in result.summary["layers"]:
         assert layer["sources"] == ["lens/1"]

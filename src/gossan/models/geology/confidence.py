@@ -28,7 +28,7 @@ class Calibration:
     """A logistic regression on the terms of `Support`, with a constant for each unit.
 
     It is known only at distances from `nearest` to `furthest`, where unseen holes lay. Closer in,
-    doubt shrinks to nothing at the core. Further out, confidence fades away.
+    a clear win counts for more and more. Further out, confidence fades away.
     """
 
     slopes: Floats
@@ -62,7 +62,9 @@ class Calibration:
         return cls(slopes, float(np.clip(nearest, 0.05, 1)), float(np.clip(furthest, 1, 3)))
 
     def confidence(self, support: Support) -> Floats:
-        doubt = expit(-support.terms @ self.slopes[:2] - self.slopes[2:][support.unit])
-        doubt *= (support.distance / self.nearest).clip(max=1)
+        terms = support._replace(distance=support.distance.clip(min=self.nearest)).terms
+        odds = terms @ self.slopes[:2] + self.slopes[2:][support.unit]
+        closeness = np.log(self.nearest / support.distance.clip(1e-3, self.nearest))
+        odds += closeness * terms[:, 0].clip(min=0) / 3
         beyond = (support.distance - self.furthest).clip(min=0)
-        return np.asarray((1 - doubt) * np.exp(-beyond / self.furthest))
+        return np.asarray(expit(odds) * np.exp(-beyond / self.furthest))

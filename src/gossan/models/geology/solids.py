@@ -98,11 +98,11 @@ def _claimed(series: Series, later: list[int], grids: MeshGrids) -> Iterator[tup
         claim = claims.values(row)
         held = claim.copy()
         if layer_above:
-            # A layer is added to those above it, as they were held. Where it has no thickness,
-            # its base is kept just above theirs.
+            # A layer is added to those above it, as they were held. Where it has next to no
+            # thickness, its base is kept just above theirs.
             claim_above, held_above = layer_above
             added = claim - claim_above
-            held = held_above + np.where(added > 1e-4, added, -ONLY_JUST / 4)
+            held = held_above + np.where(added > ONLY_JUST, added, -ONLY_JUST / 4)
         holds.apply(held, row)
         layer_above = (claim, held) if rule.layered else None
         yield unit, grid.solid(held)

@@ -11,12 +11,12 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial.distance import cdist
 
 from gossan import parallel
-from gossan.arrays import Floats
+from gossan.arrays import Floats, Indices
 from gossan.progress import silently
 from gossan.spatial.implicit.frames import Relief
 from gossan.spatial.implicit.grids import relief_nodes
 
-MOST_POINTS = 2000
+MOST_POINTS, MOST_SLOPES = 2000, 500
 MOST_FOR_TUNING = 120
 
 DRIFT_VARIANCE = 100.0
@@ -63,6 +63,9 @@ class Slopes:
     places: Floats = field(default_factory=lambda: np.empty((0, 2)))
     gradients: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
+    def __getitem__(self, rows: Indices | slice) -> Slopes:
+        return Slopes(self.places[rows], self.gradients[rows])
+
 
 class SmoothSurface:
     """`points` are two coordinates and a height. Of more than `MOST_POINTS`, an even share is used.
@@ -74,7 +77,7 @@ class SmoothSurface:
         used = np.arange(0, len(points), -(-len(points) // MOST_POINTS))
         places = np.vstack([points[used, :2], slopes.places])
         self.covariance, self._centre = covariance, places.mean(axis=0)
-        self._spread = max(float(np.sqrt(places.var(axis=0).sum())), 1.0)
+        self._spread = _spread_of(places)
         self._mean, self._count = float(points[:, 2].mean()), len(used)
 
         # A slope is the difference in height over a short step along each axis.
@@ -88,30 +91,32 @@ class SmoothSurface:
         matrix[np.diag_indices_from(matrix)] += 1e-8
         inverse = cho_solve(cho_factor(matrix), np.eye(len(matrix)), check_finite=False)
         self._weights = inverse @ observed
+        misses, slope_misses = np.split(self._weights / inverse.diagonal(), [len(used)])
+        # A slope that is out puts the surface out, by the time that it is half way to a point.
+        half_way = self._spread / np.sqrt(len(places))
+        self.mean_miss = float(np.abs(np.append(misses, slope_misses / step * half_way)).mean())
         self.misses = np.empty(len(points))
-        self.misses[used] = (self._weights / inverse.diagonal())[: len(used)]
+        self.misses[used] = misses
         if len(unused := np.setdiff1d(np.arange(len(points)), used, assume_unique=True)):
             self.misses[unused] = points[unused, 2] - self.heights(points[unused, :2])
 
     @classmethod
     def tuned(cls, points: Floats, slopes: Slopes) -> SmoothSurface:
         # Neighbours, and not an even spread, show how the surface behaves between holes.
-        from_middle = np.linalg.norm(points[:, :2] - np.median(points[:, :2], axis=0), axis=1)
-        some = points[np.argsort(from_middle, kind="stable")[:MOST_FOR_TUNING]]
-        best = cls(some, Slopes(), Covariance())
-        for _ in range(8 if len(some) >= 8 else 0):
-            tried = (cls(some, Slopes(), other) for other in best.covariance.neighbours())
+        middle = np.median(points[:, :2], axis=0)
+        some = points[_nearest(points[:, :2], middle, MOST_FOR_TUNING)]
+        some_slopes = slopes[_nearest(slopes.places, middle, MOST_FOR_TUNING // 3)]
+        best = cls(some, some_slopes, Covariance())
+        for _ in range(8 if len(some) + len(some_slopes.places) >= 8 else 0):
+            tried = (cls(some, some_slopes, other) for other in best.covariance.neighbours())
             challenger = min(tried, key=lambda surface: surface.mean_miss)
             if challenger.mean_miss > 0.98 * best.mean_miss:
                 break
             best = challenger
-        spread = max(float(np.sqrt(points[:, :2].var(axis=0).sum())), 1.0)
+        slopes = slopes[:: len(slopes.places) // MOST_SLOPES + 1]
+        spread = _spread_of(np.vstack([points[:, :2], slopes.places]))
         same_range = best.covariance.range * best._spread / spread
         return cls(points, slopes, replace(best.covariance, range=same_range))
-
-    @property
-    def mean_miss(self) -> float:
-        return float(np.abs(self.misses).mean())
 
     def heights(self, plan: Floats) -> Floats:
         def of_rows(rows: slice) -> Floats:
@@ -136,3 +141,11 @@ class SmoothSurface:
             return rows
         ahead, behind = np.split(rows[self._count :], 2)
         return np.vstack([rows[: self._count], ahead - behind])
+
+
+def _spread_of(places: Floats) -> float:
+    return max(float(np.sqrt(places.var(axis=0).sum())), 1.0)
+
+
+def _nearest(places: Floats, middle: Floats, count: int) -> Indices:
+    return np.argsort(np.linalg.norm(places - middle, axis=1), kind="stable")[:count]
