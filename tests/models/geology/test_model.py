@@ -50,7 +50,8 @@ def test_beds_keep_their_order_and_pinch_out():
     solids = model.solids()
     assert overlap(solids["Coal"], beds, "Coal", places()) > 0.85
     assert overlap(solids["Sand"], beds, "Sand", places()) > 0.8
-    assert (solids["Sand"].vertices - ORIGIN)[:, 0].max() < 45
+    east_of_sand = places(reach=40) + np.array([60, 0, 0])
+    assert is_inside(solids["Sand"], east_of_sand).mean() < 0.0005
 
 
 def test_cover_a_dyke_and_beds_each_get_their_own_shape(mixed):

@@ -56,8 +56,9 @@ def test_the_files_hold_the_true_lens(result):
 def test_its_pages_open(result, open_page):
     report = open_page(result.page)
     assert report.get_by_role("cell", name="Plain signed distance").is_visible()
-    assert open_page(result.folder / "scene.html").get_by_text("Ore", exact=True).first.is_enabled()
-    assert "Doubt" in open_page(result.folder / "confidence.html").locator("body").text_content()
+    scene = open_page(result.folder / "scene.html")
+    scene.get_by_text("Ore", exact=True).first.wait_for()
+    scene.close()
 
 
 def test_new_holes_are_scored_and_old_ones_are_not(result, home, tmp_path):

@@ -8,6 +8,9 @@ from scipy.special import expit, logit
 
 from gossan.arrays import Floats, Indices
 
+BESIDE_CORE = 0.15
+"""In hole spacings."""
+
 
 class Support(NamedTuple):
     """For each point: its `unit`, that unit's `share` of the holes around, and the point's
@@ -27,8 +30,8 @@ class Support(NamedTuple):
 class Calibration:
     """A logistic regression on the terms of `Support`, with a constant for each unit.
 
-    It is known only at distances from `nearest` to `furthest`, where unseen holes lay. Closer in,
-    a clear win counts for more and more. Further out, confidence fades away.
+    It is known only at distances from `nearest` to `furthest`, where unseen holes lay. Right
+    beside the core, a clear win becomes certain. Further out, confidence fades away.
     """
 
     slopes: Floats
@@ -64,7 +67,7 @@ class Calibration:
     def confidence(self, support: Support) -> Floats:
         terms = support._replace(distance=support.distance.clip(min=self.nearest)).terms
         odds = terms @ self.slopes[:2] + self.slopes[2:][support.unit]
-        closeness = np.log(self.nearest / support.distance.clip(1e-3, self.nearest))
-        odds += closeness * terms[:, 0].clip(min=0) / 3
+        closeness = np.log(BESIDE_CORE / support.distance.clip(1e-3, BESIDE_CORE))
+        odds += closeness * terms[:, 0].clip(min=0)
         beyond = (support.distance - self.furthest).clip(min=0)
         return np.asarray(expit(odds) * np.exp(-beyond / self.furthest))

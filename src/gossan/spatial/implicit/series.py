@@ -27,7 +27,7 @@ class Rule:
         If so, a unit claims the ground where it and the layers before it have over half. That
         keeps their order and their thickness. If not, the greatest share wins.
     weights
-        For each of the model's units, what its share is multiplied by in that contest.
+        For each of the model's units, what its share is first multiplied by.
     """
 
     units: tuple[int, ...]
@@ -38,12 +38,10 @@ class Rule:
         """A row for each of `units`, positive at the points that it claims unless an earlier one
         does. `shares` has a row for each of the model's units, of which `later` come after."""
         contestants = [*self.units, *later]
-        contest = shares[contestants]
-        if self.layered:
-            so_far = np.cumsum(contest, axis=0)
-            return np.asarray(so_far[: len(self.units)] / so_far[-1].clip(min=1e-9) - 0.5)
-        contest *= (self.weights / self.weights.max())[contestants, None]
+        contest = shares[contestants] * self.weights[contestants, None]
         contest /= contest.sum(axis=0).clip(min=1e-9)
+        if self.layered:
+            return np.cumsum(contest[: len(self.units)], axis=0) - 0.5
         claims = np.empty((len(self.units), shares.shape[1]))
         strongest_rival = contest[len(self.units) :].max(axis=0, initial=0)
         for row in reversed(range(len(self.units))):
