@@ -152,7 +152,8 @@ def test_the_store_of_format_1_still_opens(tmp_path):
     assert registry.resolve("mosaic").number == 1
     for model in versions["model"]:
         expected = pd.read_parquet(tmp_path / f"{model.replace('/', '-')}.parquet")
-        new = tmp_path / f"{registry.show(model).kind.takes}.csv"
+        kind = registry.show(model).kind
+        new = tmp_path / ("points.csv" if kind.takes_bare_points else f"{kind.takes}.csv")
         assert_frame_equal(
             registry.predict(model, new)[expected.columns], expected, atol=2e-3, rtol=0.02
         )

@@ -24,7 +24,8 @@ from gossan.workflows.versions.destination import Destination
 DOUBT = "Doubt (%)"
 
 SHARE_SHOWN = 0.15
-"""The most doubtful part of the model, which its scene opens with."""
+"""Its scene opens with this most doubtful part of the model, less any with under a tenth of the
+greatest doubt."""
 
 
 def obj_files(solids: Mapping[str, Mesh]) -> dict[str, str]:
@@ -86,7 +87,7 @@ def write_confidence(
     write_csv(block_table(blocks), destination.folder / "confidence.csv")
     doubt = (100 * (1 - blocks.values["confidence"])).round(1)
     shown = Blocks(blocks.grid, blocks.numbers, pd.DataFrame({DOUBT: doubt}))
-    cutoffs = {DOUBT: float(doubt.quantile(1 - SHARE_SHOWN))}
+    cutoffs = {DOUBT: float(max(doubt.quantile(1 - SHARE_SHOWN), doubt.max() // 10))}
     scene = _scene(holes, traces, log, colours, destination, blocks=shown, cutoffs=cutoffs)
     write_viewer(scene, destination.folder / "confidence.html")
     return Outcome(layers=[destination.layer("Confidence", "points", ["confidence.csv"])])
