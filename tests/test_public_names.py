@@ -17,6 +17,8 @@ def test_its_example_runs(name, in_project):
     is_error = isinstance(thing, type) and issubclass(thing, Exception)
     assert is_error or "Parameters\n---" in text or "Attributes\n---" in text
 
+    assert is_error or inspect.signature(thing)
+
     examples = doctest.DocTestParser().get_doctest(text, {}, name, None, None)
     assert any(example.want for example in examples.examples)
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)

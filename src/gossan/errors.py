@@ -1,5 +1,8 @@
 """Gossan's errors. Each is also the builtin that a caller would expect to catch."""
 
+# So that inspect.signature does not look up the names that only type checkers import.
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 

@@ -1,5 +1,8 @@
 """The list of jobs. Each is a settings model and a module with a `run` function."""
 
+# So that inspect.signature does not look up the names that only type checkers import.
+from __future__ import annotations
+
 import inspect
 from dataclasses import dataclass
 from importlib import import_module

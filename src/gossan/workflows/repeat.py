@@ -1,5 +1,8 @@
 """gossan run: repeat the job that a settings.toml records."""
 
+# So that inspect.signature does not look up the names that only type checkers import.
+from __future__ import annotations
+
 import os
 import tomllib
 from contextlib import suppress

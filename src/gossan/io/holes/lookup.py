@@ -21,5 +21,8 @@ def read_lookup(path: Path) -> dict[str, str]:
     for code, unit in pairs.itertuples(index=False):
         earlier = units.setdefault(spelling_key(code), unit)
         if spelling_key(earlier) != spelling_key(unit):
-            raise InputError(f"{path.name} puts {code} in both {earlier} and {unit}.")
+            raise InputError(
+                f"{path.name} puts {code} in both {earlier} and {unit}. Its first column must have "
+                "the logged codes, and its second their units."
+            )
     return dict(pairs.itertuples(index=False))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from gossan.io.holes.reader import read_holes
 from gossan.io.tables.reader import Source, read_tables
@@ -22,8 +22,11 @@ def read_holes_or_points(source: Source, like: dict[str, Any], **options: Any) -
         return read_holes(source, like=like, **options)
     (table,) = tables
     headers = {role: roles[role] for role in POSITION if role in roles}
-    made_up = {"hole": np.arange(len(table.cells)).astype(str), "from": "0", "to": "1"}
-    points = replace(table, cells=table.cells[list(headers.values())].assign(**made_up))
+    cells = table.cells[list(headers.values())]
+    made_up = pd.DataFrame({"hole": cells.index.astype("str"), "from": "0", "to": "1"}, cells.index)
+    # A row of units, or a blank one, must still look like what it is.
+    has_number = cells.astype("str").apply(lambda column: column.str.contains(r"\d")).any(axis=1)
+    points = replace(table, cells=cells.join(made_up[has_number]))
     options["columns"] = headers
     holes = read_holes([points], **options)
     return replace(holes, assumptions={**holes.assumptions, "bare_points": True})
