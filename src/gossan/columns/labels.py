@@ -20,6 +20,9 @@ _NO_ROCK = _LOST_CORE | frozenset({
     "cavity", "casing", "null", "sinmuestra",
 })  # fmt: skip
 
+OFTEN_MEANING_NO_LOG = ("NA", "NC", "NL", "NR", "NS", "CL", "LC", "UNK")
+"""But each is also a rock in some logs."""
+
 _NO_VALUE = re.compile(r"#?n/a|-99+(?:\.0+)?", re.IGNORECASE)
 
 

@@ -9,7 +9,11 @@ from gossan.registry.record import Record
 def setting_text(value: object) -> str:
     """A setting as the command line takes it."""
     if isinstance(value, dict):
-        return ",".join(f"{name}={item}" for name, item in value.items())
+        return ",".join(
+            f"{name}=({setting_text(item)})" if isinstance(item, dict | list) else f"{name}={item}"
+            for name, item in value.items()
+            if item is not None
+        )
     if isinstance(value, list):
         return ",".join(map(setting_text, value))
     if isinstance(value, float):

@@ -115,7 +115,9 @@ def _facts(bundle: Bundle, compared: Sequence[Bundle]) -> dict[str, str]:
     facts = {"kind": record.kind}
     for name, value in record.settings.items():
         all_values = [other.record.settings.get(name) for other in compared]
-        facts[name] = _short_setting_text(value, all_values)
+        is_a_sequence = name == "order"
+        text = setting_text(value) if is_a_sequence else _short_setting_text(value, all_values)
+        facts[name] = text
     facts["holes fitted"] = str(len(record.groups))
     facts |= {f"file {name}": checksum[:12] for name, checksum in record.inputs.items()}
     return facts | {f"library {name}": number for name, number in record.libraries.items()}

@@ -181,9 +181,10 @@ class Registry:
         """The files that `export` writes."""
         bundle = self.show(model)
         if with_data is None and carries_data(bundle):
+            choices = "--with-data" + (" or --without-data" if bundle.kind.without_data else "")
             raise SettingsError(
-                f"{bundle.label} carries {bundle.kind.carries}. Export it --with-data or "
-                "--without-data (in Python and HTTP, with_data is true or false)."
+                f"{bundle.label} carries {bundle.kind.carries}. Export it {choices} "
+                "(in Python and HTTP, with_data is true or false)."
             )
         if with_data not in (True, False, None):
             raise SettingsError(f"with_data is True or False, not {with_data!r}.")

@@ -51,6 +51,12 @@ def run(file: str | os.PathLike[str], **overrides: Any) -> Result:
     if job is None:
         raise SettingsError(f'{path} needs a line job = "…", with one of {", ".join(JOBS)}.')
     hashes, home = recorded.pop(HASHES, None), recorded.pop(HOME, None)
+    for name in hashes if isinstance(hashes, dict) else ():
+        if name in job.settings.model_fields:
+            raise SettingsError(
+                f"In {path}, {name} stands under [{HASHES}]. Move it above the first line in "
+                "square brackets."
+            )
 
     def found(value: Any) -> Any:
         if isinstance(value, str) and "://" not in value:

@@ -155,6 +155,8 @@ def _describe_changes(earlier: Mapping[str, str], now: Mapping[str, str]) -> Out
 def _recorded(job: str, settings: Settings, outcome: Outcome, home: Path) -> str:
     complete = settings.model_copy(update=outcome.chosen).with_inputs(final_path)
     fields = complete.model_dump(mode="json", exclude_none=True, exclude={"out"})
+    # An empty list would stop the user from adding tables of that name.
+    fields = {name: value for name, value in fields.items() if value != []}
     return tomli_w.dumps(
         {"job": job, HOME: str(home)}
         | fields

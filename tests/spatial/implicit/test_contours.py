@@ -6,7 +6,7 @@ from scipy.interpolate import interpn
 
 from gossan.spatial.implicit.contours import FrameGrid, as_mesh
 from gossan.spatial.implicit.frames import Frame, Relief
-from gossan.spatial.implicit.grids import Pins, graded_axis, nodes_of
+from gossan.spatial.implicit.grids import PointConstraints, graded_axis, nodes_of
 from gossan.spatial.implicit.limit import Limit
 from gossan.spatial.implicit.orientation import axes_across, normal_of
 
@@ -30,7 +30,7 @@ def test_noise_with_exact_zeros_makes_a_closed_mesh():
 def test_pins_give_points_their_values():
     points = np.random.default_rng(0).uniform(-55, 55, (40, 3))
     values, wanted = np.zeros((61, 61, 61)), np.linspace(-1, 1, 40)
-    Pins(AXES, points).hold(values, wanted, wanted)
+    PointConstraints(AXES, points).hold(values, wanted, wanted)
     assert_allclose(interpn(AXES, values, points), wanted, atol=1e-6)
 
 

@@ -1,4 +1,4 @@
-"""Drilling patterns and solids whose sections are known."""
+"""LoggedTraces patterns and solids whose sections are known."""
 
 import numpy as np
 import pandas as pd

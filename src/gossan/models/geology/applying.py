@@ -21,7 +21,7 @@ from gossan.models.kind import Evidence
 from gossan.models.labels import spelt_as
 from gossan.models.validation import commonest_elsewhere, folds_by_group
 from gossan.spatial.holes.database import INTERVAL, Holes, category_columns
-from gossan.spatial.holes.intervals import cut_up, join_touching
+from gossan.spatial.holes.intervals import cut_up, from_collars, join_touching
 
 FINEST_STEP, MOST_STEPS = 0.25, 400_000
 """The step down holes, in their depth unit, at which contacts are sought; and a limit on steps."""
@@ -72,7 +72,7 @@ class ModelledHoles:
         ends = self._drilling.ends
         if ends.empty:
             raise InputError("No hole has a length. Give each collar its planned depth.")
-        return pd.DataFrame({"hole": ends.index, "from": 0.0, "to": ends.to_numpy()})
+        return from_collars(ends)
 
     @cached_property
     def log(self) -> pd.DataFrame | None:
@@ -100,7 +100,7 @@ class ModelledHoles:
             return shell_log(holes, model.target_, model.shells, model.bands_)
         columns = [name for table in holes.tables.values() for name in category_columns(table)]
         same = [name for name in columns if spelling_key(name) == spelling_key(model.target_)]
-        return holes.labelled(same[0]).set_axis([*INTERVAL, "code"], axis=1) if same else None
+        return Drilling.of(holes, same[0]).codes if same else None
 
     def fitted_holes(self, names: list[str]) -> set[str]:
         """Those that have one of the `names` of the fitted holes, and lie where those do."""

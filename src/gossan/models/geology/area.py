@@ -3,21 +3,39 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from gossan.arrays import Floats, Indices
+from gossan.models.geology.candidates import Candidates
 from gossan.models.geology.ground import Ground
-from gossan.models.geology.options import Options
-from gossan.models.geology.search import Search, Wishes
+from gossan.models.geology.overrides import Overrides
+from gossan.models.geology.search import Search
 from gossan.models.geology.trials import Trials
 from gossan.spatial.implicit.faults import block_numbers, nearest_block
 from gossan.spatial.implicit.frames import Frame
 from gossan.spatial.implicit.limit import Limit, usual_gap
 from gossan.spatial.implicit.logs import Logs
-from gossan.spatial.implicit.series import Series, series_logs, units_after, winners
+from gossan.spatial.implicit.series import Series, margins, series_logs, units_after, winners
 from gossan.spatial.runs import run_starts
+
+
+class Verdict(NamedTuple):
+    """For each point: its `unit`, the `margin` by which that won, and a row of all `shares`."""
+
+    unit: Indices
+    margin: Floats
+    shares: Floats
+
+    @classmethod
+    def blank(cls, points: Floats, unit_count: int) -> Verdict:
+        count = len(points)
+        return cls(np.zeros(count, np.intp), np.zeros(count), np.zeros((count, unit_count)))
+
+    def fill(self, rows: np.ndarray, part: Verdict) -> None:
+        self.unit[rows], self.margin[rows], self.shares[rows] = part
 
 
 @dataclass(frozen=True)
@@ -68,19 +86,20 @@ class Area:
         """From the nearest logged core."""
         return np.asarray(self._drilled.query(points)[0])
 
-    def predict(self, points: Floats, corrections: Floats) -> tuple[Indices, Floats]:
-        """Each point's unit, and a row of shares for each unit. `corrections` are added to the
-        height of the ground above each point."""
-        numbers = block_numbers(self.faults, points)
-        units, shares = np.empty(len(points), np.intp), np.zeros((self.unit_count, len(points)))
+    def predict(self, points: Floats, corrections: Floats) -> Verdict:
+        """`corrections` are added to the height of the ground above each point."""
+        numbers, verdict = (
+            block_numbers(self.faults, points),
+            Verdict.blank(points, self.unit_count),
+        )
         for number in np.unique(numbers):
             rows = numbers == number
             series = self.blocks[nearest_block(int(number), list(self.blocks))]
-            units[rows], shares[:, rows] = _predict(series, points[rows], corrections[rows])
-        return units, shares
+            verdict.fill(rows, _predict(series, points[rows], corrections[rows]))
+        return verdict
 
 
-def _predict(series: list[Series], points: Floats, corrections: Floats) -> tuple[Indices, Floats]:
+def _predict(series: list[Series], points: Floats, corrections: Floats) -> Verdict:
     rules, by_series = [one.rule for one in series], []
     shares, unclaimed = np.zeros((len(rules[0].weights), len(points))), np.ones(len(points))
     for index, one in enumerate(series):
@@ -89,21 +108,29 @@ def _predict(series: list[Series], points: Floats, corrections: Floats) -> tuple
             # Rock above the guessed ground shows that the true ground is higher still.
             flat[:, 2] = -np.abs(flat[:, 2] - corrections)
         by_series.append(one.shares(flat))
-        own = list(one.rule.units)
-        shares[own] = unclaimed * by_series[-1][own]
+        units = list(one.rule.units)
+        shares[units] = unclaimed * by_series[-1][units]
         unclaimed = unclaimed * by_series[-1][units_after(rules, index)].sum(axis=0)
-    return winners(rules, by_series), shares
+    return Verdict(winners(rules, by_series), margins(rules, by_series), shares.T)
 
 
 def fit_blocks(
-    logs: Logs, spacing: float, ground: Ground, faults: Sequence[Frame], wishes: Wishes, count: int
+    logs: Logs,
+    spacing: float,
+    ground: Ground,
+    faults: Sequence[Frame],
+    overrides: Overrides,
+    count: int,
 ) -> dict[int, list[Series]]:
     """Choose and fit the series of each fault block. `count` is the number of the model's units."""
-    numbers, blocks = block_numbers(faults, logs.middles), {}
+
+    def search(within: Logs) -> Search:
+        return Search(Trials(within, count), Candidates(within, ground.relief, spacing), overrides)
+
+    whole, numbers, blocks = search(logs).run(), block_numbers(faults, logs.middles), {}
     for number in map(int, np.unique(numbers)):
         within = logs[numbers == number]
-        options = Options(within, ground.relief, spacing)
-        plan = Search(Trials(within, count), options, wishes).run()
+        plan = whole if len(within) == len(logs) else search(within).within_block(whole)
         rules = [rule for _, rule in plan]
         blocks[number] = [
             Series(

@@ -21,6 +21,9 @@ NO_SOLID = "no solid"
 
 BLOCKS = 60_000
 
+POINTS, SHORT = 100_000, 0.85
+"""How many points measure the volumes, and the share of one below which a solid is short."""
+
 
 def unhonoured(model: GeologicalModel, solids: Mapping[str, Mesh]) -> pd.DataFrame:
     """hole, from, to and unit of each interval that is not wholly in its own solid, with the length
@@ -44,6 +47,31 @@ def unhonoured(model: GeologicalModel, solids: Mapping[str, Mesh]) -> pd.DataFra
     by_interval = lengths.sort_values("missed").groupby("interval")
     table = log.join(by_interval.agg({"missed": "sum", "instead": "last"}), how="inner")
     return table[[*INTERVAL, "unit", "missed", "instead"]].round({"missed": 3})
+
+
+def short_of_volume(model: GeologicalModel, solids: Mapping[str, Mesh]) -> dict[str, float]:
+    """Each solid that clearly lacks some of the volume that the model predicts, with the share
+    that it has. The predicted volume is counted at random points."""
+    random = np.random.default_rng(0)
+    predicted, variance = np.zeros((2, len(model.class_names_)))
+    for area in model.areas_:
+        limit = area.limit
+        near = nodes_of(limit.axes)[limit.depths > -limit.cell]
+        points = random.choice(near, POINTS) + random.uniform(-0.5, 0.5, (POINTS, 3)) * limit.cell
+        points = points[area.contains(points)]
+        units = area.predict(points, np.zeros(len(points))).unit
+        counts, each = (
+            np.bincount(units, minlength=len(predicted)),
+            len(near) * limit.cell**3 / POINTS,
+        )
+        predicted += counts * each
+        variance += counts * each**2
+    least = dict(zip(model.class_names_, SHORT * (predicted - 3 * np.sqrt(variance)), strict=True))
+    return {
+        name: mesh.volume / predicted[model.class_names_.index(name)]
+        for name, mesh in solids.items()
+        if mesh.volume < least[name]
+    }
 
 
 def confidence_blocks(model: GeologicalModel) -> Blocks:

@@ -13,17 +13,17 @@ BESIDE_CORE = 0.15
 
 
 class Support(NamedTuple):
-    """For each point: its `unit`, that unit's `share` of the holes around, and the point's
+    """For each point: its `unit`, the `margin` by which that won, and the point's
     `distance` from the nearest core in hole spacings."""
 
     unit: Indices
-    share: Floats
+    margin: Floats
     distance: Floats
 
     @property
     def terms(self) -> Floats:
         """How clearly the unit won, and how near the core is."""
-        return np.column_stack([logit(self.share.clip(0.02, 0.98)), -np.log(self.distance + 0.2)])
+        return np.column_stack([logit(0.5 + 0.48 * self.margin), -np.log(self.distance + 0.2)])
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,6 @@ class Calibration:
         terms = support._replace(distance=support.distance.clip(min=self.nearest)).terms
         odds = terms @ self.slopes[:2] + self.slopes[2:][support.unit]
         closeness = np.log(BESIDE_CORE / support.distance.clip(1e-3, BESIDE_CORE))
-        odds += closeness * terms[:, 0].clip(min=0)
+        odds += closeness * terms[:, 0]
         beyond = (support.distance - self.furthest).clip(min=0)
         return np.asarray(expit(odds) * np.exp(-beyond / self.furthest))

@@ -8,7 +8,7 @@ Point = Annotated[list[float], Field(min_length=3, max_length=3)]
 Dip = Annotated[float, Field(ge=0, le=90)]
 Bearing = Annotated[float, Field(ge=0, le=360)]
 
-MOST_UNITS = 24
+MOST_UNITS, MOST_FAULTS = 24, 30
 
 UnitType = Literal["massive", "layer", "cover", "vein"]
 
@@ -88,7 +88,7 @@ class Controls(_Control):
 
     units: dict[str, UnitControl] = Field(default_factory=dict)
     order: list[str] = Field(default_factory=list)
-    faults: list[Fault] = Field(default_factory=list)
+    faults: list[Fault] = Field(default_factory=list, max_length=MOST_FAULTS)
     measurements: list[Measurement] = Field(default_factory=list)
     contacts: list[Contact] = Field(default_factory=list)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
-from gossan.models.geology.area import Area
+from gossan.models.geology.area import Area, Verdict
 from gossan.models.geology.confidence import Support
 from gossan.models.geology.drilling import Drilling
 
@@ -19,32 +19,25 @@ def nearest_areas(areas: Sequence[Area], points: Floats) -> Indices:
     return np.asarray(np.argmin(gaps, axis=0))
 
 
-def units_at(
-    areas: Sequence[Area], points: Floats, collars: Floats | None = None
-) -> tuple[Indices, Floats]:
-    """Each point's unit, and a row of shares for each unit.
-
-    `collars` has the collar of each point's hole, or NaN. It shows where the ground truly is.
-    """
-    units = np.empty(len(points), np.intp)
-    shares = np.zeros((areas[0].unit_count, len(points)))
-    nearest = nearest_areas(areas, points)
+def verdict_at(areas: Sequence[Area], points: Floats, collars: Floats | None = None) -> Verdict:
+    """`collars` has the collar of each point's hole, or NaN. It shows where the ground truly is."""
+    verdict, nearest = Verdict.blank(points, areas[0].unit_count), nearest_areas(areas, points)
     for number, area in enumerate(areas):
         rows = nearest == number
         corrections = np.zeros(rows.sum())
         if collars is not None:
             is_known = ~np.isnan(collars[rows, 0])
             corrections[is_known] = area.ground.corrections(collars[rows][is_known])
-        units[rows], shares[:, rows] = area.predict(points[rows], corrections)
-    return units, shares
+        verdict.fill(rows, area.predict(points[rows], corrections))
+    return verdict
 
 
 def support_at(areas: Sequence[Area], points: Floats, collars: Floats | None = None) -> Support:
-    units, shares = units_at(areas, points, collars)
+    verdict = verdict_at(areas, points, collars)
     distances, nearest = np.empty(len(points)), nearest_areas(areas, points)
     for number, area in enumerate(areas):
         distances[nearest == number] = area.distances(points[nearest == number]) / area.spacing
-    return Support(units, shares[units, np.arange(len(points))], distances)
+    return Support(verdict.unit, verdict.margin, distances)
 
 
 def collars_of(drilling: Drilling, holes: pd.Series) -> Floats:

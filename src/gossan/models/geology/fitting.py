@@ -6,25 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from gossan.arrays import Floats
 from gossan.columns.labels import spelling_key
 from gossan.errors import SettingsError
 from gossan.models.geology.area import Area, fit_blocks
-from gossan.models.geology.controls import Controls, Fault, Measurement
+from gossan.models.geology.controls import Controls, Measurement
 from gossan.models.geology.drilling import Drilling, spacing_of
 from gossan.models.geology.extra_contacts import contact_logs
 from gossan.models.geology.ground import Ground, begins_in_cover
-from gossan.models.geology.search import Wishes
+from gossan.models.geology.overrides import Overrides
+from gossan.models.geology.placed_controls import frame_of
 from gossan.spatial.blocks.ground import Surface
 from gossan.spatial.holes.areas import area_numbers
-from gossan.spatial.implicit.faults import MOST_FAULTS, cut_at, fault_frame
-from gossan.spatial.implicit.frames import Frame
+from gossan.spatial.implicit.faults import cut_at
 from gossan.spatial.implicit.logs import Logs
-from gossan.spatial.implicit.orientation import best_normal, normal_of
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FitInputs:
     """All that a fit needs beside the holes. Scoring repeats the fit with some holes left out."""
 
     names: list[str]
@@ -58,39 +56,31 @@ class Recipe:
 
     def _fit_area(self, logs: Logs, spacing: float, ground: Ground, all_logs: Logs) -> Area:
         controls = self.controls
-        if len(controls.faults) > MOST_FAULTS:
-            raise SettingsError(f"A model takes at most {MOST_FAULTS} faults.")
 
         def is_here(point: Sequence[float]) -> bool:
             here = np.linalg.norm(logs.middles - point, axis=1).min()
             return bool(here <= np.linalg.norm(all_logs.middles - point, axis=1).min())
 
+        drawn: set[int] = set()
         for contact in controls.contacts:
             if is_here(contact.points[0]):
                 sides = self.number_of(contact.above), self.number_of(contact.below)
                 logs += contact_logs(contact, sides, logs, spacing)
-        faults = [_fault_frame(fault, logs.ends) for fault in controls.faults]
+                drawn.update(sides)
+        faults = [frame_of(fault, logs.ends) for fault in controls.faults]
         logs = cut_at(faults, logs)
-        wishes = self._wishes([one for one in controls.measurements if is_here(one.at)])
-        blocks = fit_blocks(logs, spacing, ground, faults, wishes, len(self.names))
+        overrides = self._overrides(
+            [one for one in controls.measurements if is_here(one.at)], drawn
+        )
+        blocks = fit_blocks(logs, spacing, ground, faults, overrides, len(self.names))
         return Area(logs, spacing, ground, faults, blocks)
 
-    def _wishes(self, measurements: Sequence[Measurement]) -> Wishes:
-        wishes = Wishes(
+    def _overrides(self, measurements: Sequence[Measurement], drawn: set[int]) -> Overrides:
+        overrides = Overrides(
             units={self.number_of(name): one for name, one in self.controls.units.items()},
             order=[self.number_of(name) for name in self.controls.order],
         )
         for one in measurements:
             unit = None if one.unit is None else self.number_of(one.unit)
-            wishes.measurements.setdefault(unit, []).append(one)
-        return replace(wishes, nested=self.nested)
-
-
-def _fault_frame(fault: Fault, around: Floats) -> Frame:
-    points = np.array(fault.points)
-    if fault.angles:
-        return fault_frame(points, normal_of(*fault.angles), around)
-    spreads = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-    if spreads[1] <= 0.01 * spreads[0]:
-        raise SettingsError("A fault's points lie on one line. Give its dip and dip_direction too.")
-    return fault_frame(points, best_normal(points), around)
+            overrides.measurements.setdefault(unit, []).append(one)
+        return replace(overrides, drawn=drawn, nested=self.nested)

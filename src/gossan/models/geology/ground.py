@@ -9,8 +9,9 @@ from scipy.spatial import KDTree
 from gossan.arrays import XYZ, Floats
 from gossan.spatial.blocks.ground import LEEWAY, Surface, collar_envelope
 from gossan.spatial.implicit.frames import Relief
-from gossan.spatial.implicit.grids import Pins, relief_nodes
+from gossan.spatial.implicit.grids import PointConstraints, relief_nodes
 from gossan.spatial.implicit.logs import UNKNOWN, Logs
+from gossan.spatial.runs import run_starts
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Ground:
             is_at_surface = ~collars.index.isin(envelope.underground) | collars.index.isin(in_cover)
             found = envelope.surface.points + envelope.surface.origin
             surface = Surface(np.vstack([found, collars[is_at_surface]]))
+            if not is_at_surface.any():
+                # Holes that are all underground show only that the ground is well above them.
+                surface = Surface(found[:1] * (1, 1, 0) + (0, 0, surface.highest + 5 * spacing))
         plan, tops = logs.ends[:, :2], collars[is_at_surface].to_numpy()
         low, high = plan.min(axis=0) - 2 * spacing, plan.max(axis=0) + 2 * spacing
         cell, nodes = relief_nodes(low, high, spacing / 6)
@@ -47,7 +51,7 @@ class Ground:
         if not topography:
             axes = [nodes[:, 0, 0], nodes[0, :, 1]]
             levels = np.ascontiguousarray(tops[:, 2])
-            Pins(axes, tops[:, :2]).hold(heights, levels, levels)
+            PointConstraints(axes, tops[:, :2]).hold(heights, levels, levels)
         return cls(Relief(low, cell, heights), tops, topography is not None)
 
     def corrections(self, collars: Floats) -> Floats:
@@ -65,12 +69,16 @@ class Ground:
         return np.where(np.abs(rise) <= 1.5 * roughness, rise, 0)
 
 
-def begins_in_cover(logs: Logs) -> np.ndarray:
-    """For each hole, whether its first unit is one that is hardly ever met beneath another."""
+def cover_units(logs: Logs) -> set[int]:
+    """The thin units that holes begin in, and that are hardly ever met beneath another."""
     cuts = logs.intercepts
-    is_first = cuts.above == UNKNOWN
-    count, first_count = np.bincount(cuts.unit), np.bincount(cuts.unit, is_first)
-    is_drilled_through = np.bincount(cuts.unit, cuts.below != UNKNOWN) >= 0.9 * count
-    is_cover = (first_count >= 0.9 * count) & is_drilled_through & (count >= 5)
-    is_thin = cuts.length < np.median(np.bincount(logs.hole, logs.lengths)) / 4
-    return np.asarray((is_cover[cuts.unit] & is_thin)[is_first])
+    usual_hole = np.median(np.bincount(logs.hole, logs.lengths)[np.unique(logs.hole)])
+    is_cover = (cuts.above == UNKNOWN) & (cuts.below != UNKNOWN) & (cuts.length < usual_hole / 4)
+    counts = np.bincount(cuts.unit)
+    is_mostly_cover = np.bincount(cuts.unit, is_cover) >= 0.85 * counts
+    return set(map(int, np.flatnonzero(is_mostly_cover & (counts >= 5))))
+
+
+def begins_in_cover(logs: Logs) -> np.ndarray:
+    """For each hole."""
+    return np.isin(logs.unit[run_starts(logs.hole)], list(cover_units(logs)))

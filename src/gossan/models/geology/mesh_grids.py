@@ -16,8 +16,10 @@ from gossan.spatial.implicit.series import Series
 FEWEST_CELLS, MOST_CELLS = 4, 8
 """Between neighbouring holes. There are more where the logs have thin intercepts."""
 
-FLATTEST_CELL = 8
-"""A cell's width over its height."""
+USUAL_FLATNESS, GREATEST_FLATNESS = 8, 200
+"""A cell's width over its height. It is more than usual for thin sheets, while there is room."""
+
+CELLS_ACROSS_A_SHEET = 4
 
 NODES_FOR_EACH_HOLE, FEWEST_NODES, MOST_NODES = 1500, 1_200_000, 8_000_000
 """By default cells are made larger until the modelled ground has no more nodes than this."""
@@ -38,6 +40,7 @@ class MeshGrids:
         self._rim = nodes_of(limit.axes)[np.abs(limit.depths) < limit.cell]
         self._series = [one for block in area.blocks.values() for one in block]
         self._boxes: dict[int, tuple[Frame, Floats, Floats]] = {}
+        self._flattest = float(GREATEST_FLATNESS)
         self.ground = Frame(relief=area.ground.relief)
         self.cell = cell or self._usual_cell()
         if cell:
@@ -48,7 +51,12 @@ class MeshGrids:
         return FrameGrid.of(series.frame, self._axes(series, self.cell), exact_at)
 
     def cell_sides(self, series: Series, cell: float) -> Floats:
-        return np.array([cell, cell, cell / min(series.frame.stretch[2, 2], FLATTEST_CELL)])
+        ratio = series.frame.stretch[2, 2]
+        flatness = min(ratio, USUAL_FLATNESS)
+        if ratio >= USUAL_FLATNESS / 2:
+            to_resolve = CELLS_ACROSS_A_SHEET * cell / series.thinnest
+            flatness = max(flatness, min(to_resolve, self._flattest))
+        return np.array([cell, cell, cell / flatness])
 
     def ground_axes(self, cell: float) -> list[Floats]:
         """The ground shares these with its cover, so that thin cover keeps its thickness."""
@@ -86,19 +94,24 @@ class MeshGrids:
         affordable = float(np.clip(NODES_FOR_EACH_HOLE * holes, FEWEST_NODES, MOST_NODES))
         spacing, thin = self._area.spacing, min(map(self._thin_intercept, self._series))
         cell = float(np.clip(thin, spacing / MOST_CELLS, spacing / FEWEST_CELLS))
-        for _ in range(8):
+        for _ in range(12):
             nodes, modelled, crossings = self._counts(cell)
             excess = max(nodes / 6, modelled, NODES_IN_A_CROSSING * crossings) / affordable
             if excess < 1.1:
                 break
-            cell *= excess**0.4
+            flatness = max(cell / self.cell_sides(one, cell)[2] for one in self._series)
+            if flatness > 2 * USUAL_FLATNESS and NODES_IN_A_CROSSING * crossings > affordable:
+                # So many contacts are noise, and not a few thin sheets.
+                self._flattest = flatness / 2
+            else:
+                cell *= excess**0.4
         return cell
 
     def _thin_intercept(self, series: Series) -> float:
         """The width of a cell that would span the thinnest fiftieth of the logged length."""
         cuts, frame = series.logs.intercepts, series.frame
         steps = frame.flatten(cuts.bottom) - frame.flatten(cuts.top)
-        widths = np.linalg.norm(steps / self.cell_sides(series, 1), axis=1)
+        widths = np.linalg.norm(steps * (1, 1, min(frame.stretch[2, 2], 50)), axis=1)
         return float(np.quantile(widths, 0.02, weights=cuts.length, method="inverted_cdf"))
 
     def _refuse_too_fine(self, cell: float) -> None:

@@ -10,16 +10,18 @@ from numpy.typing import ArrayLike
 from pydantic import ValidationError
 from sklearn.utils.validation import check_is_fitted
 
-from gossan.arrays import Floats
+from gossan.arrays import XYZ, Floats
 from gossan.columns.labels import spelling_key
 from gossan.columns.roles import find_roles
 from gossan.errors import InputError, SettingsError
 from gossan.models.classifier import Classifier
+from gossan.models.geology.area import Verdict
 from gossan.models.geology.confidence import Calibration, Support
 from gossan.models.geology.controls import MOST_UNITS, Controls
 from gossan.models.geology.drilling import Drilling, positions_of
-from gossan.models.geology.fitted import collars_of, nearest_areas, support_at, units_at
-from gossan.models.geology.fitting import Recipe
+from gossan.models.geology.fitted import collars_of, nearest_areas, support_at, verdict_at
+from gossan.models.geology.fitting import FitInputs
+from gossan.models.geology.placed_controls import refuse_distant_controls
 from gossan.models.geology.shells import band_names, shell_log
 from gossan.models.geology.units import UnitLog, Unlisted, unit_log
 from gossan.models.labels import GivenLabels, labels_of
@@ -122,11 +124,12 @@ class GeologicalModel(Classifier):
         controls = self.controls()
         drilling, log = self._banded(X, y) if self.shells else self._logged(X, y, controls)
         ground = None if topography is None else Surface(as_coordinates(topography, dimensions=3))
-        self._recipe = Recipe(log.names, controls, bool(self.shells), ground)
+        self._inputs = FitInputs(log.names, controls, bool(self.shells), ground)
         for name in controls.named_units:
-            self._recipe.number_of(name)
+            self._inputs.number_of(name)
+        refuse_distant_controls(controls, drilling.polylines()[XYZ].to_numpy())
 
-        self.areas_ = self._recipe.fit(drilling, log.intervals)
+        self.areas_ = self._inputs.fit(drilling, log.intervals)
         self.calibration_ = Calibration.untrained(len(log.names))
         self.class_names_, self.log_, self.drilling_ = log.names, log, drilling
         self.given_labels_ = GivenLabels.of(log.names, drilling.codes["code"], self.merge or {})
@@ -186,10 +189,10 @@ class GeologicalModel(Classifier):
         whole_number(2, 20).check(folds=folds)
         if not hasattr(self, "log_"):
             raise SettingsError("Fit the model first. A stored one has its scores in its record.")
-        table = held_out_table(self._recipe, self.drilling_, self.log_.intervals, folds, self.seed)
+        table = held_out_table(self._inputs, self.drilling_, self.log_.intervals, folds, self.seed)
         predicted = pd.Index(self.class_names_).get_indexer(table["prediction"])
         support = Support(
-            predicted, table.pop("share").to_numpy(), table.pop("distance").to_numpy()
+            predicted, table.pop("margin").to_numpy(), table.pop("distance").to_numpy()
         )
         is_right = (table["prediction"] == table["truth"]).to_numpy()
         self.calibration_ = Calibration.fit(
@@ -242,27 +245,27 @@ class GeologicalModel(Classifier):
 
     def domain_at(self, points: Floats) -> pd.Categorical:
         """As `Domains` does: each point's unit, or `outside` if it is beyond the solids."""
-        codes = units_at(self.areas_, points)[0]
+        codes = verdict_at(self.areas_, points).unit
         codes[~self.contains(points)] = len(self.class_names_)
         return pd.Categorical.from_codes(codes, [*self.class_names_, self.outside])
 
-    def _units_and_shares(self, X: Any) -> tuple[np.ndarray, np.ndarray, Floats]:
-        """Which rows have a position, and the units and shares of those."""
+    def _verdict(self, X: Any) -> tuple[np.ndarray, Verdict]:
+        """Which rows have a position, and the verdict on those."""
         check_is_fitted(self)
         points, collars = _places(X)
         is_placed = ~np.isnan(points[:, 0])
-        return is_placed, *units_at(self.areas_, points[is_placed], _rows(collars, is_placed))
+        return is_placed, verdict_at(self.areas_, points[is_placed], _rows(collars, is_placed))
 
     def _predict_names(self, X: Any) -> pd.Series:
-        is_placed, units, _ = self._units_and_shares(X)
-        names = pd.Index(self.class_names_, dtype="str")[units]
+        is_placed, verdict = self._verdict(X)
+        names = pd.Index(self.class_names_, dtype="str")[verdict.unit]
         return pd.Series(names, np.flatnonzero(is_placed)).reindex(range(len(is_placed)))
 
     def _predict_probabilities(self, X: Any) -> Floats:
         """The units' shares of the holes around. They are not calibrated, as `confidence` is."""
-        is_placed, _, shares = self._units_and_shares(X)
-        probabilities = np.full((len(is_placed), len(shares)), np.nan)
-        probabilities[is_placed] = (shares / shares.sum(axis=0).clip(min=1e-12)).T
+        is_placed, verdict = self._verdict(X)
+        probabilities = np.full((len(is_placed), len(self.class_names_)), np.nan)
+        probabilities[is_placed] = verdict.shares
         return probabilities
 
     def _labels_of(self, X: Any, y: str | ArrayLike) -> pd.Series:

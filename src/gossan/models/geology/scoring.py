@@ -13,7 +13,7 @@ from gossan.models.geology.area import Area
 from gossan.models.geology.baselines import by_signed_distance, nearest_unit
 from gossan.models.geology.drilling import Drilling
 from gossan.models.geology.fitted import collars_of, support_at
-from gossan.models.geology.fitting import Recipe
+from gossan.models.geology.fitting import FitInputs
 from gossan.models.validation import accuracy, class_scores, folds_by_group
 from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.holes.intervals import cut_up
@@ -39,11 +39,11 @@ def pieces_of(intervals: pd.DataFrame) -> pd.DataFrame:
 
 
 def held_out_table(
-    recipe: Recipe, drilling: Drilling, intervals: pd.DataFrame, folds: int, seed: int
+    inputs: FitInputs, drilling: Drilling, intervals: pd.DataFrame, folds: int, seed: int
 ) -> pd.DataFrame:
     """As `validation` describes it. The baseline is the nearest neighbour. It also has the
-    `signed_distance` model's unit, and the `share` and `distance` behind each prediction."""
-    logs, holes = drilling.segments(intervals, recipe.names)
+    `signed_distance` model's unit, and the `margin` and `distance` behind each prediction."""
+    logs, holes = drilling.segments(intervals, inputs.names)
     first_twin = pd.Series(holes[logs.hole]).groupby(logs.group).transform("first")
     group_of = first_twin.groupby(holes[logs.hole]).first()
     if group_of.nunique() < FEWEST_HOLES:
@@ -52,28 +52,28 @@ def held_out_table(
     pieces["group"] = pieces["hole"].map(group_of)
     pieces["fold"] = folds_by_group(pieces["group"], folds, seed)
     pieces[XYZ] = drilling.middles(pieces)
-    score_fold = partial(_score_fold, recipe, drilling, intervals, pieces)
+    score_fold = partial(_score_fold, inputs, drilling, intervals, pieces)
     scored = parallel.map_cluster("Scoring unseen holes", score_fold, sorted(set(pieces["fold"])))
     return pd.concat(scored).sort_index().drop(columns=XYZ)
 
 
 def _score_fold(
-    recipe: Recipe, drilling: Drilling, intervals: pd.DataFrame, pieces: pd.DataFrame, fold: int
+    inputs: FitInputs, drilling: Drilling, intervals: pd.DataFrame, pieces: pd.DataFrame, fold: int
 ) -> pd.DataFrame:
     unseen, seen = pieces[pieces["fold"] == fold], pieces[pieces["fold"] != fold]
     hidden = unseen["hole"].unique()
-    areas = recipe.fit(
+    areas = inputs.fit(
         drilling.only(drilling.ends.index.difference(hidden)),
         intervals[~intervals["hole"].isin(hidden)],
     )
-    targets, names = unseen[XYZ].to_numpy(), pd.Index(recipe.names)
+    targets, names = unseen[XYZ].to_numpy(), pd.Index(inputs.names)
     support = support_at(areas, targets, collars_of(drilling, unseen["hole"]))
     points, units = seen[XYZ].to_numpy(), names.get_indexer(seen["truth"])
     return unseen.assign(
         prediction=names[support.unit],
         baseline=names[nearest_unit(points, units, targets)],
         signed_distance=names[by_signed_distance(points, units, seen["hole"], targets)],
-        share=support.share,
+        margin=support.margin,
         distance=support.distance,
     )
 

@@ -1,185 +1,195 @@
 """Choosing the plan of a model: which units form series, and how each series is interpolated."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from gossan.models.geology.controls import Measurement, UnitControl
-from gossan.models.geology.options import VARIANTS, Options, tilted
-from gossan.models.geology.trials import Part, Score, Trials
+from gossan.models.geology.candidates import VARIANTS, Candidates, tilted
+from gossan.models.geology.controls import UnitControl
+from gossan.models.geology.ground import cover_units
+from gossan.models.geology.overrides import Overrides
+from gossan.models.geology.trials import Score, SeriesPlan, Trials
 from gossan.spatial.implicit.series import Rule
 
 FEWEST_TO_COMPARE = 5
 """Holes: to compare plans by, and for a unit to earn a series of its own."""
 
-MOST_SERIES = 4
-"""That the search makes. The user may ask for more."""
+MOST_SPLITS = 3
 
 TO_ADJUST, TO_SPLIT = 1.0, 2.5
 """By how many standard errors a change must win. The best of many tries needs a wider margin."""
 
-
-@dataclass(frozen=True)
-class Wishes:
-    """The user's controls, by the numbers of the units. `nested` units lie each inside the next."""
-
-    units: dict[int, UnitControl] = field(default_factory=dict)
-    order: Sequence[int] = ()
-    measurements: dict[int | None, list[Measurement]] = field(default_factory=dict)
-    nested: bool = False
+type Chosen = list[tuple[SeriesPlan, Rule]]
+"""The series, from the one that cuts all others."""
 
 
 class Search:
     """Starts from the best of some plain plans, and keeps each change that predicts better."""
 
-    def __init__(self, trials: Trials, options: Options, wishes: Wishes) -> None:
-        self._trials, self._options, self._wishes = trials, options, wishes
-        self._plan: list[Part] = []
+    def __init__(self, trials: Trials, candidates: Candidates, overrides: Overrides) -> None:
+        self._trials, self._candidates, self._overrides = trials, candidates, overrides
+        self._plan: list[SeriesPlan] = []
         self._weights = np.ones(len(trials.lengths))
+        self._cover = cover_units(trials.logs)
+        self._units = list(map(int, np.flatnonzero(trials.lengths)))
+        has_holes = len(np.unique(trials.logs.group)) >= FEWEST_TO_COMPARE
+        self._can_compare = has_holes and len(self._units) > 1
 
-    def run(self) -> list[tuple[Part, Rule]]:
-        """The series, from the one that cuts all others."""
-        groups, free_units = self._groups()
+    def run(self) -> Chosen:
+        groups, main_units = self._overrides.groups(self._units)
         choices = [self._choices_for(units) for units in groups]
-        self._plan = [parts[0] for parts in choices]
-        can_compare = len(np.unique(self._trials.logs.group)) >= FEWEST_TO_COMPARE
-        if can_compare and sum(map(len, groups)) > 1:
-            for index, parts in enumerate(choices):
-                self._improve(index, parts)
+        self._plan = [options[0] for options in choices]
+        if self._can_compare:
+            for index, options in enumerate(choices):
+                self._improve(index, options, TO_ADJUST)
             self._reweigh()
             for index in range(len(groups)):
                 self._adjust(index)
-            if len(free_units) > 2 and not self._wishes.nested:
-                self._split_up(groups.index(free_units))
+            if len(main_units) > 2 and not self._overrides.nested:
+                self._split_up(groups.index(main_units))
             self._reweigh()
-        plan = self._in_cutting_order(self._plan)
-        return [(part, self._rule(part)) for part in plan]
+        return [(series, self._rule(series)) for series in self._in_cutting_order(self._plan)]
 
-    def _groups(self) -> tuple[list[tuple[int, ...]], tuple[int, ...]]:
-        """The units of each series that the wishes call for; and those they say nothing of."""
-        wishes, groups = self._wishes, dict[object, tuple[int, ...]]()
-        for unit in map(int, np.flatnonzero(self._trials.lengths)):
-            control = wishes.units.get(unit)
-            key: object = None
-            if control and control.type in ("layer", "cover"):
-                key = control.type
-            elif control or unit in wishes.order or unit in wishes.measurements:
-                key = unit
-            groups[key] = (*groups.get(key, ()), unit)
-        return list(groups.values()), groups.get(None, ())
+    def within_block(self, whole: Chosen) -> Chosen:
+        """The plan of the `whole` area, for one fault block. Surfaces that were bent across the
+        faults give way to the block's own, where it has the holes to show that they are better."""
+        rules = [
+            replace(rule, units=units)
+            for _, rule in whole
+            if (units := tuple(unit for unit in rule.units if unit in self._units))
+        ]
+        kept = [series for series, rule in whole if set(rule.units) & set(self._units)]
+        for index, rule in enumerate(rules if self._can_compare else ()):
+            start = kept[index]
+            options = [start]
+            for own in self._choices_for(rule.units):
+                if start.continuity.shape.follows == own.continuity.shape.follows == "marker":
+                    continuity = replace(start.continuity, shape=own.continuity.shape)
+                    options.append(replace(start, continuity=continuity))
+            scores = [self._trials.score(_with(kept, index, one), rules).mean for one in options]
+            kept[index] = options[int(np.argmax(scores))]
+        return list(zip(kept, rules, strict=True))
 
-    def _control(self, units: Sequence[int]) -> UnitControl:
-        """What the user said of any of the units."""
-        said = [self._wishes.units[unit] for unit in units if unit in self._wishes.units]
-        stated = [control.model_dump(exclude_none=True) for control in said]
-        return UnitControl(**{name: value for one in stated for name, value in one.items()})
-
-    def _choices_for(self, units: tuple[int, ...]) -> list[Part]:
+    def _choices_for(self, units: tuple[int, ...]) -> list[SeriesPlan]:
         """The first is the one to take when there are too few holes to compare them."""
-        control, measured = self._control(units), self._wishes.measurements
+        overrides = self._overrides
+        control, measured = overrides.control_of(units), overrides.measurements
         measurements = [one for unit in units for one in measured.get(unit, [])]
         if control.type not in ("vein", "cover") and not control.angles:
             measurements = measurements or measured.get(None, [])
-        said_to_be_layers = self._wishes.nested or control.type in ("layer", "cover")
-        parts = []
-        for continuity in self._options.for_units(units, control, measurements):
-            layers = Part(units, continuity, layered=True)
-            if said_to_be_layers or self._trials.are_in_sequence(units, continuity.shape):
-                parts.append(layers)
+        must_be_layers = overrides.nested or control.type in ("layer", "cover")
+        choices = []
+        for continuity in self._candidates.for_units(units, control, measurements, overrides.drawn):
+            layers = SeriesPlan(units, continuity, layered=True)
+            if must_be_layers or self._trials.are_in_sequence(units, continuity.shape):
+                choices.append(layers)
             else:
-                parts.append(Part(units, continuity))
-                parts += [layers] if len(units) > 2 and continuity.shape.relief else []
-        return parts
+                choices.append(SeriesPlan(units, continuity))
+                choices += [layers] if len(units) > 2 and continuity.shape.relief else []
+        return choices
 
     def _adjust(self, index: int) -> None:
         """Step from the series' settings to better ones nearby, until there are none."""
-        control = self._control(self._plan[index].units)
+        control = self._overrides.control_of(self._plan[index].units)
         for tilt in (20, 8):
             for variants in (partial(tilted, degrees=tilt), *VARIANTS):
                 for _ in range(3):
-                    part = self._plan[index]
-                    others = variants(part.continuity, control)
-                    if not self._improve(index, [replace(part, continuity=one) for one in others]):
+                    series = self._plan[index]
+                    steps = variants(series.continuity, control)
+                    options = [replace(series, continuity=step) for step in steps]
+                    if not self._improve(index, options, TO_ADJUST):
                         break
 
     def _reweigh(self) -> None:
         plan = self._in_cutting_order(self._plan)
-        self._weights = self._trials.fair_weights(plan, [self._rule(part) for part in plan])
+        self._weights = self._trials.fair_weights(plan, [self._rule(series) for series in plan])
 
-    def _improve(self, index: int, parts: Sequence[Part]) -> bool:
-        plans = [[*self._plan[:index], part, *self._plan[index + 1 :]] for part in parts]
-        return self._take_best(plans, TO_ADJUST)
+    def _improve(self, index: int, options: Sequence[SeriesPlan], errors: float) -> bool:
+        return self._take_best([_with(self._plan, index, one) for one in options], errors)
 
-    def _take_best(self, plans: Sequence[list[Part]], errors: float) -> bool:
-        if not plans:
-            return False
-        score, plan = max(((self._score(plan), plan) for plan in plans), key=lambda p: p[0].mean)
-        if is_better := score.beats(self._score(self._plan), errors):
-            self._plan = plan
-        return is_better
+    def _take_best(self, plans: Sequence[list[SeriesPlan]], errors: float) -> bool:
+        """Take the best of the plans that beat the present one, if any does."""
+        present = self._score(self._plan)
+        scored = [(self._score(plan), plan) for plan in plans]
+        better = [(score, plan) for score, plan in scored if score.beats(present, errors)]
+        if better:
+            self._plan = max(better, key=lambda pair: pair[0].mean)[1]
+        return bool(better)
 
     def _split_up(self, main: int) -> None:
         """Give series of their own to units that another shape suits better, such as a dyke."""
-        units = self._plan[main].units
-        alone = {
-            part.continuity: self._score([*self._plan[:main], part, *self._plan[main + 1 :]])
-            for part in self._choices_for(units)
-        }
-        splits = self._cover_splits(units)
-        for unit in units:
-            if self._trials.hole_counts[unit] >= FEWEST_TO_COMPARE:
-                ranked = sorted(alone, key=lambda option: -alone[option].overlaps[unit])
-                splits += [Part((unit,), continuity) for continuity in ranked[:2]]
-
-        first_new = len(self._plan)
-        while len(self._plan) < first_new + MOST_SERIES - 1:
-            rest, current = self._plan[main], self._score(self._plan)
-            plans = []
-            for split in splits:
-                if set(split.units) < set(rest.units):
-                    remaining = tuple(unit for unit in rest.units if unit not in split.units)
-                    plan = [*self._plan, split]
-                    plan[main] = replace(rest, units=remaining)
-                    plans += [plan] if self._score(plan).beats(current, TO_SPLIT) else []
+        splits, count = self._possible_splits(main), len(self._plan)
+        for _ in range(MOST_SPLITS):
+            units = set(self._plan[main].units)
+            plans = [self._split(main, one) for one in splits if set(one.units) < units]
             if not self._take_best(plans, TO_SPLIT):
                 break
-            self._improve(main, self._choices_for(self._plan[main].units))
-        if len(self._plan) > first_new:
-            for index in (*range(first_new, len(self._plan)), main):
+            self._improve(main, self._choices_for(self._plan[main].units), TO_ADJUST)
+
+        # Cover that stayed in the main series would be cut by all the others.
+        units = set(self._plan[main].units)
+        cover = units & self._cover - self._overrides.units.keys()
+        if cover and cover < units and len(self._plan) > 1:
+            self._plan = self._split(main, self._as_cover(sorted(cover)))
+        if len(self._plan) > count:
+            for index in (*range(count, len(self._plan)), main):
                 self._adjust(index)
 
-    def _cover_splits(self, units: tuple[int, ...]) -> list[Part]:
-        """The top two, three or four units, as layers that follow the ground."""
-        continuity = self._options.cover
-        ranks = self._trials.layer_ranks(continuity.shape)
-        from_top = sorted(units, key=lambda unit: ranks[unit])
-        return [Part(tuple(from_top[:count]), continuity, layered=True) for count in (2, 3, 4)]
+    def _split(self, main: int, split: SeriesPlan) -> list[SeriesPlan]:
+        rest = self._plan[main]
+        remaining = tuple(unit for unit in rest.units if unit not in split.units)
+        return [*_with(self._plan, main, replace(rest, units=remaining)), split]
 
-    def _score(self, plan: Sequence[Part]) -> Score:
+    def _possible_splits(self, main: int) -> list[SeriesPlan]:
+        """The top few units as cover, and each other unit in the two ways that suit it best."""
+        units = self._plan[main].units
+        free = [unit for unit in units if unit not in self._overrides.units]
+        depths = self._trials.layer_ranks(self._candidates.cover.shape)
+        from_top = sorted(free, key=lambda unit: depths[unit])
+        splits = [self._as_cover(from_top[:count]) for count in range(1, min(len(free), 4) + 1)]
+
+        overlaps = {
+            continuity: self._score(_with(self._plan, main, SeriesPlan(units, continuity))).overlaps
+            for continuity in self._candidates.for_units(units, UnitControl())
+        }
+        for unit in set(free) - self._cover:
+            if self._trials.hole_counts[unit] >= FEWEST_TO_COMPARE:
+                ranked = sorted(overlaps, key=lambda continuity: -overlaps[continuity][unit])
+                splits += [SeriesPlan((unit,), continuity) for continuity in ranked[:2]]
+        return splits
+
+    def _as_cover(self, units: Sequence[int]) -> SeriesPlan:
+        return SeriesPlan(tuple(units), self._candidates.cover, layered=True)
+
+    def _score(self, plan: Sequence[SeriesPlan]) -> Score:
         plan = self._in_cutting_order(plan)
-        return self._trials.score(plan, [self._rule(part) for part in plan])
+        return self._trials.score(plan, [self._rule(series) for series in plan])
 
-    def _rule(self, part: Part) -> Rule:
+    def _rule(self, series: SeriesPlan) -> Rule:
         """Layers claim ground from the top down, and other units from the scarcest up."""
         ranks = self._trials.lengths
-        if self._wishes.nested:
+        if self._overrides.nested:
             ranks = np.arange(len(ranks), dtype=float)
-        elif part.layered:
-            ranks = self._trials.layer_ranks(part.continuity.shape)
-        units = sorted(part.units, key=lambda unit: ranks[unit])
-        return Rule(tuple(units), part.layered, self._weights)
+        elif series.layered:
+            ranks = self._trials.layer_ranks(series.continuity.shape)
+        units = sorted(series.units, key=lambda unit: ranks[unit])
+        return Rule(tuple(units), series.layered, self._weights)
 
-    def _in_cutting_order(self, plan: Sequence[Part]) -> list[Part]:
+    def _in_cutting_order(self, plan: Sequence[SeriesPlan]) -> list[SeriesPlan]:
         """As the user ordered them. Then cover, and then from the scarcest to the commonest."""
-        order = list(self._wishes.order)
-        commonest = max(plan, key=lambda part: self._trials.lengths[list(part.units)].sum())
+        order = list(self._overrides.order)
+        commonest = max(plan, key=lambda series: self._trials.lengths[list(series.units)].sum())
 
-        def rank(part: Part) -> tuple[int, bool, float]:
-            places = [order.index(unit) for unit in part.units if unit in order]
-            is_cover = part.continuity.shape.follows == "ground" and part is not commonest
-            length = self._trials.lengths[list(part.units)].sum()
+        def rank(series: SeriesPlan) -> tuple[int, bool, float]:
+            places = [order.index(unit) for unit in series.units if unit in order]
+            is_cover = series.continuity.shape.follows == "ground" and series is not commonest
+            length = self._trials.lengths[list(series.units)].sum()
             return min(places, default=len(order)), not is_cover, length
 
         return sorted(plan, key=rank)
+
+
+def _with(plan: Sequence[SeriesPlan], index: int, series: SeriesPlan) -> list[SeriesPlan]:
+    return [*plan[:index], series, *plan[index + 1 :]]

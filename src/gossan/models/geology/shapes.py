@@ -45,7 +45,7 @@ class Shape:
         return Frame(self.axes, self.relief).flatten(points)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Marker:
     """One place in each of some groups of holes that cut `unit`, such as its top."""
 
@@ -53,6 +53,7 @@ class Marker:
     points: Floats
     groups: Indices
     normal: Floats
+    thickness: float = np.inf
 
     def scatter(self) -> float:
         """About how far a place lies from a surface through the others."""
@@ -88,7 +89,8 @@ def markers_of(logs: Logs, unit: int) -> list[Marker]:
         chosen = usable.groupby(cuts.group[rows][is_usable]).idxmax()
         if len(chosen) >= FEWEST_FOR_A_MARKER:
             normal = best_normal(places[chosen], mean_direction(down[chosen]))
-            markers.append(Marker(unit, places[chosen], chosen.index.to_numpy(), normal))
+            groups, thickness = chosen.index.to_numpy(), logs.thickness(unit, normal)
+            markers.append(Marker(unit, places[chosen], groups, normal, thickness))
     return markers
 
 
@@ -98,7 +100,8 @@ def best_marker(logs: Logs, unit: int) -> tuple[Marker, float] | None:
     if not scattered:
         return None
     least = min(scatter for _, scatter in scattered)
-    return next(pair for pair in scattered if pair[1] <= 1.5 * least + 1e-9)
+    leeway = 0.1 * np.nan_to_num(scattered[0][0].thickness, posinf=0)
+    return next(pair for pair in scattered if pair[1] <= 1.5 * least + leeway)
 
 
 def surface_through(

@@ -14,7 +14,7 @@ from gossan.progress import step
 from gossan.spatial.implicit.contours import FrameGrid, as_mesh
 from gossan.spatial.implicit.faults import nearest_block
 from gossan.spatial.implicit.frames import Frame
-from gossan.spatial.implicit.holds import ONLY_JUST, Holds
+from gossan.spatial.implicit.log_constraints import ONLY_JUST, LogConstraints
 from gossan.spatial.implicit.refining import GridClaims
 from gossan.spatial.implicit.series import Series, units_after
 from gossan.spatial.meshes import Mesh
@@ -92,7 +92,7 @@ def _claimed(series: Series, later: list[int], grids: MeshGrids) -> Iterator[tup
         partial(grids.is_near_model, series.frame),
         grid.flatten(series.contacts),
     )
-    holds = Holds(series, later, grid, grids.cell_sides(series, grids.cell))
+    constraints = LogConstraints(series, later, grid, grids.cell_sides(series, grids.cell))
     layer_above: tuple[Floats, Floats] | None = None
     for row, unit in enumerate(claimants):
         claim = claims.values(row)
@@ -103,6 +103,6 @@ def _claimed(series: Series, later: list[int], grids: MeshGrids) -> Iterator[tup
             claim_above, held_above = layer_above
             added = claim - claim_above
             held = held_above + np.where(added > ONLY_JUST, added, -ONLY_JUST / 4)
-        holds.apply(held, row)
+        constraints.apply(held, row)
         layer_above = (claim, held) if rule.layered else None
         yield unit, grid.solid(held)

@@ -58,7 +58,7 @@ class Continuity:
 
 
 @dataclass(frozen=True)
-class Part:
+class SeriesPlan:
     """The plan of one series."""
 
     units: tuple[int, ...]
@@ -68,15 +68,15 @@ class Part:
 
 @dataclass(frozen=True)
 class Score:
-    """The mean overlap, that of each unit, and each group of holes' pull on the mean."""
+    """The mean overlap, that of each unit, and each group of holes' influence on the mean."""
 
     mean: float
     overlaps: Floats
-    pulls: Floats
+    influences: Floats
 
     def beats(self, other: Score, errors: float) -> bool:
         """Whether it leads by that many standard errors of the difference."""
-        standard_error = np.linalg.norm(self.pulls - other.pulls)
+        standard_error = np.linalg.norm(self.influences - other.influences)
         return bool(self.mean - other.mean > errors * standard_error + 2e-4)
 
 
@@ -86,8 +86,10 @@ class Trials:
         self.lengths = np.bincount(logs.unit, logs.lengths, unit_count)
         seen = np.unique(logs.unit * (logs.group.max() + 1) + logs.group)
         self.hole_counts = np.bincount(seen // (logs.group.max() + 1), minlength=unit_count)
-        trust = (self.hole_counts - 1).clip(min=1e-9) / (self.hole_counts + HOLES_FOR_HALF_WEIGHT)
-        self._trust = trust / trust.sum()
+        unit_weights = (self.hole_counts - 1).clip(min=1e-9) / (
+            self.hole_counts + HOLES_FOR_HALF_WEIGHT
+        )
+        self._unit_weights = unit_weights / unit_weights.sum()
 
         segment, self._points, self._weights = _probes(logs, self.lengths)
         self._truth, self._groups = logs.unit[segment], logs.group[segment]
@@ -103,7 +105,7 @@ class Trials:
         is_in_order = (ranks[cuts.unit] > ranks[cuts.above]) == descends
         return bool(is_contact.any() and is_in_order[is_contact].mean() >= 0.95)
 
-    def fair_weights(self, plan: Sequence[Part], rules: Sequence[Rule]) -> Floats:
+    def fair_weights(self, plan: Sequence[SeriesPlan], rules: Sequence[Rule]) -> Floats:
         """Weights that stop scarce units from losing most of the doubtful ground.
 
         They go only part of the way to predicting each unit's logged length, since a hole that is
@@ -126,7 +128,7 @@ class Trials:
             self._layer_ranks[shape] = _layer_ranks(self.logs, shape, self._unit_count)
         return self._layer_ranks[shape]
 
-    def score(self, plan: Sequence[Part], rules: Sequence[Rule]) -> Score:
+    def score(self, plan: Sequence[SeriesPlan], rules: Sequence[Rule]) -> Score:
         shares = [self._shares_without_own_hole(part.continuity) for part in plan]
         predicted = winners(rules, shares)
         is_right = predicted == self._truth
@@ -138,9 +140,14 @@ class Trials:
         overlaps = both / either
 
         # To first order, what each probe adds to the mean or takes from it.
-        gain, loss = self._trust * (1 - overlaps) / either, self._trust * overlaps / either
-        pulls = right * gain[self._truth] - wrong * (loss[self._truth] + loss[predicted])
-        return Score(float(overlaps @ self._trust), overlaps, np.bincount(self._groups, pulls))
+        gain, loss = (
+            self._unit_weights * (1 - overlaps) / either,
+            self._unit_weights * overlaps / either,
+        )
+        influences = right * gain[self._truth] - wrong * (loss[self._truth] + loss[predicted])
+        return Score(
+            float(overlaps @ self._unit_weights), overlaps, np.bincount(self._groups, influences)
+        )
 
     def _shares_without_own_hole(self, continuity: Continuity) -> Floats:
         if continuity not in self._shares:

@@ -11,12 +11,25 @@ from gossan.columns.labels import natural_order, spelling_key
 from gossan.errors import InputError
 from gossan.models.labels import as_classes
 from gossan.spatial.holes.database import INTERVAL
-from gossan.spatial.holes.intervals import in_order_down_holes, join_touching, uncovered
+from gossan.spatial.holes.intervals import (
+    TOLERANCE,
+    from_collars,
+    gaps_between,
+    in_order_down_holes,
+    join_touching,
+    uncovered,
+)
 
 Unlisted = Literal["outside", "unknown"]
 
 OUTSIDE = "Outside"
 OTHER = "Other"
+
+MOST_LISTED, SMALL_PART = 0.7, 0.25
+"""Shares of the length of the holes that a table of lenses names."""
+
+NO_GAP = 0.05
+"""In the unit of the depths. A shorter gap is only rounding."""
 
 
 @dataclass(frozen=True)
@@ -45,21 +58,20 @@ class UnitLog:
 def lists_only_lenses(listed: pd.DataFrame, ends: pd.Series) -> bool:
     """Whether a table picks out some bodies, and passes over the rock around them.
 
-    A true log, though it may have gaps, covers most of a hole or else runs to the hole's end.
+    In a log, though it may have gaps, a unit usually ends against another. A listed body ends
+    against nothing; or if it has zones, it is a small part of the hole and lies below the collar.
     """
-    by_hole = listed.assign(length=listed["to"] - listed["from"]).groupby("hole")
-    ends = ends.reindex(by_hole.size().index)
-    is_sparse = by_hole["length"].sum() < 0.7 * ends
-    if is_sparse.mean() <= 0.5:
+    whole = from_collars(ends[ends.index.isin(listed["hole"])])
+    share_listed = (listed["to"] - listed["from"]).sum() / whole["to"].sum()
+    if share_listed > MOST_LISTED:
         return False
-    stops_short = by_hole["to"].max() < 0.98 * ends
-    starts_late = by_hole["from"].min() > 0.02 * ends
-    has_gaps = uncovered(_spans(listed), listed).groupby("hole").size().reindex(ends.index) > 0
-    return bool((is_sparse & stops_short & (starts_late | has_gaps)).mean() > 0.5)
-
-
-def _spans(listed: pd.DataFrame) -> pd.DataFrame:
-    return listed.groupby("hole", as_index=False).agg({"from": "min", "to": "max"})
+    gaps = uncovered(whole, listed)
+    gaps = gaps[gaps["to"] - gaps["from"] > NO_GAP]
+    hole_ends = gaps["hole"].map(ends)
+    open_ends = (gaps["from"] > 0).sum() + (gaps["to"] < hole_ends - TOLERANCE).sum()
+    contacts = (gaps_between(join_touching(listed, "code")) <= NO_GAP).sum()
+    is_buried = (gaps["from"] == 0).sum() > len(whole) / 2
+    return bool(open_ends > contacts or (is_buried and share_listed < SMALL_PART))
 
 
 def unit_log(
@@ -88,10 +100,11 @@ def unit_log(
         names.append(other)
 
     outside = None
-    whole = pd.DataFrame({"hole": ends.index, "from": 0.0, "to": ends.to_numpy()})
     if unlisted == "outside" or (unlisted is None and lists_only_lenses(listed, ends)):
         outside = _unused(OUTSIDE, names)
-        intervals = pd.concat([intervals, uncovered(whole, listed).assign(unit=outside)])
+        intervals = pd.concat(
+            [intervals, uncovered(from_collars(ends), listed).assign(unit=outside)]
+        )
         names.append(outside)
     intervals = join_touching(in_order_down_holes(intervals), "unit")
     return UnitLog(intervals, names, outside, other, natural_order(lumped))

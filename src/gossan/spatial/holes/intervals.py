@@ -76,6 +76,11 @@ class Overlay:
         return winner
 
 
+def from_collars(ends: pd.Series) -> pd.DataFrame:
+    """hole, from, to of whole holes, from their lengths by name."""
+    return pd.DataFrame({"hole": ends.index, "from": 0.0, "to": ends.to_numpy()})
+
+
 def in_order_down_holes(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.iloc[np.lexsort((rows["from"], hole_codes(rows["hole"])[0]))].reset_index(drop=True)
 

@@ -12,7 +12,7 @@ from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D
 
 from gossan.arrays import Floats
 from gossan.spatial.implicit.frames import Frame
-from gossan.spatial.implicit.grids import Pins, nodes_of, steps_along
+from gossan.spatial.implicit.grids import PointConstraints, nodes_of, steps_along
 from gossan.spatial.meshes import Mesh
 
 LEAST_VALUE = 5e-4
@@ -36,7 +36,7 @@ class FrameGrid:
         heights = frame.relief.at(plan.reshape(-1, 2)).reshape(plan.shape[:2])
         places = exact_at @ frame.axes[:2].T
         wanted = frame.relief.at(places)
-        Pins(axes[:2], places).hold(heights, wanted, wanted)
+        PointConstraints(axes[:2], places).hold(heights, wanted, wanted)
         return cls(axes, frame.axes, heights)
 
     @property

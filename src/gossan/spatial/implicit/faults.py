@@ -12,8 +12,6 @@ from gossan.spatial.implicit.orientation import axes_across
 from gossan.spatial.implicit.surfaces import Covariance, Slopes, SmoothSurface
 from gossan.spatial.runs import runs_of
 
-MOST_FAULTS = 30
-
 
 def fault_frame(points: Floats, normal: Floats, around: Floats) -> Frame:
     """A frame whose level is zero on the fault. Beyond its points the fault goes on as a plane,

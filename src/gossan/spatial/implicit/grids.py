@@ -34,7 +34,7 @@ def places_of(axes: Sequence[Floats], steps: Indices) -> Floats:
 
 def graded_axis(low: float, high: float, places: Floats, step: float, largest: float) -> Floats:
     """Nodes from `low` to `high`, about `step` apart at `places`, and at most `largest` apart."""
-    fine = np.linspace(low, high, 4001)
+    fine = np.linspace(low, high, 20_001)
     wanted = np.full(len(fine), largest)
     wanted[np.searchsorted(fine, places).clip(max=len(fine) - 1)] = step
     slope = GROWTH * (fine - low)
@@ -51,7 +51,7 @@ def steps_along(axes: Sequence[Floats], points: Floats) -> Floats:
     return np.array([np.interp(values, axis, np.arange(len(axis))) for axis, values in pairs])
 
 
-class Pins:
+class PointConstraints:
     """Points inside a grid, at which the interpolated values can be made to take given values."""
 
     def __init__(self, axes: Sequence[Floats], points: Floats) -> None:

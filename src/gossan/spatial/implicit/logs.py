@@ -61,6 +61,13 @@ class Logs:
         within = ((place + 0.5) / counts[segment])[:, None]
         return segment, self.top[segment] * (1 - within) + self.bottom[segment] * within
 
+    def thickness(self, unit: int, normal: Floats) -> float:
+        """The unit's usual extent along `normal`; infinite if no hole passes right through it."""
+        cuts = self.intercepts
+        is_whole = (cuts.unit == unit) & (cuts.above != UNKNOWN) & (cuts.below != UNKNOWN)
+        extents = np.abs((cuts.bottom - cuts.top)[is_whole] @ normal)
+        return float(np.median(extents)) if len(extents) else np.inf
+
     @cached_property
     def intercepts(self) -> Intercepts:
         first, stop = run_bounds(run_starts(self.hole, self.unit))

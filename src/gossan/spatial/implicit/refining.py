@@ -60,8 +60,9 @@ class GridClaims:
             # Layers that pinch out have the same claim, and scarce units tie at nothing.
             is_close |= (winner < 0) & (np.abs(claim) < CLEAR) & (np.abs(claim) > 0.01)
             winner[(winner < 0) & (claim > 0)] = row
-        lowest, highest = np.full(self._needed.shape, 127), np.full(self._needed.shape, -2)
-        lowest[self._needed], highest[self._needed] = winner, np.where(is_close, 126, winner)
+        # Nodes that are not needed count for nothing, in the least and in the greatest.
+        lowest, highest = np.full(self._needed.shape, np.inf), np.full(self._needed.shape, -np.inf)
+        lowest[self._needed], highest[self._needed] = winner, np.where(is_close, np.inf, winner)
         for axis in range(3):
             lowest = np.minimum(lowest, np.roll(lowest, -1, axis))
             highest = np.maximum(highest, np.roll(highest, -1, axis))

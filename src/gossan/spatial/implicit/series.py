@@ -64,6 +64,18 @@ def winners(rules: Sequence[Rule], shares: Sequence[Floats]) -> Indices:
     return unit
 
 
+def margins(rules: Sequence[Rule], shares: Sequence[Floats]) -> Floats:
+    """From 0 to 1: the least by which the winner won, or any unit before it lost."""
+    margin, is_open = np.ones(shares[0].shape[1]), np.ones(shares[0].shape[1], bool)
+    for index, rule in enumerate(rules):
+        later = units_after(rules, index)
+        claims = rule.claims(shares[index], later) * (2 if rule.layered else 1)
+        for claim in claims if later else claims[:-1]:
+            margin[is_open] = np.minimum(margin, np.abs(claim))[is_open]
+            is_open &= claim <= 0
+    return margin
+
+
 def share_field(logs: Logs, frame: Frame, unit_count: int) -> ShareField:
     top, bottom = np.split(frame.flatten(logs.ends) @ frame.stretch.T, 2)
     return ShareField(replace(logs, top=top, bottom=bottom), unit_count)
@@ -90,6 +102,16 @@ class Series:
         involves_unit = np.isin(cuts.unit, units) | np.isin(cuts.above, units)
         is_contact = (cuts.above != UNKNOWN) & involves_unit
         return cuts.top[is_contact] if is_contact.any() else cuts.top
+
+    @cached_property
+    def thinnest(self) -> float:
+        """The usual thickness, in levels, of the thinnest unit that five holes pass through."""
+        cuts = self.logs.intercepts
+        tops, bases = (self.frame.flatten(ends)[:, 2] for ends in (cuts.top, cuts.bottom))
+        is_whole = (cuts.above != UNKNOWN) & (cuts.below != UNKNOWN)
+        by_unit = [np.abs(tops - bases)[is_whole & (cuts.unit == unit)] for unit in self.rule.units]
+        medians = [float(np.median(extents)) for extents in by_unit if len(extents) >= 5]
+        return max(min(medians, default=np.inf), 1e-3)
 
     def shares(self, flat: Floats) -> Floats:
         """A row for each of the model's units, at points that the frame has flattened."""

@@ -49,7 +49,7 @@ class Segments:
 
 
 @dataclass(frozen=True)
-class Drilling:
+class LoggedTraces:
     traces: Segments
     logs: Segments
 
@@ -69,7 +69,7 @@ class Cut:
     logs: Segments
 
     @classmethod
-    def through(cls, plane: Plane, solids: Mapping[str, Mesh], drilling: Drilling) -> Self:
+    def through(cls, plane: Plane, solids: Mapping[str, Mesh], drilling: LoggedTraces) -> Self:
         met = {unit: rings for unit, mesh in solids.items() if (rings := outlines(mesh, plane))}
         return cls(plane, met, drilling.traces.seen_on(plane), drilling.logs.seen_on(plane))
 

@@ -23,7 +23,7 @@ FINEST = 0.04
 
 
 @dataclass(frozen=True)
-class Series:
+class SheetSet:
     """What the sheets of one result share. `credit` names the model that they show."""
 
     title: str
@@ -34,16 +34,16 @@ class Series:
     confidence: Confidence | None = None
 
 
-def draw_sheet(cut: Cut, frame: Frame, series: Series) -> Drawing:
+def draw_sheet(cut: Cut, frame: Frame, sheet_set: SheetSet) -> Drawing:
     plane = cut.plane
     grid, axes = draw_axes(plane, frame)
     solids = {unit: _on_paper(rings, frame) for unit, rings in cut.outlines.items()}
-    colours = {unit: series.colours.get(unit, NO_DATA) for unit in [*series.colours, *solids]}
+    colours = {unit: sheet_set.colours.get(unit, NO_DATA) for unit in [*sheet_set.colours, *solids]}
     marks: list[Mark] = [grid]
     marks += [Shape(rings, MUTED, 0.15, tint(colours[unit])) for unit, rings in solids.items()]
-    if series.confidence is not None:
+    if sheet_set.confidence is not None:
         every_ring = [ring for rings in solids.values() for ring in rings]
-        marks.append(Shape(hatch_lines(every_ring, plane, frame, series.confidence), INK, 0.13))
+        marks.append(Shape(hatch_lines(every_ring, plane, frame, sheet_set.confidence), INK, 0.13))
     plates, names = name_holes(cut, frame)
     marks += [plates, *draw_holes(cut, frame, colours), *names, *axes]
 
@@ -52,10 +52,10 @@ def draw_sheet(cut: Cut, frame: Frame, series: Series) -> Drawing:
     marks += [
         Shape([rectangle(8, 8, 412, 289), line((339, 8), (339, 289))], width=0.4),
         Shape([line((339, 58), (412, 58))]),
-        *_heading(plane, frame, series.title),
-        *draw_key_plan(plane, series.planes, series.areas),
-        *draw_legend(legend, bool(logged - set(colours)), series.confidence is not None),
-        *draw_scale(frame, [*_remarks(cut, frame, len(names)), series.credit]),
+        *_heading(plane, frame, sheet_set.title),
+        *draw_key_plan(plane, sheet_set.planes, sheet_set.areas),
+        *draw_legend(legend, bool(logged - set(colours)), sheet_set.confidence is not None),
+        *draw_scale(frame, [*_remarks(cut, frame, len(names)), sheet_set.credit]),
     ]
     return Drawing(plane.name, marks)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
-from gossan.models.geology.checks import confidence_blocks, unhonoured
+from gossan.models.geology.checks import confidence_blocks, short_of_volume, unhonoured
 from gossan.models.geology.description import main_dip_direction, shapes_table
 from gossan.models.geology.kind import GeologyKind
 from gossan.models.geology.model import GeologicalModel
@@ -18,7 +18,12 @@ from gossan.spatial.meshes import Mesh
 from gossan.views.geology import sections as views
 from gossan.views.palette import NO_DATA, class_colours
 from gossan.workflows.geology.files import obj_files, write_confidence, write_solids
-from gossan.workflows.geology.notes import describe_scores, describe_solids, describe_units
+from gossan.workflows.geology.notes import (
+    describe_controls,
+    describe_scores,
+    describe_solids,
+    describe_units,
+)
 from gossan.workflows.geology.reading import (
     LoggedHoles,
     load_faults,
@@ -46,6 +51,7 @@ def run(settings: GeologySettings, folder: Path) -> Outcome:
         model.validate(settings.folds)
     with step("Checking the solids"):
         missed, blocks = unhonoured(model, solids), confidence_blocks(model)
+        short = short_of_volume(model, solids)
     volumes, shapes = _volumes(model, solids, blocks), shapes_table(model)
 
     title = title_for("Geology", settings.holes)
@@ -54,7 +60,8 @@ def run(settings: GeologySettings, folder: Path) -> Outcome:
         + logs.opening
         + describe_other_inputs([settings.lookup, settings.topography, *settings.fault_surfaces])
         + describe_units(model, holes)
-        + describe_solids(model, volumes, missed, holes.length_unit)
+        + describe_controls(model, has_lookup=settings.lookup is not None)
+        + describe_solids(model, volumes, missed, short, holes.length_unit)
         + describe_scores(model)
     )
     figures = {"confusion": views.confusion(model.held_out_)} if is_scored else {}
@@ -107,8 +114,7 @@ def _unfitted_model(logs: LoggedHoles, settings: GeologySettings) -> GeologicalM
         faults=load_faults(settings),
         shells=next(iter(settings.shells.values()), None),
         merge=load_merges(logs, settings),
-        # Between the runs of a pseudo-log, the core had too few assays to say anything.
-        unlisted=settings.unlisted or ("unknown" if logs.colours else None),
+        unlisted=settings.unlisted or logs.unlisted,
         max_units=settings.max_units,
         seed=settings.seed,
     )

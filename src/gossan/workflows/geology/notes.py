@@ -1,12 +1,15 @@
 """What the geology job says of its model."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
+from gossan.columns.labels import OFTEN_MEANING_NO_LOG, spelling_key
 from gossan.models.geology.model import GeologicalModel
 from gossan.models.geology.scoring import FEWEST_HOLES, METHODS
 from gossan.models.geology.search import FEWEST_TO_COMPARE
 from gossan.spatial.holes.database import Holes
-from gossan.spatial.holes.intervals import uncovered
+from gossan.spatial.holes.intervals import from_collars, uncovered
 from gossan.views.geology import sections as views
 from gossan.workflows.outcome import Outcome, finding, note, warning
 from gossan.workflows.versions.registering import describe_caveats
@@ -32,12 +35,12 @@ def describe_units(model: GeologicalModel, holes: Holes) -> Outcome:
 
 def _describe_unlisted(model: GeologicalModel, holes: Holes) -> Outcome:
     log = model.log_.intervals
-    ends = holes.ends[holes.ends > 0]
-    whole = pd.DataFrame({"hole": ends.index, "from": 0.0, "to": ends.to_numpy()})
-    unknown = uncovered(whole, log)
+    unknown = uncovered(from_collars(holes.ends[holes.ends > 0]), log)
     length = float((unknown["to"] - unknown["from"]).sum())
     unit = f" {holes.depth_unit}" if holes.depth_unit else ""
     lost = f"A length of {length:,.0f}{unit} is lost, unlogged or unplaced, and tells nothing."
+    if not model.outside_ and length > (log["to"] - log["from"]).sum():
+        lost += " If it is outside the logged units, use --unlisted outside."
     outcome = note(lost) if length >= 0.5 else Outcome()
     if model.shells:
         return note("Core that was passed over in an assayed hole counts as barren.") + outcome
@@ -46,10 +49,12 @@ def _describe_unlisted(model: GeologicalModel, holes: Holes) -> Outcome:
     is_barren = (log["unit"] == model.outside_).groupby(log["hole"]).all()
     barren = pd.DataFrame({"hole": is_barren.index[is_barren]})
     reason = "The table does not list this hole, so all of it was taken to be outside the units."
+    unlisted_holes = (
+        f", as are {len(barren):,} hole(s) that it does not list" if len(barren) else ""
+    )
     assumed = note(
-        "The table was taken to list only some bodies, so the rest of each hole is outside them, "
-        f"as is all of {len(barren):,} hole(s) that it does not list. If that core was never "
-        "logged, use --unlisted unknown."
+        "The table was taken to list only some bodies, so the rest of each hole is outside them"
+        f"{unlisted_holes}. If that core was never logged, use --unlisted unknown."
     )
     return assumed + finding("unlisted", reason, rows=barren) + outcome
 
@@ -60,6 +65,11 @@ def _caveats(model: GeologicalModel) -> list[str]:
         caveats.append(
             f"The {len(model.lumped_):,} scarcest codes were lumped as {model.other_}: "
             f"{_listed(model.lumped_)}. See --lookup and --max-units."
+        )
+    if doubtful := [one for one in model.class_names_ if one.upper() in OFTEN_MEANING_NO_LOG]:
+        caveats.append(
+            f"Modelled as rocks: {_listed(doubtful)}. If one means that nothing was logged, use "
+            f"--merge {doubtful[0]}= to leave it out."
         )
     hole_counts = log.groupby("unit")["hole"].nunique()
     if len(model.class_names_) == 1:
@@ -76,8 +86,32 @@ def _caveats(model: GeologicalModel) -> list[str]:
     return caveats
 
 
+def describe_controls(model: GeologicalModel, has_lookup: bool) -> Outcome:
+    """Which of the user's controls were used, and which codes a lookup table passed over."""
+    controls = model.controls()
+    counts = {
+        "fault": len(controls.faults),
+        "measurement": len(controls.measurements),
+        "added contact": len(controls.contacts),
+    }
+    used = [f"{count:,} {noun}(s)" for noun, count in counts.items() if count]
+    used += [f"your shapes for {_listed(list(controls.units))}"] if controls.units else []
+    used += [f"the order {_listed(controls.order)}"] if controls.order else []
+    outcome = note(f"Used {'; '.join(used)}.") if used else Outcome()
+    named = {spelling_key(name) for pair in (model.merge or {}).items() for name in pair}
+    made_up = model.outside_, model.other_
+    others = [n for n in model.class_names_ if spelling_key(n) not in named and n not in made_up]
+    if has_lookup and others:
+        outcome += warning("lookup", f"Not in the lookup, so left as they are: {_listed(others)}.")
+    return outcome
+
+
 def describe_solids(
-    model: GeologicalModel, volumes: pd.DataFrame, missed: pd.DataFrame, unit: str | None
+    model: GeologicalModel,
+    volumes: pd.DataFrame,
+    missed: pd.DataFrame,
+    lost_to_the_mesh: Mapping[str, float],
+    unit: str | None,
 ) -> Outcome:
     log = model.log_.intervals
     honoured = 1 - missed["missed"].sum() / (log["to"] - log["from"]).sum()
@@ -95,8 +129,12 @@ def describe_solids(
         summary={"volumes": by_unit.to_dict()},
         metrics={"honoured": float(honoured)},
     )
-    if empty := list(by_unit.index[by_unit == 0]):
-        outcome += warning("solids", f"Too thin for a solid at this resolution: {_listed(empty)}.")
+    for name, share in lost_to_the_mesh.items():
+        reason = (
+            f"{name} is too thin for the mesh, and its solid has only {share:.0%} of the volume "
+            "that the model gives it. See --resolution."
+        )
+        outcome += warning("solids", reason)
     return outcome
 
 

@@ -12,6 +12,7 @@ from gossan.errors import InputError, SettingsError
 from gossan.io.holes.lookup import read_lookup
 from gossan.io.meshes.surfaces import read_surface
 from gossan.io.results.earlier_logs import UNIT, has_logs, read_earlier_logs
+from gossan.models.geology.units import Unlisted
 from gossan.models.labels import refuse_unknown_merges
 from gossan.progress import step
 from gossan.spatial.holes.database import INTERVAL, Holes, category_columns
@@ -35,6 +36,7 @@ class LoggedHoles:
     closing: Outcome = field(default_factory=Outcome)
     colours: dict[str, str] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
+    unlisted: Unlisted | None = None
 
 
 def load_logs(settings: GeologySettings) -> LoggedHoles:
@@ -78,7 +80,8 @@ def _from_result(settings: GeologySettings) -> LoggedHoles:
         chosen={"scale": logs.scale},
         hashes=logs.hashes,
     )
-    return LoggedHoles(holes, UNIT, opening, colours=logs.colours, sources=logs.sources)
+    # Where such logs have a gap, the core had too few measurements to say anything.
+    return LoggedHoles(holes, UNIT, opening, Outcome(), logs.colours, logs.sources, "unknown")
 
 
 def load_merges(logs: LoggedHoles, settings: GeologySettings) -> dict[str, str]:

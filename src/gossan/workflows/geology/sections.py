@@ -9,14 +9,14 @@ from gossan.progress import step, track
 from gossan.spatial.meshes import Mesh
 from gossan.spatial.sections import placing
 from gossan.spatial.sections.areas import drilled_areas
-from gossan.spatial.sections.contents import Cut, Drilling
+from gossan.spatial.sections.contents import Cut, LoggedTraces
 from gossan.views.report.page import Links, Section
 from gossan.views.sections.frame import frames_for
 from gossan.views.sections.gallery import gallery
 from gossan.views.sections.hatching import LOW_CONFIDENCE, Confidence
 from gossan.views.sections.lettering import number
 from gossan.views.sections.pdf import write_pdf
-from gossan.views.sections.sheet import Series, draw_sheet
+from gossan.views.sections.sheet import SheetSet, draw_sheet
 from gossan.views.sections.svg import as_svg
 from gossan.workflows.outcome import Outcome, joined, note, warning
 from gossan.workflows.versions.destination import Destination
@@ -64,7 +64,7 @@ def write_sections(
         else:
             sections = placing.along_fences(traces, bearing=bearing)
         plans = placing.at_elevations(traces, levels) if len(levels) else placing.levels(traces)
-        drilling = Drilling.from_frames(traces, log)
+        drilling = LoggedTraces.from_frames(traces, log)
         cuts = [Cut.through(plane, solids, drilling) for plane in [*sections, *plans]]
     asked_for = [cut for cut in cuts if len(levels if cut.plane.is_level else lines)]
     misses = joined(_describe_miss(cut, solids) for cut in asked_for if not cut.outlines)
@@ -73,9 +73,13 @@ def write_sections(
         return misses
 
     planes, credit = [cut.plane for cut in cuts], destination.credit.caption
-    series = Series(destination.title, credit, colours, planes, drilled_areas(traces), confidence)
+    sheet_set = SheetSet(
+        destination.title, credit, colours, planes, drilled_areas(traces), confidence
+    )
     sheets = list(zip(cuts, frames_for(cuts, length_unit), strict=True))
-    drawings = [draw_sheet(cut, frame, series) for cut, frame in track("Drawing sections", sheets)]
+    drawings = [
+        draw_sheet(cut, frame, sheet_set) for cut, frame in track("Drawing sections", sheets)
+    ]
 
     svgs = {drawing.title: as_svg(drawing) for drawing in drawings}
     (destination.folder / FOLDER).mkdir(exist_ok=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from gossan.columns.assays import matching_headers
+from gossan.columns.labels import OFTEN_MEANING_NO_LOG
 from gossan.errors import InputError
 from gossan.io.blocks.variogram_file import VariogramEntry, read_variograms, write_variograms
 from gossan.io.results.csv_file import write_csv
@@ -31,8 +32,6 @@ from gossan.workflows.versions.registering import (
     model_name,
     register,
 )
-
-CODES_OFTEN_MEANING_NO_LOG = ("NA", "NC", "NL", "NR", "NS", "CL", "LC", "UNK")
 
 
 def run(settings: RockSettings, folder: Path) -> Outcome:
@@ -202,9 +201,7 @@ def _class_caveats(model: RockClassifier) -> list[str]:
             "Seen in one hole only, and so always wrong in the scores: "
             f"{', '.join(in_one_hole)}. See --merge."
         )
-    if doubtful := [
-        name for name in model.class_names_ if name.upper() in CODES_OFTEN_MEANING_NO_LOG
-    ]:
+    if doubtful := [name for name in model.class_names_ if name.upper() in OFTEN_MEANING_NO_LOG]:
         caveats.append(
             f"Learnt as rocks: {', '.join(doubtful)}. If one means that nothing was logged, use "
             f"--merge {doubtful[0]}= to leave it out."

@@ -7,7 +7,7 @@ import numpy as np
 
 from gossan.arrays import Floats
 from gossan.spatial.implicit.contours import FrameGrid
-from gossan.spatial.implicit.grids import Pins
+from gossan.spatial.implicit.grids import PointConstraints
 from gossan.spatial.implicit.logs import UNKNOWN
 from gossan.spatial.implicit.series import Series
 from gossan.spatial.runs import run_numbers, run_starts
@@ -21,7 +21,7 @@ THINNEST, THINNEST_LAYER = 0.3, 0.05
 POINTS_FOR_EACH_SEGMENT = 8
 
 
-class Holds:
+class LogConstraints:
     """`cells` are the sides of the finest cells. `later` units follow those of the series."""
 
     def __init__(
@@ -44,7 +44,9 @@ class Holds:
         is_contact = (cuts.above != UNKNOWN) & touches_above & is_held & np.roll(is_held, 1)
         contact_ranks = np.minimum(rank[cuts.unit], rank[cuts.above])[is_contact]
 
-        self._pins = Pins(grid.axes, grid.flatten(np.vstack([cuts.top[is_contact], inside])))
+        self._points = PointConstraints(
+            grid.axes, grid.flatten(np.vstack([cuts.top[is_contact], inside]))
+        )
         self._ranks = np.append(contact_ranks, rank[cuts.unit[cut]])
         self._is_contact = np.arange(len(self._ranks)) < len(contact_ranks)
 
@@ -54,4 +56,4 @@ class Holds:
         lowest, highest = np.full(len(is_own), -np.inf), np.full(len(is_own), np.inf)
         lowest[is_own], highest[is_later] = ONLY_JUST, -ONLY_JUST
         lowest[is_own & self._is_contact] = highest[is_own & self._is_contact] = 0
-        self._pins.hold(values, lowest, highest)
+        self._points.hold(values, lowest, highest)
