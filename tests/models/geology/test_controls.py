@@ -30,6 +30,11 @@ def test_a_fault_offsets_the_beds_sharply():
     assert overlap(solid, faulted, "Coal", points) > overlap(fitted(made), faulted, "Coal", points)
 
 
+def test_faults_with_no_throw_change_little():
+    faults = [{"points": at((x, 0, 0)), "dip": 80, "dip_direction": 100} for x in (-70, 10, 75)]
+    assert overlap(fitted(tables(beds), faults=faults), beds, "Coal", places()) > 0.85
+
+
 def test_a_trend_joins_intercepts_along_it():
     made = tables(lens, count=2)
     for bearing in (90, 200):
@@ -62,10 +67,10 @@ def test_the_first_in_order_cuts_the_other(order):
 
 def test_a_contact_pulls_the_solid_to_it():
     contact = {"above": "Host", "below": "Coal", "points": at((0, -40, -38), (0, 40, -38))}
-    made, probes = tables(seam, count=4), np.array(at((0, 0, -39), (0, 0, -37)))
-    assert list(is_inside(fitted(made).solids()["Coal"], probes)) == [False, False]
+    made, probes = tables(seam, count=4), np.array(at((0, 0, -39), (0, 0, -37), (0, 0, -50)))
+    assert list(is_inside(fitted(made).solids()["Coal"], probes)) == [False, False, True]
     solid = fitted(made, contacts=[contact | {"line": True}]).solids()["Coal"]
-    assert list(is_inside(solid, probes)) == [True, False]
+    assert list(is_inside(solid, probes)) == [True, False, False]
 
 
 def test_measured_dips_bend_a_seam_between_holes():
@@ -90,7 +95,8 @@ def test_measured_dips_bend_a_seam_between_holes():
         ({"units": {"Ore": {"dip": 30}}}, "both dip and dip_direction"),
         ({"units": {"Ore": {"strike": 30}}}, "no such setting as strike"),
         ({"faults": [{"points": [[0, 0, 0]]}]}, "three points"),
-        ({"faults": [{"points": [[0, 0, 0], [1, 1, 1], [2, 2, 2]]}]}, "one line"),
+        ({"faults": [{"points": at((0, 0, 0), (1, 1, 1), (2, 2, 2))}]}, "one line"),
+        ({"measurements": [{"at": [5, 5, 0], "dip": 9, "dip_direction": 0}]}, "holes' coordinates"),
         ({"contacts": [{"above": "Ore", "points": [[0, 0, 0]]}]}, "each needs below"),
     ],
 )

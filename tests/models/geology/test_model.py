@@ -10,7 +10,7 @@ import trimesh
 from sklearn.base import clone
 
 import gossan
-from gossan.models.geology.checks import unhonoured
+from gossan.models.geology.checks import short_of_volume, unhonoured
 from gossan.models.geology.description import shapes_table
 from gossan.spatial.implicit.contours import is_inside
 from tests.drilled import LENS_VOLUME, ORIGIN, beds, fitted, lens, overlap, places, tables
@@ -44,6 +44,38 @@ def test_a_made_up_body_has_its_true_volume_and_place(kind):
     assert (model.predict(samples) == samples["lithology"]).all()
 
 
+@pytest.mark.parametrize("thickness", [1, 2, 4])
+def test_a_thin_vein_is_one_solid_of_its_true_thickness(thickness):
+    def vein(x, y, z):
+        across = 0.8 * (z + 110) + 0.6 * x + 5 * np.sin(y / 50)
+        return np.where(np.abs(across) < thickness / 2, "Vein", "Host")
+
+    made = tables(vein, depth=220)
+    solid = fitted(made).solids()["Vein"]
+    points = places(reach=90, top=-20, bottom=-200, count=300_000)
+    true_share = (vein(*(points - ORIGIN).T) == "Vein").mean()
+    assert is_inside(solid, points).mean() == pytest.approx(true_share, rel=0.05)
+
+
+def test_parallel_veins_with_one_code_stay_apart():
+    def veins(x, y, z):
+        across = 0.87 * (z + 110) + 0.5 * x
+        in_upper, in_lower = (
+            (np.abs(across - 20) < 2) & (y < 60),
+            (np.abs(across + 20) < 2) & (y > -60),
+        )
+        return np.where(in_upper | in_lower, "Vein", "Host")
+
+    solid = fitted(tables(veins, depth=220)).solids()["Vein"]
+    assert overlap(solid, veins, "Vein", places(bottom=-210, count=100_000)) > 0.85
+
+
+def test_holes_that_are_all_underground_are_not_cut_by_the_ground():
+    made = tables(lambda x, y, z: np.where(x > 100, "Ore", "Host"), 3, depth=200, dip=5)
+    model = fitted(made)
+    assert unhonoured(model, model.solids()).empty
+
+
 def test_beds_keep_their_order_and_pinch_out():
     model = fitted(tables(beds))
     assert list(shapes_table(model)["unit"]) == ["Shale", "Sand", "Coal", "Clay"]
@@ -57,7 +89,7 @@ def test_beds_keep_their_order_and_pinch_out():
 def test_cover_a_dyke_and_beds_each_get_their_own_shape(mixed):
     model, solids = mixed
     shapes = shapes_table(model).set_index("unit")
-    assert shapes.loc["Soil", "follows"] == "the ground"
+    assert shapes.index[0] == "Soil" and shapes.loc["Soil", "type"] == "cover"
     assert shapes.loc["Dyke", "dip"] == pytest.approx(71, abs=4)
     points = places(reach=70, top=20, bottom=-90)
     points = points[points[:, 2] < hills(*(points - ORIGIN).T[:2])]
@@ -85,6 +117,15 @@ def test_an_interval_outside_its_solid_is_listed(mixed):
     model, solids = mixed
     missed = unhonoured(model, solids | {"Soil": solids["Dyke"]})
     assert missed.loc[missed["unit"] == "Soil", "hole"].nunique() == 81
+
+
+def test_a_solid_short_of_its_volume_is_found(mixed):
+    model, solids = mixed
+    assert not short_of_volume(model, solids)
+    short = short_of_volume(model, solids | {"Shale": solids["Coal"]})
+    assert short == {
+        "Shale": pytest.approx(solids["Coal"].volume / solids["Shale"].volume, rel=0.1)
+    }
 
 
 def test_a_new_collar_shows_where_the_ground_is():

@@ -25,6 +25,26 @@ def test_a_table_of_lenses_means_that_the_rest_is_outside():
     assert name == "Ore" and solid.volume == pytest.approx(LENS_VOLUME, rel=0.1)
 
 
+def test_seam_picks_in_holes_that_stop_just_below_are_lenses():
+    made = tables(beds, count=4, depth=200)
+    picks = made["log"].query("rock == 'Coal'")
+    made["collar"]["max_depth"] = picks["to"].to_numpy() + 0.5
+    assert fitted(made | {"log": picks}).unlisted_ == "outside"
+
+
+def test_lenses_in_holes_of_unknown_depth_are_refused():
+    made = only_lenses()
+    with pytest.raises(gossan.InputError, match="Give each collar its depth"):
+        fitted(made | {"collar": made["collar"].drop(columns="max_depth")})
+
+
+def test_a_log_that_starts_late_and_stops_early_is_a_log():
+    made = tables(beds, count=4)
+    made["log"]["from"] = made["log"]["from"].clip(lower=6)
+    made["collar"]["max_depth"] = 200
+    assert fitted(made).unlisted_ == "unknown"
+
+
 def test_lost_core_in_a_table_of_lenses_is_not_outside():
     made = only_lenses()
     outside = length_of(fitted(made), "Outside")

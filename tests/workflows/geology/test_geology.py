@@ -106,6 +106,13 @@ def test_an_edited_settings_file_overrules_it_and_versions_compare(result, home,
         registry.export("lens/1", tmp_path, with_data=False)
 
 
+def test_a_setting_added_under_the_checksums_is_not_ignored(result, tmp_path):
+    text = (result.folder / "settings.toml").read_text() + 'order = ["Ore"]\n'
+    (tmp_path / "settings.toml").write_text(text)
+    with pytest.raises(gossan.SettingsError, match="order stands under"):
+        gossan.run(tmp_path / "settings.toml", out=tmp_path / "out")
+
+
 def test_a_lookup_maps_codes_and_odd_names_make_safe_files(tmp_path):
     made = tables(lens, count=3)
     made["log"]["rock"] = made["log"]["rock"].replace({"Ore": "01", "Host": "2"})

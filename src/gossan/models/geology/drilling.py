@@ -35,6 +35,8 @@ class Drilling:
         The length of each hole, logged or not.
     examined
         The holes that someone has looked at, as against those that are only planned.
+    knows_ends
+        Whether anything but the codes says how long the holes are.
     lone_samples
         The holes of which only one point is known.
     """
@@ -43,6 +45,7 @@ class Drilling:
     codes: pd.DataFrame
     ends: pd.Series
     examined: pd.Index
+    knows_ends: bool
     lone_samples: pd.Index
     depth_unit: str | None = None
     length_unit: str | None = None
@@ -118,7 +121,12 @@ def _of_holes(holes: Holes, target: str | ArrayLike | None) -> Drilling:
         listed = pd.concat(table["hole"].drop_duplicates() for table in holes.tables.values())
         examined = examined[examined.isin(listed)]
     units = holes.depth_unit, holes.length_unit
-    return Drilling(holes.traces(), codes, holes.ends, examined, _lone(holes.points), *units)
+    knows_ends = bool(
+        len(holes.tables) > 1 or holes.collars["end"].count() or codes["code"].isna().any()
+    )
+    return Drilling(
+        holes.traces(), codes, holes.ends, examined, knows_ends, _lone(holes.points), *units
+    )
 
 
 def _of_samples(samples: pd.DataFrame, target: str | ArrayLike | None) -> Drilling:
@@ -132,7 +140,10 @@ def _of_samples(samples: pd.DataFrame, target: str | ArrayLike | None) -> Drilli
     traces = Traces.from_points(points, samples.attrs.get("depth_scale", 1.0))
     ends = rows.groupby("hole")["to"].max()
     codes, length_unit = rows[[*INTERVAL, "code"]], samples.attrs.get("length_unit")
-    return Drilling(traces, codes, ends, ends.index, _lone(points), ordered.depth_unit, length_unit)
+    knows_ends = bool(codes["code"].isna().any())
+    return Drilling(
+        traces, codes, ends, ends.index, knows_ends, _lone(points), ordered.depth_unit, length_unit
+    )
 
 
 def _lone(points: pd.DataFrame) -> pd.Index:

@@ -143,7 +143,7 @@ def _dump_series(series: Series, store: _ArrayStore) -> Facts:
         "layered": series.rule.layered,
         "weights": series.rule.weights.tolist(),
         "frame": _dump_frame(series.frame, store),
-        "smoothing": series.smoothing._asdict(),
+        "smoothing": {"window": series.smoothing.window, "noise": series.smoothing.noise},
         "follows_ground": series.follows_ground,
     }
 

@@ -157,6 +157,12 @@ class GeologicalModel(Classifier):
             self.max_units,
             always_kept=controls.named_units,
         )
+        if log.outside and not drilling.knows_ends:
+            raise InputError(
+                "The table lists only some bodies, and nothing says how far the holes went beyond "
+                "them. Give each collar its depth; or if the rest of the core was never logged, "
+                "use --unlisted unknown."
+            )
         return drilling, log
 
     def _banded(self, X: pd.DataFrame | Holes, y: str | ArrayLike) -> tuple[Drilling, UnitLog]:

@@ -85,14 +85,15 @@ def _claimed(series: Series, later: list[int], grids: MeshGrids) -> Iterator[tup
     claimants = rule.units if later else rule.units[:-1]
     if not claimants:
         return
-    grid = grids.of_series(series)
+    grid, sides = grids.of_series(series), grids.cell_sides(series, grids.cell)
+    blur = min(sides[2], series.thinnest / 3)
     claims = GridClaims(
         grid.axes,
-        lambda flat: rule.claims(series.shares(flat), later)[: len(claimants)],
+        lambda flat: rule.claims(series.shares(flat, blur), later)[: len(claimants)],
         partial(grids.is_near_model, series.frame),
         grid.flatten(series.contacts),
     )
-    constraints = LogConstraints(series, later, grid, grids.cell_sides(series, grids.cell))
+    constraints = LogConstraints(series, later, grid, sides)
     layer_above: tuple[Floats, Floats] | None = None
     for row, unit in enumerate(claimants):
         claim = claims.values(row)

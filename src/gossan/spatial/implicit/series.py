@@ -113,9 +113,13 @@ class Series:
         medians = [float(np.median(extents)) for extents in by_unit if len(extents) >= 5]
         return max(min(medians, default=np.inf), 1e-3)
 
-    def shares(self, flat: Floats) -> Floats:
-        """A row for each of the model's units, at points that the frame has flattened."""
-        return self._field.at(flat @ self.frame.stretch.T, self.smoothing)
+    def shares(self, flat: Floats, blur: float = 0.0) -> Floats:
+        """A row for each of the model's units, at points that the frame has flattened.
+
+        Contacts are blurred over at least `blur` levels each way.
+        """
+        smoothing = self.smoothing._replace(least=blur * self.frame.stretch[2, 2])
+        return self._field.at(flat @ self.frame.stretch.T, smoothing)
 
 
 def series_logs(logs: Logs, rules: Sequence[Rule]) -> list[Logs]:

@@ -29,10 +29,12 @@ HOLES = 12
 
 class Smoothing(NamedTuple):
     """`window` is half the length of log that is read, as a multiple of the distance from the
-    drilling. With more `noise`, the weights are spread more evenly among the holes."""
+    drilling. With more `noise`, the weights are spread more evenly among the holes. No half
+    is shorter than `least`, which blurs a contact enough for a grid to find its exact place."""
 
     window: float
     noise: float
+    least: float = 0.0
 
 
 class _Runs(NamedTuple):
@@ -94,11 +96,11 @@ class ShareField:
         points = np.ascontiguousarray(points)
         skipped = np.full(len(points), -1) if skipped_groups is None else skipped_groups
         shares = np.zeros((self._unit_count, len(points)))
-        window, noise = map(float, smoothing)
+        smoothing = Smoothing(*map(float, smoothing))
         arrays = self._tree, self._runs, points, skipped
 
         def krige(rows: slice) -> None:
-            _krige_shares(*arrays, window, noise, rows.start, rows.stop, _Scratch.new(), shares)
+            _krige_shares(*arrays, smoothing, rows.start, rows.stop, _Scratch.new(), shares)
 
         with silently():
             pieces = parallel.slices(len(points), max(len(points) // 16, 1000))
@@ -108,10 +110,11 @@ class ShareField:
 
 @unmanaged
 def _krige_shares(
-    tree: SegmentTree, runs: _Runs, points: Floats, skipped: Indices, window: float, noise: float,
+    tree: SegmentTree, runs: _Runs, points: Floats, skipped: Indices, smoothing: Smoothing,
     first: int, stop: int, scratch: _Scratch, shares: Floats,
 ) -> None:  # fmt: skip
     found, squared, stack, places, depths, distances, weights, matrix = scratch
+    window, noise, least = smoothing
     for row in range(first, stop):
         x, y, z = points[row, 0], points[row, 1], points[row, 2]
         find_nearest_holes(tree, x, y, z, skipped[row], found, squared, stack)
@@ -127,7 +130,7 @@ def _krige_shares(
             count += 1
         if count == 0:
             continue
-        if _all_agree(runs, found, depths, count, window * distances[count - 1]):
+        if _all_agree(runs, found, depths, count, max(window * distances[count - 1], least)):
             shares[runs.unit[runs.run_of_segment[found[0]]], row] = 1
             continue
 
@@ -136,6 +139,7 @@ def _krige_shares(
         half_length = 0.0
         for near in range(count):
             half_length += window * weights[near] * distances[near]
+        half_length = max(half_length, least)
         for near in range(count):
             if weights[near] > 0:
                 run = runs.run_of_segment[found[near]]
