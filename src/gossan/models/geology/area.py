@@ -125,7 +125,8 @@ def fit_blocks(
     """Choose and fit the series of each fault block. `count` is the number of the model's units."""
 
     def search(within: Logs) -> Search:
-        return Search(Trials(within, count), Candidates(within, ground.relief, spacing), overrides)
+        candidates = Candidates(within, ground.relief, spacing, overrides.drawn)
+        return Search(Trials(within, count), candidates, overrides)
 
     whole, numbers, blocks = search(logs).run(), block_numbers(faults, logs.middles), {}
     for number in map(int, np.unique(numbers)):

@@ -34,8 +34,10 @@ SAME_TREND, SAME_BEDDING = 25, 60
 
 
 class Candidates:
-    def __init__(self, logs: Logs, ground: Relief, spacing: float) -> None:
-        self._logs, self._spacing = logs, spacing
+    """Contacts were added to the units `drawn`. A sheet among them must bend to pass through."""
+
+    def __init__(self, logs: Logs, ground: Relief, spacing: float, drawn: Collection[int]) -> None:
+        self._logs, self._spacing, self._drawn = logs, spacing, drawn
         self.cover = Continuity(Shape("ground", np.eye(3), ground), SHEET_RATIO)
         self._surfaces: dict[tuple[int, str], Shape] = {}
 
@@ -44,15 +46,11 @@ class Candidates:
         units: Sequence[int],
         control: UnitControl,
         measurements: Sequence[Measurement] = (),
-        drawn: Collection[int] = (),
     ) -> list[Continuity]:
-        """Those that the user's control allows. The first is kept unless another does better.
-
-        Contacts were added to the units `drawn`. A sheet among them must bend to pass through.
-        """
+        """Those that the user's control allows. The first is kept unless another does better."""
         markers = self._markers_among(units, control)
         thin = [one for one in markers if one.thickness < SHEET_THICKNESS * self._spacing]
-        bent = [one for one in thin if one.unit in drawn]
+        bent = [one for one in thin if one.unit in self._drawn]
         if control.type == "cover":
             options = [self.cover]
         elif measurements:
@@ -119,7 +117,8 @@ class Candidates:
     @cached_property
     def _markers(self) -> list[tuple[Marker, float]]:
         """Each unit's best marker with its scatter, from the best guide to the worst."""
-        found = filter(None, (best_marker(self._logs, unit) for unit in np.unique(self._logs.unit)))
+        units = map(int, np.unique(self._logs.unit))
+        found = filter(None, (best_marker(self._logs, unit, unit in self._drawn) for unit in units))
         return sorted(found, key=lambda pair: pair[1] / np.sqrt(len(pair[0].points)))
 
     def _sheet(self, marker: Marker, measurements: Sequence[Measurement] = ()) -> Continuity:

@@ -81,7 +81,7 @@ class Search:
             measurements = measurements or measured.get(None, [])
         must_be_layers = overrides.nested or control.type in ("layer", "cover")
         choices = []
-        for continuity in self._candidates.for_units(units, control, measurements, overrides.drawn):
+        for continuity in self._candidates.for_units(units, control, measurements):
             layers = SeriesPlan(units, continuity, layered=True)
             if must_be_layers or self._trials.are_in_sequence(units, continuity.shape):
                 choices.append(layers)

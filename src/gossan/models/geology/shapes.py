@@ -94,9 +94,13 @@ def markers_of(logs: Logs, unit: int) -> list[Marker]:
     return markers
 
 
-def best_marker(logs: Logs, unit: int) -> tuple[Marker, float] | None:
+def best_marker(logs: Logs, unit: int, has_added_contacts: bool) -> tuple[Marker, float] | None:
     """The smoothest of the unit's markers, with its scatter. The first wins a close contest."""
-    scattered = [(marker, marker.scatter()) for marker in markers_of(logs, unit)]
+    markers = markers_of(logs, unit)
+    if has_added_contacts:
+        # A marker that passed over them would be the smoothest.
+        markers = sorted(markers, key=lambda marker: -len(marker.points))[:1]
+    scattered = [(marker, marker.scatter()) for marker in markers]
     if not scattered:
         return None
     least = min(scatter for _, scatter in scattered)
