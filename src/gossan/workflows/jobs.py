@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from gossan.errors import SettingsError
 from gossan.workflows.geology.settings import GeologySettings
+from gossan.workflows.grades.intercept_settings import InterceptSettings
 from gossan.workflows.grades.settings import (
-    InterceptSettings,
     KrigeSettings,
     SimulateSettings,
     VariogramSettings,

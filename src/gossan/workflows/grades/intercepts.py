@@ -10,7 +10,7 @@ from gossan.io.results.csv_file import write_csv
 from gossan.layers import Layer
 from gossan.models.grades.intercepts import graded_intercepts, usual_dilution
 from gossan.views.report.page import Section, Table
-from gossan.workflows.grades.settings import InterceptSettings
+from gossan.workflows.grades.intercept_settings import InterceptSettings
 from gossan.workflows.holes.reading import describe_holes, find_variables, load_holes
 from gossan.workflows.inputs import describe_files
 from gossan.workflows.outcome import Outcome, title_for

@@ -19,19 +19,6 @@ class GradeSettings(CheckSettings):
     """The variables, by element or by header."""
 
 
-class InterceptSettings(GradeSettings):
-    """List the significant intercepts of the first variable."""
-
-    cutoff: Annotated[float, Field(gt=0), Shown("GRADE")]
-    """The grade that an intercept must average, and begin and end in."""
-
-    min_width: Annotated[float, Field(ge=0), Shown("LENGTH")] = 0
-    """The shortest intercept, down the hole."""
-
-    dilution: Annotated[float | None, Field(ge=0), Shown("LENGTH")] = None
-    """The longest run of waste inside an intercept. By default, two samples."""
-
-
 class VariogramSettings(GradeSettings):
     """Measure and fit variograms, and write them to a file that can be edited."""
 
