@@ -170,14 +170,13 @@ def test_a_mesh_keeps_every_digit(tmp_path, name):
     path = save_mesh(tmp_path / name, points, faces)
     read = read_topography(path, points.min(axis=0), points.max(axis=0))
     assert_array_equal(np.unique(read, axis=0), np.unique(points, axis=0))
-    across = points.min(axis=0) + np.array([[40, north, 50] for north in (-0.01, 0.01, 0.19, 0.21)])
-    assert read_solids([path])[path.stem](across).tolist() == [False, True, True, False]
+    assert_array_equal(read_solids([path])[path.stem].vertices, np.unique(points, axis=0))
 
 
 @pytest.mark.parametrize("name", ["a.stl", "a.ply"])
 def test_single_precision_is_refused_only_for_a_solid_too_thin_for_it(tmp_path, name):
     pv.PolyData.from_regular_faces(*vein(20)).save(path := tmp_path / name)
-    assert read_solids([path])["a"](np.array([[500_040, 7_000_010, 250.0]])).all()
+    assert read_solids([path])["a"].volume > 0
     pv.PolyData.from_regular_faces(*vein(1)).save(path)
     with pytest.raises(gossan.InputError, match=r"single precision, to the nearest 0\.5"):
         read_solids([path])

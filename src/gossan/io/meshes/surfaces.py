@@ -1,6 +1,7 @@
 """Surfaces that need not be closed, such as faults."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +15,17 @@ def read_surface(path: Path) -> Mesh:
 
     The faces keep the file's winding. The mesh's `volume` means nothing unless it is closed.
     """
-    surface = read_mesh(path).triangulate(pass_verts=False, pass_lines=False)
+    return as_triangles(read_mesh(path), path.name)
+
+
+def as_triangles(polygons: Any, name: str) -> Mesh:
+    """What `read_mesh` gave for the file called `name`, as `read_surface` returns it."""
+    surface = polygons.triangulate(pass_verts=False, pass_lines=False)
     if not surface.n_cells:
-        raise InputError(f"{path.name} has only points or lines, and a surface needs faces.")
-    corners = np.asarray(surface.points, float)[surface.regular_faces].reshape(-1, 3)
-    if not np.isfinite(corners).all():
-        raise InputError(f"{path.name} has a vertex whose coordinates are not numbers.")
-    vertices, rows = np.unique(corners, axis=0, return_inverse=True)
-    return Mesh(vertices, rows.reshape(-1, 3))
+        raise InputError(f"{name} has only points or lines, and a surface needs faces.")
+    used, corners = np.unique(surface.regular_faces, return_inverse=True)
+    points = np.asarray(surface.points, float)[used]
+    if not np.isfinite(points).all():
+        raise InputError(f"{name} has a vertex whose coordinates are not numbers.")
+    vertices, rows = np.unique(points, axis=0, return_inverse=True)
+    return Mesh(vertices, rows[corners].reshape(-1, 3))
