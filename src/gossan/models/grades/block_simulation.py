@@ -11,7 +11,7 @@ from gossan.models.grades.empty_blocks import EmptyBlocks
 from gossan.models.grades.tonnage import QUANTILES, Realisations
 from gossan.spatial.blocks.grid import Blocks
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.estimation.simulation import Simulation, normal_scores
+from gossan.spatial.estimation.simulation import Simulation, fit_together, normal_scores
 from gossan.spatial.variograms.model import Variogram
 
 
@@ -32,13 +32,18 @@ def simulate_blocks(
     realisations = {
         name: np.full((len(blocks), count), np.nan, np.float32) for name in variables_of(all_grades)
     }
-    # Each variable has an independent random field in each domain.
     seeds = np.random.SeedSequence(seed).generate_state(len(all_grades)).tolist()
-    for grades, model, passes, field_seed in zip(all_grades, models, searches, seeds, strict=True):
-        simulation = Simulation(model, passes, count, field_seed)
-        simulation.fit(grades.points, grades.values, grades.holes, grades.weights)
-        for rows, centres in blocks.blocks_in_domain(grades, all_grades):
-            realisations[grades.variable][rows] = simulation.simulate(centres, blocks.grid.size)
+    for domain in dict.fromkeys(grades.domain for grades in all_grades):
+        # The variables of a domain are correlated. Domains are independent of each other.
+        members = [index for index, grades in enumerate(all_grades) if grades.domain == domain]
+        in_domain = [all_grades[index] for index in members]
+        simulations = [
+            Simulation(models[index], searches[index], count, seeds[index]) for index in members
+        ]
+        fit_together(simulations, [(g.points, g.values, g.holes, g.weights) for g in in_domain])
+        for grades, simulation in zip(in_domain, simulations, strict=True):
+            for rows, centres in blocks.blocks_in_domain(grades, all_grades):
+                realisations[grades.variable][rows] = simulation.simulate(centres, blocks.grid.size)
     return realisations
 
 

@@ -14,10 +14,16 @@ from gossan.arrays import Floats
 from gossan.errors import InputError, SettingsError
 from gossan.spatial.estimation.declustering import cell_weights
 from gossan.spatial.estimation.gaussian.block_support import BlockSupport
+from gossan.spatial.estimation.gaussian.conditioning import ConditionedFields
+from gossan.spatial.estimation.gaussian.factors import (
+    ScoredSamples,
+    factor_model,
+    factor_order,
+    factor_weights,
+)
 from gossan.spatial.estimation.gaussian.fields import Fields
 from gossan.spatial.estimation.gaussian.normal_scores import NormalScores
 from gossan.spatial.estimation.inverse_distance import InverseDistance, NearestNeighbour
-from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.parameters import Parameters
 from gossan.spatial.estimation.search import SEARCHES, Search
 from gossan.spatial.estimation.spacing import nearest_spacings
@@ -30,6 +36,18 @@ MOST_VALUES = 400_000_000
 POINTS_AT_ONCE = 32_768
 PIECES_AT_ONCE = 256
 """So that the pieces are never all in memory beside the results."""
+
+type FitArguments = tuple[ArrayLike, ArrayLike, ArrayLike | None, ArrayLike | None]
+"""Those of `Simulation.fit`: coordinates, values, holes and weights."""
+
+
+@dataclass(frozen=True)
+class Factor:
+    """The fields that one variable brings. They take points that are measured from `origin`."""
+
+    origin: Floats
+    model: Variogram
+    fields: ConditionedFields
 
 
 def normal_scores(points: Floats, values: Floats, weights: Floats) -> tuple[NormalScores, Floats]:
@@ -135,6 +153,14 @@ class Simulation(Parameters):
         weights
             Declustering weights. By default, each sample counts for the ground nearest to it.
         """
+        fit_together([self], [(coordinates, values, holes, weights)])
+        return self
+
+    def _take_samples(
+        self, coordinates: ArrayLike, values: ArrayLike, holes: ArrayLike | None,
+        weights: ArrayLike | None,
+    ) -> ScoredSamples:  # fmt: skip
+        """Make the table of normal scores, and settle their variogram."""
         self._check_settings()
         coordinates = as_coordinates(coordinates, values)
         self.dimensions_ = coordinates.shape[1]
@@ -160,21 +186,30 @@ class Simulation(Parameters):
         model = with_unit_sill(self.variogram_fit_.model) if self.variogram_fit_ else self.model
         assert model is not None
         self.model_ = model.scaled(1 / model.sill)
-        self.kriging_ = Kriging(self.model_, self.search, mean=0.0).fit(points, self.scores_, hole)
-        self.fields_ = Fields.draw(self.model_, self.realisations, self.seed)
-        self.residuals_ = self._residuals_at_samples()
-        return self
+        return ScoredSamples(self.origin_, points, hole, self.scores_, shares)
 
-    def _residuals_at_samples(self) -> Floats:
-        """Each sample's score minus each field there. Kriging these conditions the fields."""
-        samples = self.kriging_.samples_[0]
-        places = samples.points + samples.origin
-        smooth = parallel.map_threads(
-            "Simulating",
-            lambda rows: self.fields_.smooth(places[rows]),
-            parallel.slices(len(places), 4096),
+    def _draw(self, samples: ScoredSamples, weights: Floats, earlier: Sequence[Factor]) -> Factor:
+        """Draw this variable's own factor. `weights` are for the `earlier` ones and then for it."""
+        self.factors_ = [pair for pair in zip(weights, earlier, strict=False) if pair[0]]
+        self.offset_ = 0.0
+        unexplained = samples.scores[:, None]
+        if self.factors_:
+            # Where kriging is ill-conditioned, the earlier factors explain nothing.
+            pieces = parallel.slices(len(samples.points), POINTS_AT_ONCE)
+            inherited = np.nan_to_num(
+                np.vstack([self._scores(samples.points[rows]) for rows in pieces])
+            )
+            # These samples may be only the richer ones of the earlier variables.
+            self.offset_ = -float(np.average(inherited.mean(axis=1), weights=samples.weights))
+            unexplained = (unexplained - inherited - self.offset_) / weights[-1]
+        model = factor_model(self.model_, weights, [factor.model for factor in earlier])
+        fields = Fields.draw(model, self.realisations, self.seed)
+        conditioned = ConditionedFields.of(
+            fields, model, self.search, samples.points, samples.hole, unexplained
         )
-        return samples.values[:, None] - np.vstack(smooth) - self.fields_.noise(places)
+        own = Factor(self.origin_, model, conditioned)
+        self.factors_.append((weights[-1], own))
+        return own
 
     def simulate(
         self,
@@ -199,7 +234,7 @@ class Simulation(Parameters):
         ndarray
             A row per target and a column per realisation; NaN where kriging is ill-conditioned.
         """
-        if not hasattr(self, "residuals_"):
+        if not hasattr(self, "factors_"):
             raise SettingsError("Call fit before simulating.")
         centres = in_three_dimensions(as_coordinates(targets, dimensions=self.dimensions_))
         centres = centres - self.origin_
@@ -225,14 +260,35 @@ class Simulation(Parameters):
             results[slices[0].start : slices[-1].stop] = np.vstack(simulated)
         return results
 
+    def _scores(self, points: Floats, support: BlockSupport | None = None) -> Floats:
+        """The normal scores at points, or their means in the boxes of `support` around them."""
+        scores = np.full((len(points), self.realisations), self.offset_)
+        for weight, factor in self.factors_:
+            moved, fields = points + (self.origin_ - factor.origin), factor.fields
+            scores += weight * (
+                fields.in_boxes(moved, support) if support else fields.at_points(moved)
+            )
+        return scores
+
     def _at_points(self, points: Floats) -> Floats:
-        scores = self.fields_.smooth(points) + self.kriging_.weights(points) @ self.residuals_
-        return self.table_.back_transform(scores + self.fields_.noise(points))
+        return self.table_.back_transform(self._scores(points))
 
     def _in_blocks(self, support: BlockSupport, centres: Floats) -> np.ndarray:
         points = (centres[:, None] + support.offsets).reshape(-1, 3)
-        scores = self.fields_.averaged(support.box).smooth(points)
-        scores += self.kriging_.weights(points, support.box_points) @ self.residuals_
-        values = self.table_.back_transform(scores, support.variance_within)
+        values = self.table_.back_transform(self._scores(points, support), support.variance_within)
         by_block = values.reshape(len(centres), -1, self.realisations)
         return np.asarray(by_block.mean(axis=1), np.float32)
+
+
+def fit_together(simulations: Sequence[Simulation], samples: Sequence[FitArguments]) -> None:
+    """Fit a simulation of each variable, so that realisations of one number are correlated as the
+    samples are. They need the same count of realisations, and different seeds."""
+    scored = [
+        simulation._take_samples(*arguments)
+        for simulation, arguments in zip(simulations, samples, strict=True)
+    ]
+    order = factor_order(scored, [simulation.model_ for simulation in simulations])
+    weights = factor_weights([scored[index] for index in order])
+    factors: list[Factor] = []
+    for row, index in enumerate(order):
+        factors.append(simulations[index]._draw(scored[index], weights[row, : row + 1], factors))
