@@ -11,39 +11,46 @@ from gossan import parallel
 from gossan.arrays import Floats
 from gossan.columns.cells import labels, numbers
 from gossan.errors import InputError
-from gossan.io.results.csv_file import write_csv
+from gossan.io.blocks.csv_pieces import write_csv_pieces
 from gossan.io.tables.reader import read_tables
 from gossan.spatial.blocks.grid import Blocks
 
-MOST_CSV_ROWS = 1_000_000
-"""A spreadsheet holds no more."""
+SPREADSHEET_ROWS = 1_000_000
+"""A spreadsheet holds no more, so a longer table is written as Parquet too."""
+
+PARQUET_ROWS_AT_A_TIME = 250_000
 
 
 def write_block_table(
     blocks: Blocks, folder: Path, stem: str = "blocks", parquet: bool = False
-) -> str:
-    """Write x, y, z, dx, dy, dz and the values: as CSV, or as Parquet when large.
+) -> list[str]:
+    """Write x, y, z, dx, dy, dz and the values of each block or sub-block.
 
-    Returns the file's name.
+    The table is CSV, and Parquet too when it is long. With `parquet` it is Parquet alone. Returns
+    the files' names.
     """
 
     def table(rows: slice) -> pd.DataFrame:
-        places = pd.DataFrame(
-            blocks.grid.centres(blocks.numbers[rows]).round(6), columns=["x", "y", "z"]
-        )
-        places[["dx", "dy", "dz"]] = blocks.grid.size
-        return pd.concat([places, blocks.values.iloc[rows].reset_index(drop=True)], axis=1)
+        piece = blocks[rows]
+        places = pd.DataFrame(piece.centres.round(6), columns=["x", "y", "z"])
+        places[["dx", "dy", "dz"]] = piece.sides
+        return pd.concat([places, piece.values], axis=1)
 
-    if len(blocks.numbers) <= MOST_CSV_ROWS and not parquet:
-        write_csv(table(slice(None)), folder / f"{stem}.csv")
-        return f"{stem}.csv"
-    schema = pa.Schema.from_pandas(table(slice(1)), preserve_index=False)
-    with pyarrow.parquet.ParquetWriter(
-        folder / f"{stem}.parquet", schema, use_dictionary=schema.names[:6]
-    ) as file:
-        for rows in parallel.slices(len(blocks.numbers), MOST_CSV_ROWS):
-            file.write_table(pa.Table.from_pandas(table(rows), schema, preserve_index=False))
-    return f"{stem}.parquet"
+    names, count = [], len(blocks.numbers)
+    if not parquet:
+        names.append(f"{stem}.csv")
+        write_csv_pieces(table, blocks.values, folder / names[-1])
+    if parquet or count > SPREADSHEET_ROWS:
+        names.append(f"{stem}.parquet")
+        schema = pa.Schema.from_pandas(table(slice(1)), preserve_index=False)
+        # Sub-blocks repeat their parent's values. Whole blocks repeat only their coordinates.
+        repeating = schema.names if blocks.parts else schema.names[:6]
+        with pyarrow.parquet.ParquetWriter(
+            folder / names[-1], schema, use_dictionary=repeating
+        ) as file:
+            for rows in parallel.slices(count, PARQUET_ROWS_AT_A_TIME):
+                file.write_table(pa.Table.from_pandas(table(rows), schema, preserve_index=False))
+    return names
 
 
 def block_file(text: str) -> Path | None:
@@ -51,7 +58,7 @@ def block_file(text: str) -> Path | None:
     path = Path(text)
     if path.suffix.casefold() in (".csv", ".parquet"):
         return path
-    tables = [path / "blocks.csv", path / "blocks.parquet"]
+    tables = [path / "blocks.parquet", path / "blocks.csv"]
     return next(filter(Path.is_file, tables), None)
 
 
@@ -71,4 +78,10 @@ def read_rock_blocks(path: Path) -> tuple[Floats, Floats, pd.Series]:
     are_placed = len(places) > 0 and np.isfinite(places).all()
     if not (are_placed and (sizes > 0).all() and (sizes == sizes[0]).all()):
         raise InputError(f"The blocks of {path.name} must each have a centre, and be of one size.")
+    steps = (centres - centres[0]) / sizes[0]
+    if np.abs(steps - steps.round()).max() > 0.1:
+        raise InputError(
+            f"The blocks of {path.name} are not in rows that run east and north. A rotated or "
+            "sub-blocked model cannot give domains; give its solids instead."
+        )
     return centres, sizes[0], rocks

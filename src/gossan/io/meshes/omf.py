@@ -1,21 +1,24 @@
-"""Solids and drill holes in one file of the Open Mining Format, version 1.
+"""Solids and drill holes in one file of the Open Mining Format, version 1."""
 
-Each kind of element has a function that adds it to an `OmfFile` and returns its UUID.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
+from gossan.io.meshes.omf_elements import (
+    GREY,
+    ORIGIN,
+    add_classes,
+    add_element,
+    add_numbers,
+    add_surfaces,
+    finish_project,
+)
 from gossan.io.meshes.omf_file import OmfFile
 from gossan.spatial.holes.polylines import Polylines
 from gossan.spatial.meshes import Mesh
-
-GREY = "#808080"
-_ORIGIN = [0.0, 0.0, 0.0]
 
 
 def write_omf(
@@ -43,44 +46,11 @@ def write_omf(
     """
     with path.open("wb") as file:
         omf = OmfFile(file)
-        elements = [
-            _add_surface(omf, unit, mesh, colours.get(unit, GREY))
-            for unit, mesh in solids.items()
-            if len(mesh.triangles)
-        ]
+        elements = add_surfaces(omf, solids, colours)
         lines = Polylines.from_frame(traces)
         if len(lines.segments):
             elements.append(_add_holes(omf, lines, intervals, colours))
-        project = omf.add(
-            "Project",
-            name=title,
-            description=f"Coordinate reference system: {crs}" if crs else "",
-            author="Gossan",
-            revision="",
-            units=length_unit or "",
-            origin=_ORIGIN,
-            elements=elements,
-        )
-        omf.finish(project)
-
-
-def _add_surface(omf: OmfFile, name: str, mesh: Mesh, colour: str) -> str:
-    geometry = omf.add(
-        "SurfaceGeometry",
-        origin=_ORIGIN,
-        vertices=omf.add_array("Vector3Array", mesh.vertices.astype(float)),
-        triangles=omf.add_array("Int3Array", mesh.triangles),
-    )
-    return omf.add(
-        "SurfaceElement",
-        name=name,
-        description="",
-        subtype="surface",
-        color=_rgb(colour),
-        geometry=geometry,
-        data=[],
-        textures=[],
-    )
+        finish_project(omf, title, crs, length_unit, elements)
 
 
 def _add_holes(
@@ -96,7 +66,7 @@ def _add_holes(
 
     geometry = omf.add(
         "LineSetGeometry",
-        origin=_ORIGIN,
+        origin=ORIGIN,
         vertices=omf.add_array("Vector3Array", xyz),
         segments=omf.add_array("Int2Array", np.column_stack([upper, upper + 1])),
     )
@@ -104,20 +74,12 @@ def _add_holes(
     unit = pd.Index(units).get_indexer(_units_below(logs, hole[upper], tops))
     unit_colours = [colours.get(name, GREY) for name in units]
     data = [
-        _add_classes(omf, "unit", "segments", unit, units, unit_colours),
-        _add_classes(omf, "hole", "segments", hole[upper], lines.names, [GREY] * len(lines.names)),
-        _add_numbers(omf, "from", "segments", tops),
-        _add_numbers(omf, "to", "segments", bases),
+        add_classes(omf, "unit", "segments", unit, units, unit_colours),
+        add_classes(omf, "hole", "segments", hole[upper], lines.names, [GREY] * len(lines.names)),
+        add_numbers(omf, "from", "segments", tops),
+        add_numbers(omf, "to", "segments", bases),
     ]
-    return omf.add(
-        "LineSetElement",
-        name="Drill holes",
-        description="",
-        subtype="borehole",
-        color=_rgb(GREY),
-        geometry=geometry,
-        data=data,
-    )
+    return add_element(omf, "LineSetElement", "Drill holes", "borehole", geometry, data)
 
 
 def _logs_on(lines: Polylines, intervals: pd.DataFrame) -> pd.DataFrame:
@@ -150,35 +112,3 @@ def _units_below(logs: pd.DataFrame, hole: Indices, depth: Floats) -> pd.Series:
     )
     found = found.sort_values("index")
     return found["unit"].where(found["from"] < found["to"])
-
-
-def _add_classes(
-    omf: OmfFile,
-    name: str,
-    location: str,
-    codes: Indices,
-    labels: Sequence[str],
-    colours: Sequence[str],
-) -> str:
-    """Mapped data: each code is a row of the legends, or -1 for none."""
-    columns = {
-        name: omf.add("StringArray", array=list(labels)),
-        f"{name} colour": omf.add("ColorArray", array=[_rgb(colour) for colour in colours]),
-    }
-    legends = [
-        omf.add("Legend", name=title, description="", values=values)
-        for title, values in columns.items()
-    ]
-    array = omf.add_array("ScalarArray", codes)
-    return omf.add(
-        "MappedData", name=name, description="", location=location, array=array, legends=legends
-    )
-
-
-def _add_numbers(omf: OmfFile, name: str, location: str, values: Floats) -> str:
-    array = omf.add_array("ScalarArray", values)
-    return omf.add("ScalarData", name=name, description="", location=location, array=array)
-
-
-def _rgb(colour: str) -> list[int]:
-    return list(bytes.fromhex(colour[1:]))

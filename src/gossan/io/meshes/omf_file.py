@@ -11,6 +11,7 @@ import uuid
 import zlib
 from typing import Any, BinaryIO
 
+import numpy as np
 from numpy.typing import NDArray
 
 # The magic number, the version, the project's UUID and the place where the JSON begins.
@@ -43,10 +44,10 @@ class OmfFile:
     def add_array(self, kind: str, values: NDArray[Any]) -> str:
         """Add an array of numbers, as a class such as Vector3Array. Returns its UUID."""
         dtype = "<f8" if values.dtype.kind == "f" else "<i8"
-        content = values.astype(dtype).tobytes()
+        content = zlib.compress(np.ascontiguousarray(values, dtype).ravel().data, 1)
         self._digest.update(content)
         start = self._file.tell()
-        length = self._file.write(zlib.compress(content, 1))
+        length = self._file.write(content)
         return self.add(kind, array={"start": start, "length": length, "dtype": dtype})
 
     def finish(self, project: str) -> None:

@@ -18,12 +18,8 @@ from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.views.palette import class_colours
 from gossan.views.rocks.sections import blocks_section
-from gossan.workflows.grades.block_grid import (
-    BlockLayout,
-    describe_layout,
-    lay_out_blocks,
-    write_block_model,
-)
+from gossan.workflows.grades.block_data_files import write_block_model
+from gossan.workflows.grades.block_grid import BlockLayout, describe_layout, lay_out_blocks
 from gossan.workflows.grades.block_settings import GridSettings
 from gossan.workflows.outcome import Outcome, joined, note, warning
 from gossan.workflows.versions.destination import Destination
