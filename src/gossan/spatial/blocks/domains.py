@@ -1,22 +1,19 @@
 """Which domain is this point in? Each source of domains answers through one protocol."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
-from gossan.arrays import XYZ, Floats
-from gossan.columns.labels import names_no_rock, natural_order
-from gossan.errors import InputError
+from gossan.arrays import Floats
+from gossan.columns.labels import natural_order
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.estimation.search import Search
+from gossan.spatial.meshes import Mesh
 
 EVERYWHERE = "all"
 """The one domain of a model that has no others."""
-
-Solid = Callable[[Floats], np.ndarray]
-"""Says which of some points are inside a closed shape."""
 
 
 class Domains(Protocol):
@@ -26,6 +23,10 @@ class Domains(Protocol):
     def outside(self) -> str | None:
         """The domain of the points that the source does not cover; None if it covers them all."""
 
+    @property
+    def solids(self) -> Mapping[str, Mesh]:
+        """The surfaces at which blocks are split. With none, a block is in its centre's domain."""
+
     def domain_at(self, points: Floats) -> pd.Categorical:
         """The domain of each row of x, y, z. The categories are all the domains, in order."""
 
@@ -33,7 +34,8 @@ class Domains(Protocol):
 class Everywhere:
     """One domain."""
 
-    outside = None
+    def __init__(self) -> None:
+        self.outside, self.solids = None, dict[str, Mesh]()
 
     def domain_at(self, points: Floats) -> pd.Categorical:
         return pd.Categorical.from_codes(np.zeros(len(points), np.int8), [EVERYWHERE])
@@ -42,15 +44,14 @@ class Everywhere:
 class MeshDomains:
     """A point is in the first of the solids that holds it."""
 
-    def __init__(self, solids: Mapping[str, Solid]) -> None:
-        self._solids = solids
-        self.outside = name_for_outside(solids)
+    def __init__(self, solids: Mapping[str, Mesh]) -> None:
+        self.solids, self.outside = solids, name_for_outside(solids)
 
     def domain_at(self, points: Floats) -> pd.Categorical:
-        codes = np.full(len(points), len(self._solids))
-        for code, contains in reversed(list(enumerate(self._solids.values()))):
-            codes[contains(points)] = code
-        return pd.Categorical.from_codes(codes, [*self._solids, self.outside])
+        codes = np.full(len(points), len(self.solids))
+        for code, mesh in reversed(list(enumerate(self.solids.values()))):
+            codes[mesh.contains(points)] = code
+        return pd.Categorical.from_codes(codes, [*self.solids, self.outside])
 
 
 class RockBlockDomains:
@@ -59,7 +60,7 @@ class RockBlockDomains:
     def __init__(self, centres: Floats, block_size: Floats, rocks: pd.Series) -> None:
         self._block_size = block_size
         self._rocks = natural_order(rocks.unique())
-        self.outside = name_for_outside(self._rocks)
+        self.outside, self.solids = name_for_outside(self._rocks), dict[str, Mesh]()
         codes = pd.Index(self._rocks).get_indexer(rocks)
         # Distances are in blocks.
         self._nearest = NearestNeighbour(Search(1.5)).fit(centres / block_size, codes)
@@ -70,30 +71,5 @@ class RockBlockDomains:
         return pd.Categorical.from_codes(codes, [*self._rocks, self.outside])
 
 
-class LoggedDomains:
-    """A point is in the domain of the nearest composite that has a label in `column`."""
-
-    outside = None
-
-    def __init__(self, composites: pd.DataFrame, column: str) -> None:
-        self._labels = natural_order(rock_labels(composites[column]))
-        if not self._labels:
-            raise InputError(f"No composite has a label in {column}.")
-        codes = pd.Index(self._labels).get_indexer(composites[column])
-        places = composites[XYZ].round(4).assign(code=codes)
-        # Samples at one place are averaged, and a mean of two codes is no code.
-        places = places[places["code"] >= 0].sort_values("code").drop_duplicates(XYZ)
-        self._nearest = NearestNeighbour().fit(places[XYZ], places["code"])
-
-    def domain_at(self, points: Floats) -> pd.Categorical:
-        codes = self._nearest.predict(points)["estimate"].astype(int)
-        return pd.Categorical.from_codes(codes, self._labels)
-
-
-def rock_labels(logged: pd.Series) -> list[str]:
-    """The distinct labels of a log, without those such as "no core" that name no rock."""
-    return [label for label in logged.dropna().unique() if not names_no_rock(label)]
-
-
 def name_for_outside(taken: Collection[str]) -> str:
-    return "outside them" if "outside" in taken else "outside"
+    return "outside them" if "outside" in map(str.casefold, taken) else "outside"

@@ -3,62 +3,80 @@
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
 import pandas as pd
 
-from gossan.columns.roles import METRES_PER_UNIT
-from gossan.models.grades.compositing import domain_thicknesses
-from gossan.models.grades.empty_blocks import EmptyBlocks, domains_of_blocks
+from gossan.models.grades.composites import Grades
+from gossan.models.grades.empty_blocks import EmptyBlocks
+from gossan.models.grades.filling import domain_boxes, volumes_against_solids
 from gossan.models.grades.searches import usual_searches
+from gossan.progress import step
 from gossan.spatial.blocks.layout import usual_block_size
+from gossan.spatial.blocks.splitting import Split, usual_split
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.rounding import round_down
 from gossan.spatial.variograms.model import Variogram
+from gossan.views.report.page import Section, Table, readable_headers
 from gossan.workflows.grades.block_grid import BlockLayout, describe_layout, lay_out_blocks
+from gossan.workflows.grades.by_domain import for_domain
 from gossan.workflows.grades.settings import BlockSettings
 from gossan.workflows.grades.study import GradeStudy
-from gossan.workflows.outcome import Outcome, joined, note, warning
+from gossan.workflows.outcome import Outcome, warning
+
+SHARE_THAT_MATTERS = 0.05
+"""Of the composites' metal. Blocks are split finely enough for the domains that have this much."""
+
+VOLUME_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
 class BlockPlan:
-    """`thin_domains` has the thickness of each domain that matters and is thinner than a block."""
+    """`volumes` sets each solid's volume beside that of its blocks."""
 
     blocks: EmptyBlocks
     layout: BlockLayout
-    thin_domains: dict[str, float]
+    volumes: pd.DataFrame
 
 
 def plan_blocks(study: GradeStudy, settings: BlockSettings) -> BlockPlan:
-    holes = study.holes
-    thicknesses = {}
-    if settings.domains:
-        in_depth_unit = domain_thicknesses(study.composites, study.variables[0])
-        thicknesses = (in_depth_unit * holes.depth_scale).to_dict()
-
+    domains = study.domaining.domains
+    solids = {name: mesh for name, mesh in domains.solids.items() if len(mesh.triangles)}
     size = list(settings.block or usual_block_size(study.spacing, study.composite_length))
-    if thicknesses and not settings.block:
-        # Blocks are not split, so they must be no taller than the domains are thick.
-        size[2] = min(size[2], round_down(min(thicknesses.values())))
-    thin_domains = {name: thick for name, thick in thicknesses.items() if thick < 0.95 * size[2]}
+    whole_solids = solids if study.domaining.is_built and not settings.reach else {}
 
     # Both treatments of unassayed core share the blocks, so that their metal can be compared.
     all_grades = chain(study.grades, *study.alternative_unsampled.values())
     composites = pd.concat([grades.composites for grades in all_grades])
-    layout = lay_out_blocks(holes, composites, study.spacing, size, settings)
+    layout = lay_out_blocks(
+        study.holes, composites, study.spacing, size, settings, list(whole_solids.values())
+    )
 
-    tonnes = None
-    if settings.density and holes.length_unit:
-        tonnes = layout.grid.volume * METRES_PER_UNIT[holes.length_unit] ** 3 * settings.density
-    domain = domains_of_blocks(layout.grid, layout.numbers, study.domains)
-    blocks = EmptyBlocks(layout.grid, layout.numbers, domain, layout.reach, tonnes)
-    return BlockPlan(blocks, layout, thin_domains)
+    with step("Splitting blocks"):
+        split: Split = (1, 1, 1)
+        if settings.sub_blocks:
+            split = settings.sub_blocks[0], settings.sub_blocks[1], settings.sub_blocks[2]
+        elif solids:
+            shaped = [solids[name] for name in _domains_that_matter(study) if name in solids]
+            split = usual_split(shaped, list(solids.values()), size, settings.rotation)
+        sampled = {grades.domain for grades in study.grades}
+        boxes = domain_boxes(layout.grid, layout.numbers, domains, split, sampled, layout.is_ground)
+    blocks = EmptyBlocks(boxes, layout.reach, layout.fills_gaps, list(whole_solids))
+    return BlockPlan(blocks, layout, volumes_against_solids(blocks, solids))
 
 
-def search_passes(model: Variogram, reach: float, settings: BlockSettings) -> list[Search]:
+def _domains_that_matter(study: GradeStudy) -> list[str]:
+    metal = pd.Series(
+        {one.domain: np.abs(one.values).sum() for one in study.grades_of(study.variables[0])}
+    )
+    return list(metal.index[metal >= SHARE_THAT_MATTERS * metal.sum()])
+
+
+def search_passes(
+    grades: Grades, model: Variogram, plan: BlockPlan, settings: BlockSettings
+) -> list[Search]:
     return usual_searches(
         model,
-        reach,
-        ranges=settings.search,
+        plan.layout.furthest,
+        ranges=for_domain(settings.domain_search, grades.domain) or settings.search,
         min_samples=min(settings.min_samples, settings.max_samples),
         max_samples=settings.max_samples,
         max_per_hole=settings.max_per_hole,
@@ -67,17 +85,24 @@ def search_passes(model: Variogram, reach: float, settings: BlockSettings) -> li
 
 
 def describe_plan(plan: BlockPlan, settings: BlockSettings) -> Outcome:
-    parts = []
-    height = plan.blocks.grid.size[2]
-    for domain, thickness in plan.thin_domains.items():
-        reason = (
-            f"The domain {domain} is about {thickness:.2g} thick, and blocks are {height:g} tall, "
-            "so its volume and metal may be far out. Use a smaller --block."
-        )
-        parts.append(warning("domain", reason))
-    parts.append(describe_layout(plan.layout, settings))
-    if settings.density and plan.blocks.tonnes is None:
-        parts.append(
-            note("The unit of length is unknown, so volume is reported; see --coordinate-unit.")
-        )
-    return joined(parts)
+    outcome, parts = describe_layout(plan.layout, settings), plan.blocks.boxes.parts
+    if parts:
+        outcome += Outcome(chosen={"sub_blocks": list(parts.split)})
+    is_trimmed = bool(settings.extent or settings.reach)
+    for name, solid, in_blocks, ratio in plan.volumes.itertuples(index=False):
+        if abs(ratio - 1) > VOLUME_TOLERANCE and not (is_trimmed and ratio < 1):
+            reason = (
+                f"The blocks of {name} have a volume of {in_blocks:,.0f}, and its solid "
+                f"{solid:,.0f}. The solid goes beyond the drilling or the ground, lies in an earlier "
+                "one, or needs more --sub-blocks."
+            )
+            outcome += warning("domain", reason)
+    ratios = plan.volumes.set_index("domain")["ratio"].to_dict()
+    return outcome + Outcome(metrics={"block_volume_over_solid": ratios} if ratios else {})
+
+
+def describe_volumes(plan: BlockPlan) -> Outcome:
+    if plan.volumes.empty:
+        return Outcome()
+    guide = "Each domain's blocks should have the volume of its solid."
+    return Outcome(sections=[Section("Domains", [guide, Table(readable_headers(plan.volumes))])])

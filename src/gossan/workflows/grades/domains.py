@@ -1,35 +1,168 @@
-"""The files that --domains may name: closed meshes, or a rock block model."""
+"""What --domains names, or the shell that is tried without it."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
+from gossan.arrays import Floats
+from gossan.columns.assays import is_concentration
+from gossan.columns.labels import spelling_key
+from gossan.errors import InputError, RegistryError, SettingsError
 from gossan.io.blocks.table import block_file, read_rock_blocks
 from gossan.io.meshes.solids import mesh_files, read_solids
+from gossan.io.results.earlier_logs import UNIT, has_logs, read_earlier_logs
 from gossan.io.results.folder import final_path
-from gossan.spatial.blocks.domains import Domains, MeshDomains, RockBlockDomains
+from gossan.models.geology.model import GeologicalModel
+from gossan.models.grades.compositing import Compositor
+from gossan.models.grades.domaining import (
+    MOST_DOMAINS,
+    Domaining,
+    ModelDomains,
+    from_given,
+    from_logged,
+    without_domains,
+)
+from gossan.models.grades.shell import FEWEST_HOLES, ShellTrial, shell_domains, try_shell
+from gossan.progress import step
+from gossan.registry.registry import Registry
+from gossan.spatial.blocks.domains import MeshDomains, RockBlockDomains
+from gossan.spatial.holes.database import Holes, category_columns
+from gossan.workflows.grades.settings import AUTO, NONE, VariogramSettings
 from gossan.workflows.inputs import describe_other_inputs
-from gossan.workflows.outcome import Outcome
+from gossan.workflows.outcome import Outcome, note
 
 
 @dataclass(frozen=True)
-class DomainFiles:
-    paths: list[Path]
-    domains: Domains
+class ChosenDomains:
+    """`versions` are the registered models that the domains came from."""
+
+    domaining: Domaining
+    description: Outcome = field(default_factory=Outcome)
+    versions: list[str] = field(default_factory=list)
+    shell_cutoff: float | None = None
 
 
-def load_domains(setting: str | None) -> DomainFiles | None:
-    """None if the setting names no file, and so is a logged column or is not given."""
-    if not setting:
-        return None
+@step("Finding the domains")
+def choose_domains(
+    holes: Holes,
+    variable: str,
+    compositor: Compositor,
+    topography: Floats | None,
+    settings: VariogramSettings,
+    is_one_population: bool,
+) -> ChosenDomains:
+    """`is_one_population` if the user gave a variogram or a mean for all the ground together."""
+    setting, longest = settings.domains, min(compositor.lengths)
+    columns = [name for table in holes.tables.values() for name in category_columns(table)]
+    if setting.casefold() == NONE or (setting.casefold() == AUTO and is_one_population):
+        return ChosenDomains(without_domains(), Outcome(chosen={"domains": NONE}))
+    if setting.casefold() == AUTO:
+        return _shell_if_better(holes, variable, compositor, topography)
+    for column in columns:
+        if spelling_key(column) == spelling_key(setting):
+            domaining = from_logged(holes, column, compositor.barren, topography, longest)
+            return ChosenDomains(domaining, _describe_logged(column, domaining))
+    if has_logs(Path(setting)) and not block_file(setting):
+        return _from_earlier_logs(holes, Path(setting), topography, longest)
+    if chosen := _from_files(holes, setting, longest):
+        return chosen
+    return _from_registry(holes, settings, columns, longest)
+
+
+def _shell_if_better(
+    holes: Holes, variable: str, compositor: Compositor, topography: Floats | None
+) -> ChosenDomains:
+    if not is_concentration(variable):
+        return ChosenDomains(without_domains())
+    trial = try_shell(holes, compositor, variable)
+    described = note(_verdict(trial)) + Outcome(summary={"shell": _summary(trial)})
+    if trial.cutoff is None or not trial.wins:
+        return ChosenDomains(without_domains(), described)
+    domaining = shell_domains(holes, variable, trial.cutoff, topography, min(compositor.lengths))
+    if domaining.concentration is not None:
+        described += note(
+            "Samples run across the shell's contacts, so the waste in them was taken back out. "
+            "That thins the shell and raises its composites' grades, and changes no metal."
+        )
+    return ChosenDomains(domaining, described, shell_cutoff=trial.cutoff)
+
+
+def _summary(trial: ShellTrial) -> dict[str, object]:
+    errors = {"with": trial.errors_with, "without": trial.errors_without}
+    return {"built": trial.wins, "cutoff": trial.cutoff} | {
+        f"{measure}_{which}": pair[index]
+        for which, pair in errors.items()
+        if pair
+        for index, measure in enumerate(("mean_error", "rmse"))
+    }
+
+
+def _verdict(trial: ShellTrial) -> str:
+    if trial.cutoff is None:
+        return f"No shell was built: {trial.variable} has no gap between ore and waste."
+    two = f"{trial.variable} has two populations, on either side of {trial.cutoff:,g}"
+    if trial.errors_with is None or trial.errors_without is None:
+        return f"No shell was built: {two}, but fewer than {FEWEST_HOLES} holes cut the richer."
+    errors = (
+        f"On unseen holes the mean error is {trial.errors_with[0]:,.3g} with a shell and "
+        f"{trial.errors_without[0]:,.3g} without, and the root-mean-square error "
+        f"{trial.errors_with[1]:,.3g} and {trial.errors_without[1]:,.3g}."
+    )
+    if trial.wins:
+        return f"{two}, so a shell was built, and its inside and outside were estimated apart. {errors}"
+    return f"No shell was built: {two}, but a shell does not predict clearly better. {errors}"
+
+
+def _describe_logged(column: str, domaining: Domaining) -> Outcome:
+    sentence = f"The domains are solids of {column}."
+    if domaining.geology and domaining.geology.outside_:
+        sentence += " It lists only some bodies, so the rest of each hole is outside them."
+    return note(sentence)
+
+
+def _from_earlier_logs(
+    holes: Holes, folder: Path, topography: Floats | None, longest: float
+) -> ChosenDomains:
+    logs = read_earlier_logs(folder, None)
+    model = GeologicalModel(unlisted="unknown", max_units=MOST_DOMAINS)
+    domains = ModelDomains(model.fit(logs.holes, UNIT, topography))
+    described = Outcome(
+        notes=[f"The domains are solids of the logs in {folder.name}."],
+        chosen={"domains": str(final_path(folder))},
+        hashes={f"{folder.name}/{name}": checksum for name, checksum in logs.hashes.items()},
+    )
+    return ChosenDomains(from_given(holes, domains, longest), described, logs.sources)
+
+
+def _from_files(holes: Holes, setting: str, longest: float) -> ChosenDomains | None:
     if rock_blocks := block_file(setting):
-        return DomainFiles([rock_blocks], RockBlockDomains(*read_rock_blocks(rock_blocks)))
-    if meshes := mesh_files(setting):
-        return DomainFiles(meshes, MeshDomains(read_solids(meshes)))
-    return None
+        paths, domaining = [rock_blocks], from_given(holes, RockBlockDomains(*read_rock_blocks(rock_blocks)), longest)
+    elif meshes := mesh_files(setting):
+        paths, domaining = meshes, from_given(holes, MeshDomains(read_solids(meshes)), longest)
+    else:
+        return None
+    recorded = ",".join(str(final_path(path)) for path in paths)
+    return ChosenDomains(domaining, Outcome(chosen={"domains": recorded}) + describe_other_inputs(paths))
 
 
-def describe_domains(files: DomainFiles | None) -> Outcome:
-    if files is None:
-        return Outcome()
-    setting = ",".join(str(final_path(path)) for path in files.paths)
-    return Outcome(chosen={"domains": setting}) + describe_other_inputs(files.paths)
+def _from_registry(
+    holes: Holes, settings: VariogramSettings, columns: list[str], longest: float
+) -> ChosenDomains:
+    registry = Registry(settings.store)
+    try:
+        version = registry.resolve(settings.domains)
+    except RegistryError, SettingsError:
+        raise SettingsError(
+            f"There is no column of labels called '{settings.domains}', and no such file or model. "
+            f"Found: {', '.join(columns) or 'none'}."
+        ) from None
+    model = registry.load(version)
+    if not isinstance(model, GeologicalModel):
+        raise SettingsError(f"{version} is not a geological model, so it cannot be --domains.")
+    if model.crs_ and holes.crs and model.crs_ != holes.crs:
+        raise InputError(f"{version} is in {model.crs_}, and the holes are in {holes.crs}.")
+    described = note(f"The domains are the units of {version}.")
+    described += Outcome(chosen={"domains": str(version)})
+    return ChosenDomains(from_given(holes, ModelDomains(model), longest), described, [str(version)])

@@ -1,0 +1,173 @@
+"""Whether ore and waste are two populations with a sharp contact, and if so a shell between them.
+
+Kriging across a sharp contact smears the ore into the waste. But where grade fades gradually, a
+shell overstates it. So a shell needs a gap in the grades, and must then win on unseen holes.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import gaussian_filter1d
+
+from gossan import parallel
+from gossan.arrays import XYZ, Floats
+from gossan.errors import InputError
+from gossan.models.geology.shells import shell_log
+from gossan.models.grades.domaining import (
+    DOMAIN,
+    Domaining,
+    ModelDomains,
+    completed_log,
+    modelled,
+)
+from gossan.models.grades.edge_samples import without_waste_edges
+from gossan.models.validation import folds_by_group, holes_and_twins
+from gossan.spatial.estimation.inverse_distance import InverseDistance
+from gossan.spatial.estimation.kriging import Kriging
+from gossan.spatial.estimation.search import Search
+from gossan.spatial.holes.database import INTERVAL, Holes
+from gossan.spatial.holes.intervals import Overlay, join_touching
+from gossan.spatial.variograms.fitting import fit_variogram
+
+SHELL, WASTE = "shell", "outside"
+
+FEWEST_HOLES = 5
+"""That cut the ore."""
+
+GAP = 0.5
+"""How common grades may be between the two populations, as a share of the lower of their peaks."""
+
+LEAST_METAL, MOST_LENGTH = 0.25, 0.9
+"""The shares of the metal and of the core that the ore may have."""
+
+FOLDS, MOST_SCORED = 4, 30_000
+
+TO_WIN, TO_KEEP_UP = 0.9, 1.05
+"""The greatest mean error, and root-mean-square error, as shares of those without a shell."""
+
+
+@dataclass(frozen=True)
+class ShellTrial:
+    """What was found. With no `cutoff` there is one population; with no errors, too few holes.
+
+    The errors are on unseen holes: the mean absolute one, and then the root mean square.
+    """
+
+    variable: str
+    cutoff: float | None = None
+    errors_with: tuple[float, float] | None = None
+    errors_without: tuple[float, float] | None = None
+
+    @property
+    def wins(self) -> bool:
+        if self.errors_with is None or self.errors_without is None:
+            return False
+        limits = np.multiply(self.errors_without, (TO_WIN, TO_KEEP_UP))
+        return bool((self.errors_with < limits).all())
+
+
+def gap_in_grades(grades: Floats, lengths: Floats) -> float | None:
+    """The grade at the clearest gap between two populations, if there is one."""
+    if not (grades > 0).any():
+        return None
+    logs = np.log10(grades.clip(min=grades[grades > 0].min() / 2))
+    edges = np.arange(logs.min() - 0.5, logs.max() + 0.5, 0.02)
+    counts = np.histogram(logs, edges, weights=lengths)[0]
+    metal = np.histogram(logs, edges, weights=lengths * grades.clip(min=0))[0]
+    density = gaussian_filter1d(counts, 6)
+    peak_below = np.maximum.accumulate(density)
+    peak_above = np.maximum.accumulate(density[::-1])[::-1]
+    depth = density / np.minimum(peak_below, peak_above).clip(min=1e-12)
+
+    share_above = 1 - np.cumsum(counts) / counts.sum()
+    has_metal = 1 - np.cumsum(metal) / metal.sum() >= LEAST_METAL
+    # A few freak assays are no population.
+    is_common = share_above * len(grades) >= 2 * FEWEST_HOLES
+    is_gap = (depth < GAP) & has_metal & is_common & (share_above < MOST_LENGTH) & (peak_below > 0)
+    if not is_gap.any():
+        return None
+    # A detection limit leaves gaps among the lowest grades, so the highest gap is the ore's.
+    last = np.flatnonzero(is_gap)[-1]
+    first = np.flatnonzero(np.append(True, ~is_gap[:last]))[-1]
+    within = np.arange(first, last + 1)
+    deepest = within[depth[within] <= depth[within].min() + 0.02]
+    return float(f"{10 ** edges[deepest].mean():.2g}")
+
+
+def try_shell(holes: Holes, composites: pd.DataFrame, variable: str) -> ShellTrial:
+    """`composites` are of the whole holes, with unassayed core as it will be estimated."""
+    composites = composites.dropna(subset=variable).reset_index(drop=True)
+    cutoff = _gap_among_samples(holes, variable)
+    if cutoff is None:
+        return ShellTrial(variable)
+    log = _ore_log(holes, variable, cutoff)
+    if log.loc[log[DOMAIN] == SHELL, "hole"].nunique() < FEWEST_HOLES:
+        return ShellTrial(variable, cutoff)
+
+    points, grades = composites[XYZ].to_numpy(), composites[variable].to_numpy()
+    fold = folds_by_group(holes_and_twins(composites), FOLDS, balancing=grades)
+    try:
+        variogram = fit_variogram(points, grades, composites["hole"], smooth=False).model
+    except InputError:
+        return ShellTrial(variable, cutoff)
+    samples = holes.located(holes.table_with(variable)).join(holes.table_with(variable)[variable])
+    samples = samples.assign(**{DOMAIN: Overlay.of(samples, log).dominant(log[DOMAIN])}).dropna()
+    is_scored = np.arange(len(points)) % (len(points) // MOST_SCORED + 1) == 0
+
+    def errors_of(number: int) -> Floats:
+        seen, unseen = composites[fold != number], composites[(fold == number) & is_scored]
+        search = Search(max_samples=24, max_per_hole=8)
+        plain = Kriging(variogram, search).fit(seen[XYZ], seen[variable], seen["hole"])
+        others = samples[samples["hole"].isin(seen["hole"])]
+        model = modelled(holes, log[log["hole"].isin(seen["hole"])], None)
+        by_domain = _estimates_by_domain(others, variable, unseen[XYZ], model.unit_names(unseen))
+        estimates = np.array([by_domain, plain.predict(unseen[XYZ])["estimate"].clip(lower=0)])
+        return np.asarray(np.nan_to_num(estimates) - unseen[variable].to_numpy())
+
+    errors = np.hstack(parallel.map_threads("Trying a shell", errors_of, np.unique(fold).tolist()))
+    with_shell, without = (
+        (float(np.abs(row).mean()), float(np.sqrt((row**2).mean()))) for row in errors
+    )
+    return ShellTrial(variable, cutoff, with_shell, without)
+
+
+def _estimates_by_domain(
+    samples: pd.DataFrame, variable: str, places: pd.DataFrame, domains: pd.Series
+) -> Floats:
+    """Smooth ones, as kriging would give. A domain with no sample is barren."""
+    estimator = InverseDistance(Search(max_samples=32, max_per_hole=8), power=1)
+    estimator.fit(samples[XYZ], samples[variable], samples["hole"], samples[DOMAIN])
+    return np.asarray(estimator.predict(places, domains)["estimate"])
+
+
+def _gap_among_samples(holes: Holes, variable: str) -> float | None:
+    table = holes.table_with(variable).dropna(subset=variable)
+    grades, lengths = table[variable].to_numpy(), (table["to"] - table["from"]).to_numpy()
+    return gap_in_grades(grades, lengths)
+
+
+def _ore_log(holes: Holes, variable: str, cutoff: float) -> pd.DataFrame:
+    log = shell_log(holes, variable, [cutoff], [SHELL, WASTE]).rename(columns={"code": DOMAIN})
+    log = join_touching(log, DOMAIN)
+    # Beside a thick body, a lone rich sample is a spike in the waste.
+    lengths, is_ore = log["to"] - log["from"], log[DOMAIN] == SHELL
+    table = holes.table_with(variable)
+    sample = (table["to"] - table["from"]).median()
+    if lengths[is_ore].median() > 8 * sample:
+        log.loc[is_ore & (lengths < 1.01 * sample), DOMAIN] = WASTE
+    return join_touching(log, DOMAIN)
+
+
+def shell_domains(
+    holes: Holes, variable: str, cutoff: float, topography: Floats | None, longest: float
+) -> Domaining:
+    log = _ore_log(holes, variable, cutoff)
+    table = holes.table_with(variable)
+    samples = table[INTERVAL].assign(grade=table[variable]).dropna()
+    true_log, concentration = without_waste_edges(log, samples, SHELL)
+    model = modelled(holes, true_log, topography)
+    model.outside_ = WASTE
+    domains = ModelDomains(model)
+    domaining = Domaining(domains, completed_log(holes, domains, longest, log), model, True)
+    return replace(domaining, concentration=concentration)
