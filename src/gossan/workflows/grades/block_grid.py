@@ -1,24 +1,19 @@
-"""Which blocks are made around some holes, and the files that any block model is written to."""
+"""Which blocks are made around some holes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
 from gossan.errors import SettingsError
-from gossan.io.blocks.table import write_block_table
-from gossan.layers import Layer
-from gossan.progress import step
-from gossan.spatial.blocks.grid import Blocks, Grid
+from gossan.spatial.blocks.grid import Grid
 from gossan.spatial.blocks.ground import collar_envelope
 from gossan.spatial.blocks.layout import blocks_in_reach
 from gossan.spatial.blocks.reach import Reach
 from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import Holes
-from gossan.views.exports.block_files import write_vtk
 from gossan.workflows.grades.block_settings import GridSettings
 from gossan.workflows.holes.topography import load_topography
 from gossan.workflows.inputs import describe_other_inputs
@@ -107,24 +102,3 @@ def _block_keys(
     """A key for the block that holds each point, before there is a grid to number it."""
     steps = np.floor((points - (extent[::2] if extent else 0)) / size).astype(np.int64)
     return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(steps), index=False))
-
-
-@step("Writing blocks")
-def write_block_model(
-    blocks: Blocks, shown: list[str], reach: float, title: str, folder: Path
-) -> Outcome:
-    """The table has every column, and the VTK file those `shown`. The outcome has one layer."""
-    table = write_block_table(blocks, folder)
-    notes = write_vtk(Blocks(blocks.grid, blocks.numbers, blocks.values[shown]), folder, title)
-    files = [table, *(path.name for path in sorted(folder.glob("blocks.vt?")))]
-    grid, count = blocks.grid, len(blocks.numbers)
-    sides = " × ".join(f"{side:g}" for side in grid.size)
-    return Outcome(
-        notes=[
-            f"{count:,} blocks of {sides}, within {reach:g} of the drilling; see {table}.",
-            *notes,
-        ],
-        layers=[Layer("Blocks", "blocks", files)],
-        summary={"block": grid.size, "origin": grid.origin, "shape": grid.shape},
-        metrics={"blocks": count},
-    )
