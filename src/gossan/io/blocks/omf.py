@@ -37,7 +37,7 @@ def write_block_omf(
     solids: Mapping[str, Mesh],
     colours: Mapping[str, str],
 ) -> list[str]:
-    """Write the parent blocks as a volume, and a surface for each solid. Returns notes for the user.
+    """Write the parent blocks as a volume, and solids as surfaces. Returns notes for the user.
 
     When the grid's box is too large for a volume, the blocks that were made are points instead.
     """

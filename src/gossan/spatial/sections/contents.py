@@ -1,7 +1,7 @@
 """Everything that one section or level plan shows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -61,12 +61,16 @@ class LoggedTraces:
 
 @dataclass(frozen=True)
 class Cut:
-    """The `outlines` of each unit that a plane meets, and the drilling in its window."""
+    """The `outlines` of each unit that a plane meets, and the drilling in its window.
+
+    `blocks` has rings too, for each class of a block model.
+    """
 
     plane: Plane
     outlines: Mapping[str, list[Floats]]
     traces: Segments
     logs: Segments
+    blocks: Mapping[str, list[Floats]] = field(default_factory=dict)
 
     @classmethod
     def through(cls, plane: Plane, solids: Mapping[str, Mesh], drilling: LoggedTraces) -> Self:
@@ -75,7 +79,7 @@ class Cut:
 
     @property
     def is_empty(self) -> bool:
-        return not self.outlines and not len(self.traces.ends)
+        return not self.outlines and not self.blocks and not len(self.traces.ends)
 
     @property
     def hole_count(self) -> int:
@@ -86,7 +90,8 @@ class Cut:
         """The plane's limits, with a section's top and bottom set by what it shows."""
         limits = self.plane.limits
         if not self.plane.is_level:
-            heights = [ring[:, 1] for rings in self.outlines.values() for ring in rings]
+            shapes = [*self.outlines.values(), *self.blocks.values()]
+            heights = [np.concatenate(rings)[:, 1] for rings in shapes]
             elevations = np.concatenate([*heights, self.traces.ends[:, :, 1].ravel()])
             limits[:, 1] = elevations.min(), elevations.max()
         return limits

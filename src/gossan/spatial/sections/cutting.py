@@ -24,7 +24,7 @@ def outlines(mesh: Mesh, plane: Plane) -> list[Floats]:
     following = np.empty(len(starts), np.intp)
     following[by_end] = by_start
     positions, limits = plane.project(starts)[:, :2], plane.limits
-    rings = (_clip_ring(positions[cycle], limits) for cycle in _cycles(following))
+    rings = (clip_ring(positions[cycle], limits) for cycle in _cycles(following))
     return [ring for ring in rings if len(ring) > 2]
 
 
@@ -79,7 +79,7 @@ def _cycles(following: Indices) -> list[list[int]]:
     return cycles
 
 
-def _clip_ring(ring: Floats, limits: Floats) -> Floats:
+def clip_ring(ring: Floats, limits: Floats) -> Floats:
     """Sutherland and Hodgman's clipping to a rectangle, one side at a time."""
     if ((ring >= limits[0]) & (ring <= limits[1])).all():
         return ring

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from gossan.arrays import Floats, Indices
 from gossan.spatial.blocks.grid import Blocks
 from gossan.views.exports.vtk_xml import Array, write_dataset
-from gossan.views.scene.block_display import categories, grades, is_numeric
+from gossan.views.scene.block_display import categories, grades, is_numeric, parts_of
 
 MOST_CELLS = 100_000_000
-VTK_VOXEL = 11
+VTK_VOXEL, VTK_HEXAHEDRON = 11, 12
 
 
 def write_vtk(blocks: Blocks, folder: Path, made_by: str) -> list[str]:
-    """Write blocks.vti, or blocks.vtu when the grid's box is too large. Returns notes for the user.
+    """Write blocks.vti, or blocks.vtu for a split, rotated or vast grid. Returns notes for the user.
 
     Numbers are single precision, with NaN for none. A category is its place in the field array
     `<column>_names`, with -1 for none.
@@ -30,15 +30,26 @@ def write_vtk(blocks: Blocks, folder: Path, made_by: str) -> list[str]:
         for name, column in blocks.values.items()
         if not is_numeric(column)
     }
+    if not _is_plain(blocks):
+        _write_cells(blocks, field_data, folder / "blocks.vtu")
+        return []
     cells = prod(map(int, blocks.grid.shape))
     if cells <= MOST_CELLS:
         _write_image(blocks, cells, field_data, folder / "blocks.vti")
         return []
-    _write_voxels(blocks, field_data, folder / "blocks.vtu")
+    _write_cells(blocks, field_data, folder / "blocks.vtu")
     return [
         f"blocks.vtu was written in place of blocks.vti. It holds only the {len(blocks.numbers):,} "
         f"blocks that were made; the full grid around them has {cells:,} cells."
     ]
+
+
+def as_cells(blocks: Blocks) -> Voxels | Hexahedra:
+    return Voxels(blocks) if _is_plain(blocks) else Hexahedra(blocks)
+
+
+def _is_plain(blocks: Blocks) -> bool:
+    return blocks.parts is None and not blocks.grid.rotation
 
 
 def _write_image(
@@ -72,6 +83,8 @@ class Voxels:
     `points` and `connectivity` give a range of rows, so that neither need be whole in memory.
     """
 
+    cell_type = VTK_VOXEL
+
     def __init__(self, blocks: Blocks) -> None:
         self._grid = blocks.grid
         self._lattice = [cells + 1 for cells in blocks.grid.shape]
@@ -97,21 +110,50 @@ class Voxels:
         return rows[start - 8 * first : stop - 8 * first]
 
 
-def _write_voxels(blocks: Blocks, field_data: Mapping[str, Sequence[str]], path: Path) -> None:
-    voxels, count = Voxels(blocks), len(blocks.numbers)
+class Hexahedra:
+    """Like `Voxels`, for boxes of any size in a grid at any rotation."""
+
+    cell_type = VTK_HEXAHEDRON
+
+    def __init__(self, blocks: Blocks) -> None:
+        parts = parts_of(blocks)
+        self._grid, self._split = blocks.grid, np.array(parts.split)
+        self._lattice = tuple(self._split * blocks.grid.shape + 1)
+        strides = np.cumprod([1, *self._lattice[:2]])
+        lowest = (blocks.grid.corners(blocks.numbers) * self._split + parts.first) @ strides
+        # Anticlockwise around the bottom, and then around the top.
+        order = np.array([(x, y, z) for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))])
+        corners = parts.span @ (order * strides).T
+        corners += lowest[:, None]
+        self._rows, self._corners = pd.factorize(corners.ravel())
+        self.point_count = len(self._corners)
+
+    def points(self, start: int, stop: int) -> Floats:
+        cells = np.column_stack(np.unravel_index(self._corners[start:stop], self._lattice, "F"))
+        return self._grid.places(cells / self._split)
+
+    def connectivity(self, start: int, stop: int) -> Indices:
+        return np.asarray(self._rows[start:stop])
+
+
+def _write_cells(blocks: Blocks, field_data: Mapping[str, Sequence[str]], path: Path) -> None:
+    cells, count = as_cells(blocks), len(blocks.numbers)
+    index = "<i4" if 8 * count < 2**31 else "<i8"
     write_dataset(
         path,
         "UnstructuredGrid",
         {},
-        {"NumberOfPoints": str(voxels.point_count), "NumberOfCells": str(count)},
+        {"NumberOfPoints": str(cells.point_count), "NumberOfCells": str(count)},
         field_data,
         {
             "CellData": [_array(column) for _, column in blocks.values.items()],
-            "Points": [Array("Points", "<f8", voxels.point_count, voxels.points, components=3)],
+            "Points": [Array("Points", "<f8", cells.point_count, cells.points, components=3)],
             "Cells": [
-                Array("connectivity", "<i8", 8 * count, voxels.connectivity),
-                Array("offsets", "<i8", count, lambda start, stop: 8 * np.arange(start, stop) + 8),
-                Array("types", "u1", count, lambda start, stop: np.full(stop - start, VTK_VOXEL)),
+                Array("connectivity", index, 8 * count, cells.connectivity),
+                Array("offsets", index, count, lambda start, stop: 8 * np.arange(start, stop) + 8),
+                Array(
+                    "types", "u1", count, lambda start, stop: np.full(stop - start, cells.cell_type)
+                ),
             ],
         },
     )

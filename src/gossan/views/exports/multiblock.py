@@ -18,7 +18,7 @@ from vtkmodules.vtkIOXML import vtkXMLMultiBlockDataWriter
 from gossan.arrays import Indices
 from gossan.spatial.blocks.grid import Blocks
 from gossan.spatial.holes.polylines import Polylines
-from gossan.views.exports.block_files import VTK_VOXEL, Voxels
+from gossan.views.exports.block_files import as_cells
 from gossan.views.palette import NO_DATA, rgb
 from gossan.views.scene.block_display import categories, grades, is_numeric
 from gossan.views.scene.contents import Scene, Solid
@@ -71,9 +71,9 @@ def _pseudologs(scene: Scene, logs: pd.DataFrame, radius: float) -> pv.PolyData:
 
 
 def _blocks(scene: Scene, blocks: Blocks) -> pv.UnstructuredGrid:
-    voxels, count = Voxels(blocks), len(blocks.numbers)
-    cells: Any = {VTK_VOXEL: voxels.connectivity(0, 8 * count).reshape(count, 8)}
-    mesh = pv.UnstructuredGrid(cells, voxels.points(0, voxels.point_count).astype(float))
+    boxes, count = as_cells(blocks), len(blocks.numbers)
+    cells: Any = {boxes.cell_type: boxes.connectivity(0, 8 * count).reshape(count, 8)}
+    mesh = pv.UnstructuredGrid(cells, boxes.points(0, boxes.point_count).astype(float))
     legend = block_legend(scene, blocks.values.iloc[:, 0])
     _add_columns(mesh, mesh.GetCellData(), blocks.values, legend)
     _add_field_data(mesh, _provenance(scene))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gossan.arrays import Floats, Indices
-from gossan.spatial.blocks.grid import Grid
+from gossan.spatial.blocks.grid import Blocks
 from gossan.views.exports.gltf import Gltf
 from gossan.views.palette import RAMP, TRACE
 from gossan.views.scene.block_faces import ShownBlocks, exposed_faces
@@ -56,21 +56,21 @@ def _add_pseudologs(gltf: Gltf, scene: Scene, radius: float) -> None:
         gltf.add(name, colour, tubes.points, tubes.triangles(), tubes.normals)
 
 
-def _add_blocks(gltf: Gltf, blocks: ShownBlocks) -> None:
-    legend = blocks.legend
+def _add_blocks(gltf: Gltf, shown: ShownBlocks) -> None:
+    legend = shown.legend
     if legend.scale is not None:
-        rows, corners, triangles = _surface(blocks.grid, blocks.numbers)
-        colours = legend.colours_of(blocks.column)[rows]
+        rows, corners, triangles = _surface(shown.blocks)
+        colours = legend.colours_of(shown.column)[rows]
         gltf.add(f"Blocks: {legend.title}", colours, corners, triangles)
         return
-    for name, colour, in_class in legend.rows_by_class(blocks.column):
-        _, corners, triangles = _surface(blocks.grid, blocks.numbers[in_class])
+    for name, colour, in_class in legend.rows_by_class(shown.column):
+        _, corners, triangles = _surface(shown.blocks[in_class])
         gltf.add(f"Blocks: {name}", colour, corners, triangles)
 
 
-def _surface(grid: Grid, numbers: Indices) -> tuple[Indices, Floats, Indices]:
+def _surface(blocks: Blocks) -> tuple[Indices, Floats, Indices]:
     """The outside of some blocks: the block of each corner, the corners, and the triangles."""
-    sides = [exposed_faces(grid, numbers, axis, side) for axis, side in product(range(3), (-1, 1))]
+    sides = [exposed_faces(blocks, axis, side) for axis, side in product(range(3), (-1, 1))]
     rows = np.concatenate([np.flatnonzero(exposed) for exposed, _ in sides])
     corners = np.concatenate([faces for _, faces in sides]).reshape(-1, 3)
     triangles = 4 * np.arange(len(rows))[:, None] + np.array([0, 1, 2, 0, 2, 3])

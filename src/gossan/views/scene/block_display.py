@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gossan.arrays import Floats, Indices
-from gossan.spatial.blocks.grid import Blocks, Grid
+from gossan.spatial.blocks.grid import Blocks, Grid, SubBlocks
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -25,8 +25,16 @@ def categories(column: pd.Series) -> tuple[Indices, list[str]]:
     return classes.codes.to_numpy(), [str(label) for label in classes.categories]
 
 
+def parts_of(blocks: Blocks) -> SubBlocks:
+    """In a model with no sub-blocks, each block is the one part of itself."""
+    if blocks.parts is not None:
+        return blocks.parts
+    whole = np.ones((len(blocks.numbers), 3), np.uint8)
+    return SubBlocks((1, 1, 1), 0 * whole, whole)
+
+
 def coarsened(blocks: Blocks, most: int) -> Blocks:
-    """The blocks themselves if there are at most `most`, or else larger ones in their place.
+    """Whole blocks themselves if there are at most `most`, or else larger ones in their place.
 
     A larger block has the mean of the estimates within it, and the commonest class.
     """
@@ -50,26 +58,34 @@ def coarsened(blocks: Blocks, most: int) -> Blocks:
         parents, numbers = pd.factorize(parent_numbers, sort=True)
         count = len(numbers)
     dx, dy, dz = (side * factor for side, factor in zip(grid.size, factors, strict=True))
-    values = {
-        name: (_means if is_numeric(column) else _commonest)(column, parents, count)
-        for name, column in blocks.values.items()
-    }
-    return Blocks(Grid(grid.origin, (dx, dy, dz), (nx, ny, nz)), numbers, pd.DataFrame(values))
+    values = averaged(blocks.values, parents, np.ones(len(parents)))
+    return Blocks(Grid(grid.origin, (dx, dy, dz), (nx, ny, nz), grid.rotation), numbers, values)
 
 
-def _means(column: pd.Series, parents: Indices, count: int) -> pd.Series:
+def averaged(values: pd.DataFrame, groups: Indices, weights: Floats) -> pd.DataFrame:
+    """A row for each group, numbered from 0: the mean of numbers, and the commonest class."""
+    return pd.DataFrame(
+        {
+            name: (_means if is_numeric(column) else _commonest)(column, groups, weights)
+            for name, column in values.items()
+        }
+    )
+
+
+def _means(column: pd.Series, groups: Indices, weights: Floats) -> pd.Series:
     values = grades(column)
     known = ~np.isnan(values)
-    totals = np.bincount(parents, np.where(known, values, 0), count)
+    totals = np.bincount(groups, np.where(known, values * weights, 0))
     with np.errstate(invalid="ignore"):
-        return pd.Series(totals / np.bincount(parents, known, count))
+        return pd.Series(totals / np.bincount(groups, known * weights))
 
 
-def _commonest(column: pd.Series, parents: Indices, count: int) -> pd.Series:
+def _commonest(column: pd.Series, groups: Indices, weights: Floats) -> pd.Series:
     codes, labels = categories(column)
-    best, best_tally = np.full(count, -1), np.zeros(count, np.intp)
+    count = int(groups.max()) + 1
+    best, best_tally = np.full(count, -1), np.zeros(count)
     for code in range(len(labels)):
-        tally = np.bincount(parents[codes == code], minlength=count)
+        tally = np.bincount(groups[codes == code], weights[codes == code], count)
         best[tally > best_tally] = code
         best_tally = np.maximum(best_tally, tally)
     return pd.Series(pd.Categorical.from_codes(best, labels))

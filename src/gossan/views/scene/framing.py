@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from gossan.arrays import Floats
 from gossan.spatial.blocks.grid import Blocks
@@ -85,11 +86,13 @@ def _exaggeration(height: float, size: float) -> int:
 
 
 def _extent(blocks: Blocks) -> Floats:
-    """The lowest and highest corners of the blocks that were made."""
+    """The lowest and highest corners of a box around the blocks that were made."""
     grid = blocks.grid
-    steps = np.unravel_index(blocks.numbers, grid.shape, "F")
-    limits = np.array([(along.min(), along.max() + 1) for along in steps]).T
-    return np.asarray(grid.origin + limits * grid.size)
+    centres, half = (
+        grid.centres(pd.unique(blocks.numbers)),
+        np.array(grid.size) @ np.abs(grid.axes) / 2,
+    )
+    return np.array([centres.min(axis=0) - half, centres.max(axis=0) + half])
 
 
 def _azimuth_across(xy: Floats) -> float:

@@ -109,14 +109,14 @@ def _tubes(scene: Scene, framing: Framing) -> list[Part]:
     return parts
 
 
-def _faces_in_sight(blocks: ShownBlocks, framing: Framing) -> Faces:
+def _faces_in_sight(shown: ShownBlocks, framing: Framing) -> Faces:
     """The faces that look towards the camera and touch no other block."""
-    azimuth = np.radians(framing.azimuth)
+    azimuth = np.radians(framing.azimuth - shown.blocks.grid.rotation)
     camera_sides = np.where([np.sin(azimuth) < 0, np.cos(azimuth) < 0, framing.plunge > 0], 1, -1)
-    colours = blocks.legend.colours_of(blocks.column)
+    colours = shown.legend.colours_of(shown.column)
     corners, shaded = [], []
     for axis, side in enumerate(camera_sides):
-        exposed, faces = exposed_faces(blocks.grid, blocks.numbers, axis, side)
+        exposed, faces = exposed_faces(shown.blocks, axis, side)
         corners.append(framing.stretched(faces))
         shaded.append(colours[exposed] * FACE_LIGHT[axis])
     return Faces(np.concatenate(corners, dtype=np.float32), np.concatenate(shaded).astype(np.uint8))

@@ -12,21 +12,17 @@ import pandas as pd
 from markupsafe import Markup
 
 from gossan.arrays import Floats
-from gossan.spatial.blocks.grid import Blocks
+from gossan.spatial.blocks.grid import Blocks, SubBlocks
 from gossan.spatial.holes.polylines import Polylines
 from gossan.views.colour_scale import ColourScale
 from gossan.views.embedding import packed, render
 from gossan.views.palette import NO_DATA, RAMP, class_colours
-from gossan.views.scene.block_display import (
-    categories,
-    coarsened,
-    grades,
-    is_numeric,
-)
+from gossan.views.scene.block_display import categories, grades, is_numeric
 from gossan.views.scene.contents import Scene
 from gossan.views.scene.framing import Framing
 from gossan.views.scene.legends import Legend, block_legend, point_legend
 from gossan.views.scene.solid_shading import LIGHT, strengths
+from gossan.views.scene.sub_blocks import MOST_BOXES, for_display
 
 MOST_BLOCKS = 400_000
 # The room for data in a page of 30 MB, after deck.gl.
@@ -115,22 +111,26 @@ def _points(scene: Scene, framing: Framing) -> dict[str, Any]:
 
 def _blocks(scene: Scene, blocks: Blocks, framing: Framing, byte_budget: int) -> dict[str, Any]:
     """The model in about `byte_budget` bytes."""
-    columns = [_block_column(scene, column) for _, column in blocks.values.items()]
+    volumes = blocks.volumes
+    columns = [_block_column(scene, column, volumes) for _, column in blocks.values.items()]
+    most, place_bytes = (MOST_BLOCKS, 8) if blocks.parts is None else (MOST_BOXES, 14)
     # Base 64 takes four characters for three bytes.
-    per_block = (8 + 4 * len(columns)) * 4 / 3
-    if len(blocks.numbers) > min(MOST_BLOCKS, byte_budget / per_block):
+    per_block = (place_bytes + 4 * len(columns)) * 4 / 3
+    if len(blocks.numbers) > min(most, byte_budget / per_block):
         for entry, (_, column) in zip(columns, blocks.values.items(), strict=True):
             if is_numeric(column):
-                entry["curve"] = _grade_tonnage_curve(grades(column), entry["cutoff"])
+                entry["curve"] = _grade_tonnage_curve(grades(column), volumes, entry["cutoff"])
         byte_budget = max(byte_budget - len(json.dumps(columns)), LEAST_BLOCK_BYTES)
-    shown = coarsened(blocks, min(MOST_BLOCKS, int(byte_budget / per_block)))
+    shown = for_display(blocks, min(most, int(byte_budget / per_block)))
     for entry, (_, column) in zip(columns, shown.values.items(), strict=True):
         entry["values"] = _values(column)
     return {
         "corner": np.subtract(shown.grid.origin, framing.origin).tolist(),
         "size": [*map(float, shown.grid.size)],
         "shape": [*map(int, shown.grid.shape)],
+        "rotation": float(shown.grid.rotation),
         "numbers": packed(shown.numbers),
+        "parts": shown.parts and _parts(shown.parts),
         "columns": columns,
         "firstCutoff": next((name for name in scene.cutoffs if name in blocks.values), None),
         "averaged": shown is not blocks,
@@ -138,24 +138,32 @@ def _blocks(scene: Scene, blocks: Blocks, framing: Framing, byte_budget: int) ->
     }
 
 
-def _block_column(scene: Scene, column: pd.Series) -> dict[str, Any]:
-    entry = _column(column, block_legend(scene, column))
+def _parts(parts: SubBlocks) -> dict[str, Any]:
+    return {
+        "split": [*map(int, parts.split)],
+        "first": packed(parts.first),
+        "span": packed(parts.span),
+    }
+
+
+def _block_column(scene: Scene, column: pd.Series, volumes: Floats) -> dict[str, Any]:
+    entry = _column(column, block_legend(scene, column), volumes)
     if is_numeric(column):
         cutoff = float(scene.cutoffs.get(entry["name"], np.nan))
         entry["cutoff"] = cutoff if np.isfinite(cutoff) else None
     return entry
 
 
-def _column(column: pd.Series, legend: Legend) -> dict[str, Any]:
+def _column(column: pd.Series, legend: Legend, volumes: Floats | None = None) -> dict[str, Any]:
     """The name and legend of a column of blocks or points."""
     if legend.scale is not None:
         return {"name": legend.title, **asdict(legend.scale)}
     codes, _ = categories(column)
-    counts = np.bincount(codes[codes >= 0], minlength=len(legend.classes))
+    amounts = np.bincount(codes + np.intp(1), volumes, len(legend.classes) + 1)[1:]
     return {
         "name": legend.title,
         "classes": [{"name": name, "colour": colour} for name, colour in legend.classes.items()],
-        "shares": (counts / max(int(counts.sum()), 1)).tolist(),
+        "shares": (amounts / (amounts.sum() or 1)).tolist(),
     }
 
 
@@ -166,12 +174,18 @@ def _values(column: pd.Series) -> dict[str, str]:
     return packed(_narrow(codes))
 
 
-def _grade_tonnage_curve(values: Floats, first_cutoff: float | None) -> dict[str, Any]:
-    """The count and mean at or above each cut-off of three significant digits.
+def _grade_tonnage_curve(
+    values: Floats, volumes: Floats, first_cutoff: float | None
+) -> dict[str, Any]:
+    """The count, volume and mean at or above each cut-off of three significant digits.
 
     Averaging blocks changes both, so the page can't work them out from the blocks that it draws.
     """
-    ordered = np.sort(values[~np.isnan(values)])
+    # Neighbouring sub-blocks often have one value, and are totalled first to save sorting.
+    starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
+    rows, volumes = np.diff(starts, append=len(values)), np.add.reduceat(volumes, starts)
+    order = np.argsort(values[starts])[: np.count_nonzero(~np.isnan(values[starts]))]
+    ordered, rows, volumes = values[starts][order], rows[order], volumes[order]
     top_power = int(np.log10(np.abs(ordered).max(initial=0) or 1))
     round_values = np.array(
         [
@@ -185,11 +199,14 @@ def _grade_tonnage_curve(values: Floats, first_cutoff: float | None) -> dict[str
     counts = len(ordered) - np.searchsorted(ordered, cutoffs)
     # The page takes the next cut-off up, so only the highest of those that tie is needed.
     kept = np.diff(counts, append=0) != 0
-    means = np.cumsum(ordered[::-1])[counts[kept] - 1] / counts[kept]
+    row_count, volume, amount = (
+        np.cumsum(each[::-1])[counts[kept] - 1] for each in (rows, volumes, ordered * volumes)
+    )
     return {
         "cutoffs": packed(cutoffs[kept]),
-        "counts": packed(counts[kept]),
-        "means": packed(means.astype(np.float32)),
+        "counts": packed(row_count),
+        "volumes": packed(volume),
+        "means": packed((amount / volume).astype(np.float32)),
     }
 
 

@@ -16,17 +16,24 @@ from gossan.views.sections.lettering import shortened, text_width
 NAME_SIZE, LONGEST_NAME = 2.0, 19.0
 
 
-def draw_holes(cut: Cut, frame: Frame, colours: Mapping[str, str]) -> list[Mark]:
-    """Logs have a dark edge, so that they show against a solid of their own unit."""
+def draw_holes(
+    cut: Cut, frame: Frame, colours: Mapping[str, str], on_dark: bool = False
+) -> list[Mark]:
+    """Logs have a dark edge, so that they show against a solid of their own unit.
+
+    `on_dark` makes that edge white, and gives the traces one too.
+    """
     is_crowded = cut.hole_count > (300 if cut.plane.is_level else 30)
     width = 0.8 if is_crowded else 1.3
     logs = {
         unit: _joined(cut.logs.ends[cut.logs.labels == unit], frame)
         for unit in dict.fromkeys(cut.logs.labels)
     }
+    traces = _joined(cut.traces.ends, frame)
     marks: list[Mark] = [
-        Shape(_joined(cut.traces.ends, frame), INK, 0.25),
-        Shape(_joined(cut.logs.ends, frame), INK, width + 0.3),
+        *([Shape(traces, WHITE, 0.55)] if on_dark else []),
+        Shape(traces, INK, 0.25),
+        Shape(_joined(cut.logs.ends, frame), WHITE if on_dark else INK, width + 0.3),
         *(Shape(paths, colours.get(unit, NO_DATA), width) for unit, paths in logs.items()),
     ]
     if cut.plane.is_level:

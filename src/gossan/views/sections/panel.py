@@ -29,7 +29,8 @@ from gossan.views.sections.lettering import number, shortened
 LEFT, RIGHT = 343.0, 408.0
 KEY_CENTRE, KEY_ROOM = np.array([375.5, 247.0]), 54.0
 HIGHLIGHT = "#d55e00"
-MOST_UNITS = 30
+MOST_UNITS, MOST_OUTLINES = 30, 12
+WORDS = LEFT + 19
 
 
 def tint(colour: str) -> str:
@@ -68,37 +69,72 @@ def draw_key_plan(plane: Plane, planes: Sequence[Plane], areas: Sequence[Area]) 
 def draw_legend(colours: Mapping[str, str], has_other_logs: bool, is_hatched: bool) -> list[Mark]:
     """Each unit as a solid and as a log, and then the other symbols."""
     step = 5.5 if len(colours) <= 20 else 3.9
-    words, y = LEFT + 19, 196.0
-    marks: list[Mark] = [
-        Label("Legend", LEFT, 207, 3.2, bold=True),
-        Label("Model", LEFT + 4, 201.5, 2.2, "middle", MUTED),
-        Label("Log", LEFT + 13, 201.5, 2.2, "middle", MUTED),
-    ]
-
-    def swatch(fill: str) -> Shape:
-        return Shape([rectangle(LEFT, y - 0.7, LEFT + 8, y + 2.6)], INK, 0.15, fill)
-
-    def log(colour: str) -> Shape:
-        return Shape([rectangle(LEFT + 10, y + 0.2, LEFT + 16, y + 1.7)], INK, 0.15, colour)
-
+    y = 196.0
+    marks = _legend_heading("Legend", "Model", "Log")
     for unit, colour in list(colours.items())[:MOST_UNITS]:
-        name = Label(shortened(unit, 2.6, RIGHT - words), words, y)
-        marks += [swatch(tint(colour)), log(colour), name]
+        marks += [_swatch(tint(colour), y), _log(colour, y), _entry(unit, y)]
         y -= step
     if len(colours) > MOST_UNITS:
-        marks.append(Label(f"and {len(colours) - MOST_UNITS} more", words, y))
+        marks.append(Label(f"and {len(colours) - MOST_UNITS} more", WORDS, y))
         y -= step
     if has_other_logs:
-        marks += [log(NO_DATA), Label("Logged, not modelled", words, y)]
+        marks += [_log(NO_DATA, y), Label("Logged, not modelled", WORDS, y)]
         y -= step
-    trace = Shape([line((LEFT + 10, y + 1), (LEFT + 16, y + 1))], INK, 0.25)
-    marks += [trace, Label("Hole with no log", words, y)]
+    marks += [_trace(y), Label("Hole with no log", WORDS, y)]
     if is_hatched:
         y -= step
         strokes = [line((x, y - 0.7), (x + 3.3, y + 2.6)) for x in LEFT + np.arange(3) * 2.35]
-        marks += [swatch(WHITE), Shape(strokes, INK, 0.13)]
-        marks.append(Label(f"Least sure: confidence below {LOW_CONFIDENCE}", words, y, 2.5))
+        marks += [_swatch(WHITE, y), Shape(strokes, INK, 0.13)]
+        marks.append(Label(f"Least sure: confidence below {LOW_CONFIDENCE}", WORDS, y, 2.5))
     return marks
+
+
+def draw_grade_legend(
+    variable: str, classes: Mapping[str, str], solids: Mapping[str, str]
+) -> list[Mark]:
+    """Each class of grade as a block and as a sample, highest first; then the solids' outlines."""
+    marks = _legend_heading(shortened(variable, 3.6, RIGHT - LEFT), "Blocks", "Holes")
+    step, y = 4.8, 196.0
+    for name, colour in reversed(list(classes.items())):
+        marks += [_swatch(colour, y), _log(colour, y), _entry(name, y)]
+        y -= step
+    marks += [_trace(y), _entry("Hole with no assay", y)]
+    for name, colour in list(solids.items())[:MOST_OUTLINES]:
+        y -= step
+        marks += outline([rectangle(LEFT, y - 0.5, LEFT + 8, y + 2.4)], colour)
+        marks.append(_entry(f"Outline of {name}", y))
+    if len(solids) > MOST_OUTLINES:
+        marks.append(_entry(f"and {len(solids) - MOST_OUTLINES} more", y - step))
+    return marks
+
+
+def outline(paths: Sequence[Floats], colour: str) -> list[Shape]:
+    """A solid's edge, on a white line so that it shows over blocks of any colour."""
+    return [Shape(paths, WHITE, 0.45), Shape(paths, colour, 0.25)]
+
+
+def _legend_heading(title: str, over_swatches: str, over_logs: str) -> list[Mark]:
+    return [
+        Label(title, LEFT, 207, 3.2, bold=True),
+        Label(over_swatches, LEFT + 4, 201.5, 2.2, "middle", MUTED),
+        Label(over_logs, LEFT + 13, 201.5, 2.2, "middle", MUTED),
+    ]
+
+
+def _swatch(fill: str, y: float) -> Shape:
+    return Shape([rectangle(LEFT, y - 0.7, LEFT + 8, y + 2.6)], INK, 0.15, fill)
+
+
+def _log(colour: str, y: float) -> Shape:
+    return Shape([rectangle(LEFT + 10, y + 0.2, LEFT + 16, y + 1.7)], INK, 0.15, colour)
+
+
+def _trace(y: float) -> Shape:
+    return Shape([line((LEFT + 10, y + 1), (LEFT + 16, y + 1))], INK, 0.25)
+
+
+def _entry(text: str, y: float) -> Label:
+    return Label(shortened(text, 2.6, RIGHT - WORDS), WORDS, y)
 
 
 def describe_scale(frame: Frame) -> list[str]:

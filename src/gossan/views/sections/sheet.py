@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+import numpy as np
 import shapely
 
 from gossan.arrays import Floats
@@ -16,15 +18,33 @@ from gossan.views.sections.frame import Frame
 from gossan.views.sections.hatching import Confidence, hatch_lines
 from gossan.views.sections.holes import draw_holes, name_holes
 from gossan.views.sections.lettering import number, shortened, text_width
-from gossan.views.sections.panel import draw_key_plan, draw_legend, draw_scale, tint
+from gossan.views.sections.panel import (
+    draw_grade_legend,
+    draw_key_plan,
+    draw_legend,
+    draw_scale,
+    outline,
+    tint,
+)
 
 FINEST = 0.04
 """Millimetres. Finer detail in an outline cannot be printed, and is left out."""
 
 
 @dataclass(frozen=True)
+class GradeLegend:
+    """The colour of each class of a variable, from the lowest up."""
+
+    variable: str
+    colours: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class SheetSet:
-    """What the sheets of one result share. `credit` names the model that they show."""
+    """What the sheets of one result share. `credit` names the model that they show.
+
+    With `grades`, the blocks and the holes are in those classes, and solids are only outlined.
+    """
 
     title: str
     credit: str
@@ -32,6 +52,7 @@ class SheetSet:
     planes: Sequence[Plane]
     areas: Sequence[Area]
     confidence: Confidence | None = None
+    grades: GradeLegend | None = None
 
 
 def draw_sheet(cut: Cut, frame: Frame, sheet_set: SheetSet) -> Drawing:
@@ -39,25 +60,65 @@ def draw_sheet(cut: Cut, frame: Frame, sheet_set: SheetSet) -> Drawing:
     grid, axes = draw_axes(plane, frame)
     solids = {unit: _on_paper(rings, frame) for unit, rings in cut.outlines.items()}
     colours = {unit: sheet_set.colours.get(unit, NO_DATA) for unit in [*sheet_set.colours, *solids]}
-    marks: list[Mark] = [grid]
-    marks += [Shape(rings, MUTED, 0.15, tint(colours[unit])) for unit, rings in solids.items()]
-    if sheet_set.confidence is not None:
-        every_ring = [ring for rings in solids.values() for ring in rings]
-        marks.append(Shape(hatch_lines(every_ring, plane, frame, sheet_set.confidence), INK, 0.13))
+    if sheet_set.grades is None:
+        rock, holes, legend = _draw_units(cut, frame, solids, colours, sheet_set.confidence)
+    else:
+        rock, holes, legend = _draw_grades(cut, frame, solids, colours, sheet_set.grades)
     plates, names = name_holes(cut, frame)
-    marks += [plates, *draw_holes(cut, frame, colours), *names, *axes]
-
-    logged = set(cut.logs.labels)
-    legend = {unit: colour for unit, colour in colours.items() if unit in solids or unit in logged}
-    marks += [
+    marks: list[Mark] = [
+        grid,
+        *rock,
+        plates,
+        *holes,
+        *names,
+        *axes,
         Shape([rectangle(8, 8, 412, 289), line((339, 8), (339, 289))], width=0.4),
         Shape([line((339, 58), (412, 58))]),
         *_heading(plane, frame, sheet_set.title),
         *draw_key_plan(plane, sheet_set.planes, sheet_set.areas),
-        *draw_legend(legend, bool(logged - set(colours)), sheet_set.confidence is not None),
+        *legend,
         *draw_scale(frame, [*_remarks(cut, frame, len(names)), sheet_set.credit]),
     ]
     return Drawing(plane.name, marks)
+
+
+def _draw_units(
+    cut: Cut,
+    frame: Frame,
+    solids: Mapping[str, list[Floats]],
+    colours: Mapping[str, str],
+    confidence: Confidence | None,
+) -> tuple[list[Shape], list[Mark], list[Mark]]:
+    """The solids, the logged holes and the legend."""
+    rock = [Shape(rings, MUTED, 0.15, tint(colours[unit])) for unit, rings in solids.items()]
+    if confidence is not None:
+        every_ring = [ring for rings in solids.values() for ring in rings]
+        rock.append(Shape(hatch_lines(every_ring, cut.plane, frame, confidence), INK, 0.13))
+    logged = set(cut.logs.labels)
+    present = {unit: colour for unit, colour in colours.items() if unit in solids or unit in logged}
+    legend = draw_legend(present, bool(logged - set(colours)), confidence is not None)
+    return rock, draw_holes(cut, frame, colours), legend
+
+
+def _draw_grades(
+    cut: Cut,
+    frame: Frame,
+    solids: Mapping[str, list[Floats]],
+    colours: Mapping[str, str],
+    grades: GradeLegend,
+) -> tuple[list[Shape], list[Mark], list[Mark]]:
+    """The blocks under the solids' outlines, the assayed holes and the legend."""
+    rock = []
+    for name, rings in cut.blocks.items():
+        ends = np.cumsum([len(ring) for ring in rings])
+        on_paper = frame.to_paper(np.concatenate(rings))
+        paths = [on_paper[start:end] for start, end in pairwise([0, *ends])]
+        rock.append(Shape(paths, None, fill=grades.colours[name]))
+    for unit, rings in solids.items():
+        rock += outline([np.vstack([ring, ring[:1]]) for ring in rings], colours[unit])
+    outlined = {unit: colours[unit] for unit in solids}
+    legend = draw_grade_legend(grades.variable, grades.colours, outlined)
+    return rock, draw_holes(cut, frame, grades.colours, on_dark=True), legend
 
 
 def describe_view(plane: Plane) -> str:

@@ -16,7 +16,7 @@ from gossan.views.sections.gallery import gallery
 from gossan.views.sections.hatching import LOW_CONFIDENCE, Confidence
 from gossan.views.sections.lettering import number
 from gossan.views.sections.pdf import write_pdf
-from gossan.views.sections.sheet import SheetSet, draw_sheet
+from gossan.views.sections.sheet import GradeLegend, SheetSet, draw_sheet
 from gossan.views.sections.svg import as_svg
 from gossan.workflows.outcome import Outcome, joined, note, warning
 from gossan.workflows.versions.destination import Destination
@@ -68,13 +68,33 @@ def write_sections(
         cuts = [Cut.through(plane, solids, drilling) for plane in [*sections, *plans]]
     asked_for = [cut for cut in cuts if len(levels if cut.plane.is_level else lines)]
     misses = joined(_describe_miss(cut, solids) for cut in asked_for if not cut.outlines)
+    guide = (
+        "Solids are pale, and the logs along the holes are in full colour. A log that differs "
+        "from the solid around it is a misfit, or lies off the plane where the contact has moved."
+    )
+    if confidence is not None:
+        guide += f" Hatching marks a confidence below {LOW_CONFIDENCE}."
+    return misses + write_sheets(cuts, colours, traces, length_unit, destination, guide, confidence)
+
+
+def write_sheets(
+    cuts: Sequence[Cut],
+    colours: Mapping[str, str],
+    traces: pd.DataFrame,
+    length_unit: str | None,
+    destination: Destination,
+    guide: str,
+    confidence: Confidence | None = None,
+    grades: GradeLegend | None = None,
+) -> Outcome:
+    """Draw each cut that shows anything. `guide` tells the report's reader how to read them."""
     cuts = [cut for cut in cuts if not cut.is_empty]
     if not cuts:
-        return misses
+        return Outcome()
 
     planes, credit = [cut.plane for cut in cuts], destination.credit.caption
     sheet_set = SheetSet(
-        destination.title, credit, colours, planes, drilled_areas(traces), confidence
+        destination.title, credit, colours, planes, drilled_areas(traces), confidence, grades
     )
     sheets = list(zip(cuts, frames_for(cuts, length_unit), strict=True))
     drawings = [
@@ -87,9 +107,10 @@ def write_sections(
         (destination.folder / _file_for(name)).write_text(svg, encoding="utf-8")
     missing_letters = write_pdf(drawings, destination.title, destination.folder / PDF)
 
-    layer = destination.layer("Sections", "polygons", [PDF, *map(_file_for, svgs)], colours)
-    report = Outcome(sections=[_report_section(svgs, confidence is not None)], layers=[layer])
-    return misses + _describe_missing_letters(missing_letters) + report
+    legend = grades.colours if grades else colours
+    layer = destination.layer("Sections", "polygons", [PDF, *map(_file_for, svgs)], legend)
+    report = Outcome(sections=[_report_section(svgs, guide)], layers=[layer])
+    return _describe_missing_letters(missing_letters) + report
 
 
 def _file_for(name: str) -> str:
@@ -97,13 +118,7 @@ def _file_for(name: str) -> str:
     return f"{FOLDER}/{re.sub('[ ,]+', '-', name.lower().replace('-', 'minus '))}.svg"
 
 
-def _report_section(svgs: Mapping[str, str], is_hatched: bool) -> Section:
-    guide = (
-        "Solids are pale, and the logs along the holes are in full colour. A log that differs "
-        "from the solid around it is a misfit, or lies off the plane where the contact has moved."
-    )
-    if is_hatched:
-        guide += f" Hatching marks a confidence below {LOW_CONFIDENCE}."
+def _report_section(svgs: Mapping[str, str], guide: str) -> Section:
     guide += f" Each sheet is also in {FOLDER}/. Print on A3 at actual size to keep the scale."
     sheets, left_out = gallery(svgs)
     links = {"All sheets (PDF)": PDF} | {name: _file_for(name) for name in left_out}

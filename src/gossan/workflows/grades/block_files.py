@@ -17,6 +17,7 @@ from gossan.views.scene.picture import picture_subject
 from gossan.views.scene.snapshot import drawing
 from gossan.views.scene.viewer import write_viewer
 from gossan.workflows.grades.block_data_files import write_block_model
+from gossan.workflows.grades.block_sections import write_block_sections
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.versions.destination import Destination
 
@@ -91,8 +92,9 @@ def write_grade_model(
             )
         with step("Drawing the scenes"):
             write_viewer(scene, folder / "scene.html")
+        sections = write_block_sections(scene, variables[0], solids, colours, destination)
 
     legend = {name: colours[name] for name in domains}
     layer = destination.layer("Blocks", "blocks", [*written.layers[0].files, OMF], legend)
     rest = Outcome(notes=[*omf_notes, *picture_notes], chosen={"cutoff": list(cutoffs.values())})
-    return replace(written, layers=[layer]) + rest
+    return replace(written, layers=[layer]) + rest + sections

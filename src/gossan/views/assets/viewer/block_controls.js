@@ -1,15 +1,21 @@
 // The panel's controls for a block model.
 
+const GRID_AXIS_NAMES = ["Grid x", "Grid y"];
+
 const formatSize = (size, unit) => `${size.map(formatLength).join(" × ")} ${unit}`.trim();
 
 function bindBlocks(viewer, on, onNumber) {
   const { parts, scene, blocks } = viewer;
   const { count, size } = blocks.model;
-  parts["block-facts"].textContent = `${counted(count, "block")} of ${formatSize(size, scene.unit)}`;
+  const { isSplit } = blocks.boxes;
+  const blockFacts = isSplit ? `${formatLength(count)} blocks and sub-blocks, in parents` : counted(count, "block");
+  const rotation = blocks.rotation ? `, rotated ${formatLength(blocks.rotation)}°` : "";
+  parts["block-facts"].textContent = `${blockFacts} of ${formatSize(size, scene.unit)}${rotation}`;
   parts.averaged.hidden = !blocks.averaged;
-  parts.averaged.textContent =
-    `Averaged to ${formatSize(blocks.size, scene.unit)} for display, which smooths the grades. ` +
-    "The totals are those of the original blocks.";
+  const reduction = isSplit
+    ? "Drawn with fewer, larger boxes. No grade is averaged with another domain's."
+    : `Averaged to ${formatSize(blocks.size, scene.unit)} for display, which smooths the grades.`;
+  parts.averaged.textContent = `${reduction} The totals are those of the original blocks.`;
 
   bindBlockColours(viewer, on);
   bindCutoff(viewer, on, onNumber);
@@ -95,15 +101,18 @@ function bindSlice(viewer, on, onNumber) {
     if (slice === upright) return;
     const { axis, layers, index, position } = slice;
     Object.assign(parts["slice-layer"], { max: layers.length - 1, value: index });
-    const middle = position + scene.framing.origin[axis];
-    const [from, to] = [-0.5, 0.5].map((side) => formatLength(middle + side * blocks.size[axis]));
-    parts["slice-place"].textContent = `${AXIS_NAMES[axis]} ${from} to ${to} ${scene.unit}`.trim();
+    const isTurned = blocks.rotation && axis < 2;
+    const middle = isTurned ? (layers[index] + 0.5) * blocks.size[axis] : position + scene.framing.origin[axis];
+    const sides = blocks.boxes.isSplit ? [0] : [-0.5, 0.5];
+    const place = sides.map((side) => formatLength(middle + side * blocks.size[axis])).join(" to ");
+    parts["slice-place"].textContent = `${isTurned ? GRID_AXIS_NAMES[axis] : AXIS_NAMES[axis]} ${place} ${scene.unit}`.trim();
   };
   const moveTo = (index) => {
     viewer.section.moveTo(index);
     show();
   };
 
+  if (blocks.rotation) GRID_AXIS_NAMES.forEach((name, axis) => (parts.slice.options[axis + 1].text = name));
   parts["corridor-unit"].textContent = scene.unit && `(${scene.unit})`;
   on("slice", "change", ({ selectedIndex }) => {
     parts.section.checked = upright.active = false;

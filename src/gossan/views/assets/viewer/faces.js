@@ -6,6 +6,8 @@ const FACE_UNIFORMS = `
 layout(std140) uniform faceUniforms {
   vec3 corner;
   vec3 size;
+  float cosine;
+  float sine;
   float axis;
   float light;
   float edges;
@@ -22,7 +24,9 @@ flat out vec3 colour;
 void main() {
   place = face.axis < 0.5 ? positions.yz : face.axis < 1.5 ? positions.xz : positions.xy;
   colour = colours.rgb * face.light;
-  gl_Position = project_position_to_clipspace(face.corner + positions * face.size, vec3(0.0), vec3(0.0));
+  vec3 offset = positions * face.size;
+  offset.xy = mat2(face.cosine, -face.sine, face.sine, face.cosine) * offset.xy;
+  gl_Position = project_position_to_clipspace(face.corner + offset, vec3(0.0), vec3(0.0));
   // Tubes use the nearer half of the depth buffer, so whatever is in the other half is behind them.
   gl_Position.z = 0.5 * (gl_Position.z - gl_Position.w) + face.behind * gl_Position.w;
 }
@@ -50,12 +54,15 @@ class FaceLayer extends VertexLayer {
   static uniformBlock = {
     name: "face",
     source: FACE_UNIFORMS,
-    types: { corner: "vec3<f32>", size: "vec3<f32>", axis: "f32", light: "f32", edges: "f32", behind: "f32" },
+    types: {
+      corner: "vec3<f32>", size: "vec3<f32>", cosine: "f32", sine: "f32",
+      axis: "f32", light: "f32", edges: "f32", behind: "f32",
+    },
   };
 }
 
-/** Two triangles for each of the blocks in `rows`, on its low (0) or high (1) `side` of an axis. */
-function facesOf(rows, blockSteps, axis, side, colourOf) {
+/** Two triangles for each of the boxes in `rows`, on its low (0) or high (1) `side` of an axis. */
+function facesOf(rows, { sides }, axis, side, colourOf) {
   const [first, second] = [(axis + 1) % 3, (axis + 2) % 3];
   const [alongFirst, alongSecond] = [[0, 1, 1, 0, 1, 0], [0, 0, 1, 0, 1, 1]];
   const positions = new Float32Array(18 * rows.length);
@@ -64,9 +71,9 @@ function facesOf(rows, blockSteps, axis, side, colourOf) {
   for (const row of rows) {
     const colour = colourOf(row);
     for (let corner = 0; corner < 6; corner++, vertex++) {
-      positions[3 * vertex + axis] = blockSteps[axis][row] + side;
-      positions[3 * vertex + first] = blockSteps[first][row] + alongFirst[corner];
-      positions[3 * vertex + second] = blockSteps[second][row] + alongSecond[corner];
+      positions[3 * vertex + axis] = sides[side][axis][row];
+      positions[3 * vertex + first] = sides[alongFirst[corner]][first][row];
+      positions[3 * vertex + second] = sides[alongSecond[corner]][second][row];
       for (let band = 0; band < 3; band++) colours[4 * vertex + band] = colour[band];
     }
   }

@@ -1,21 +1,23 @@
-// One layer of blocks. It is a section whose `thickness` is that of the corridor of holes.
+// One layer of blocks, or the sub-blocks on its middle plane.
+// It is a section whose `thickness` is that of the corridor of holes.
 
 class Slice extends Section {
   constructor(box, blocks, axis) {
     super(box);
     Object.assign(this, { blocks, axis, active: true, thickness: blocks.size[axis] });
-    this.azimuth = axis === 0 ? 180 : 90;
+    this.azimuth = modulo((axis === 0 ? 180 : 90) + blocks.rotation, 360);
+    const steps = Int32Array.from(blocks.boxes.sides[0][axis], Math.floor);
     /** Only layers that hold a block, so that stepping skips the gap to an outlying hole. */
-    this.layers = [...new Set(blocks.steps[axis])].sort((a, b) => a - b);
+    this.layers = [...new Set(steps)].sort((a, b) => a - b);
 
     // It opens through the median block on show, so that it is never empty.
     const kept = blocks.chosen(new Section(box));
-    const shown = blocks.steps[axis].filter((_, row) => kept[row]).sort();
+    const shown = steps.filter((_, row) => kept[row]).sort();
     this.moveTo(shown.length ? this.layers.indexOf(shown[shown.length >> 1]) : this.layers.length >> 1);
   }
 
   get normal() {
-    return AXES.map((axis) => Number(axis === this.axis));
+    return this.blocks.boxes.axes[this.axis];
   }
 
   get blockThickness() {
@@ -28,7 +30,7 @@ class Slice extends Section {
   }
 
   positionOf(layer) {
-    return this.blocks.corner[this.axis] + (layer + 0.5) * this.blocks.size[this.axis];
+    return dot(this.blocks.corner, this.normal) + (layer + 0.5) * this.blocks.size[this.axis];
   }
 
   moveTo(index) {
@@ -37,12 +39,12 @@ class Slice extends Section {
   }
 
   moveNear(point) {
-    const gaps = this.layers.map((layer) => Math.abs(this.positionOf(layer) - point[this.axis]));
+    const gaps = this.layers.map((layer) => Math.abs(this.positionOf(layer) - dot(point, this.normal)));
     this.moveTo(gaps.reduce((best, gap, index) => (gap < gaps[best] ? index : best), 0));
   }
 
   isFacedBy(camera) {
-    return Math.abs(camera.forward[this.axis]) > 1 - 1e-9;
+    return Math.abs(dot(camera.forward, this.normal)) > 1 - 1e-9;
   }
 
   outline(offset = 0) {

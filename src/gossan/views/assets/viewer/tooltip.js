@@ -26,12 +26,14 @@ function describeRow(columns, row, blank) {
   });
 }
 
-function describeBlock(blocks, { row }, scene) {
+function describeBlock({ boxes, averaged, columns }, { row }, scene) {
+  const sides = boxes.size.map((side, axis) => side * boxes.extent(row, axis));
+  const [exact, reduced] = [boxes.shareOfBlock(row) < 1 ? "Sub-block" : "Block", boxes.isSplit ? "Simplified" : "Averaged"];
   return [
-    element("strong", "", blocks.averaged ? "Averaged block" : "Block"),
-    element("span", "figure", ` ${formatSize(blocks.size, scene.unit)}`),
-    describePosition(blocks.centre(row), scene),
-    ...describeRow(blocks.columns, row, "no estimate"),
+    element("strong", "", averaged ? `${reduced} block` : exact),
+    element("span", "figure", ` ${formatSize(sides, scene.unit)}`),
+    describePosition(boxes.within(row, 0.5), scene),
+    ...describeRow(columns, row, "no estimate"),
   ];
 }
 
