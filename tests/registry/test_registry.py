@@ -158,7 +158,12 @@ def test_the_store_of_format_1_still_opens(tmp_path):
             registry.predict(model, new)[expected.columns], expected, atol=2e-3, rtol=0.02
         )
         evidence = registry.show(model).evidence
-        assert evidence.ranked is not None or evidence.held_out["fold"].nunique() == 5
+        if kind.name == "blocks":
+            assert registry.load(model).inventory.total(0.3)["tonnes"] == pytest.approx(
+                evidence.metrics["tonnes"], rel=0.005
+            )
+        else:
+            assert evidence.ranked is not None or evidence.held_out["fold"].nunique() == 5
 
 
 def test_other_holes_cannot_pass_for_the_fitted_ones(registry, fit):

@@ -43,7 +43,8 @@ class Evidence:
 
     `labelled` is hole, from, to, prediction, in the model's own classes. `held_out` is the table
     that `validation.py` describes, where the ground had labels to score against. A map has neither,
-    but `ranked`: x, y, block, weight and the held-out percentile of each occurrence.
+    but `ranked`: x, y, block, weight and the held-out percentile of each occurrence. A block
+    model's `labelled` has only the names of its holes.
     """
 
     labelled: pd.DataFrame
@@ -75,6 +76,12 @@ class ModelKind(ABC):
 
     takes_bare_points = False
     """Whether a table of only x, y and z may stand in for holes."""
+
+    compared_by = "predictions"
+    """What `models compare` sets side by side. Only kinds that agree in this can be compared."""
+
+    metrics_title = "Scores"
+    """For the model card: what its metrics are."""
 
     purpose: str
     limits: str

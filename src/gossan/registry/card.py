@@ -1,6 +1,7 @@
 """The model card: a version's record, to read."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from gossan.models.kind import ModelKind
 from gossan.registry.record import Record
@@ -21,6 +22,16 @@ def setting_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def metric_text(value: float) -> str:
+    """Scores have three decimals, and amounts such as tonnes have none."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+
+
+def _range_text(variable: dict[str, Any]) -> str:
+    ends = variable["lowest"], variable["highest"]
+    return " to ".join(metric_text(end) if abs(end) >= 1000 else f"{end:.4g}" for end in ends)
+
+
 def model_card(record: Record, kind: ModelKind, label: str | None = None) -> str:
     """Markdown that also reads well in a terminal."""
     fitted = f" to {len(record.groups):,} {kind.takes}" if record.groups else ""
@@ -31,8 +42,7 @@ def model_card(record: Record, kind: ModelKind, label: str | None = None) -> str
         data = f"This model carries {kind.carries}. Whoever has the model has that data."
         no_scores = "None: there was nothing known to score against."
     ranges = [
-        f"{_code(variable['name'])}: {variable['lowest']:.4g} to {variable['highest']:.4g}"
-        for variable in record.variables
+        f"{_code(variable['name'])}: {_range_text(variable)}" for variable in record.variables
     ]
     inputs = [f"{_code(name)}: {checksum}" for name, checksum in record.inputs.items()]
     texts = {name: setting_text(value) for name, value in record.settings.items()}
@@ -40,7 +50,7 @@ def model_card(record: Record, kind: ModelKind, label: str | None = None) -> str
         f"# {_code(label or record.name)}\n\n{kind.purpose} {data}\n",
         f"A {record.kind} model, fitted{fitted} on "
         f"{record.created:%Y-%m-%d at %H:%M} UTC with seed {record.seed}. Fit {record.fit_id}.\n",
-        _listing("Scores", _scores(record) or [no_scores]),
+        _listing(kind.metrics_title, _scores(record) or [no_scores]),
         _listing("Variables, with their fitted ranges", ranges),
         _listing("Classes", map(_code, record.classes)),
         _listing("Data (SHA-256)", inputs),
@@ -52,7 +62,7 @@ def model_card(record: Record, kind: ModelKind, label: str | None = None) -> str
 
 
 def _scores(record: Record) -> list[str]:
-    lines = [f"{name}: {value:.3f}" for name, value in record.metrics.items()]
+    lines = [f"{name}: {metric_text(value)}" for name, value in record.metrics.items()]
     if record.fold_metrics:
         folds = ", ".join(f"{fold['accuracy']:.3f}" for fold in record.fold_metrics)
         lines.append(f"accuracy on each fold of held-out holes: {folds}")

@@ -1,6 +1,6 @@
 """Two or more versions side by side: what differs, and whether one is better."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,13 +8,16 @@ import pandas as pd
 
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError, SettingsError
+from gossan.models.grades.block_changes import BlockChanges, compare_blocks
 from gossan.models.kind import Evidence
 from gossan.models.paired_comparison import PairedComparison, compare_pair
 from gossan.models.validation import class_scores
 from gossan.registry.bundle import Bundle
-from gossan.registry.card import setting_text
+from gossan.registry.card import metric_text, setting_text
 from gossan.registry.inputs import Data, opened, with_aliases
 from gossan.spatial.maps.survey import Survey
+
+type Contest = PairedComparison | BlockChanges
 
 LONG_LIST = 5
 """Where versions share this many items of a setting, those are counted and not listed."""
@@ -29,10 +32,11 @@ class Comparison:
     been fitted to.
     """
 
+    compared_by: str
     differences: pd.DataFrame
     metrics: pd.DataFrame
     class_scores: pd.DataFrame
-    contests: list[PairedComparison]
+    contests: list[Contest]
     left_out: list[str]
 
     @property
@@ -42,7 +46,7 @@ class Comparison:
     @property
     def table(self) -> str:
         """The differences and the metrics, for a terminal."""
-        metrics = self.metrics.map("{:.3f}".format, na_action="ignore")
+        metrics = self.metrics.map(metric_text, na_action="ignore")
         table = pd.concat([self.differences, metrics]).fillna("")
         return str(table.to_string()) if len(table) else ""
 
@@ -50,11 +54,45 @@ class Comparison:
         return "\n".join([self.table, *self.verdicts]).strip("\n")
 
 
-def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]) -> Comparison:
+@dataclass(frozen=True)
+class _Side:
+    """One version of a pair, and its evidence: from its fit, or else from new data."""
+
+    bundle: Bundle
+    evidence: Evidence
+    is_on_new_data: bool
+
+
+def _compare_predictions(first: _Side, second: _Side, cutoff: float | str | None) -> Contest:
+    if cutoff is not None:
+        raise SettingsError("--cutoff needs block models, from `krige`.")
+    labels = first.bundle.label, second.bundle.label
+    return compare_pair(labels[0], first.evidence, labels[1], second.evidence, first.is_on_new_data)
+
+
+def _compare_tonnes(first: _Side, second: _Side, cutoff: float | str | None) -> Contest:
+    old, new = first.bundle, second.bundle
+    return compare_blocks(old.label, old.model, new.label, new.model, cutoff)
+
+
+# By a kind's `compared_by`. How each is reported is listed in `workflows.versions.compare`.
+_COMPARERS: dict[str, Callable[[_Side, _Side, float | str | None], Contest]] = {
+    "predictions": _compare_predictions,
+    "tonnes and grades": _compare_tonnes,
+}
+
+
+def compare(
+    bundles: Sequence[Bundle],
+    on: Data | None,
+    alias: Mapping[str, str],
+    cutoff: float | str | None = None,
+) -> Comparison:
     labels = [bundle.label for bundle in bundles]
     has_repeats = len(set(labels)) < len(labels)
     if len(labels) < 2 or has_repeats:
         raise SettingsError(f"Name two or more different versions, not {' and '.join(labels)}.")
+    _refuse_unlike_kinds(bundles)
     left_out: list[str] = []
     if on is None:
         evidence = [bundle.evidence for bundle in bundles]
@@ -72,18 +110,29 @@ def compare(bundles: Sequence[Bundle], on: Data | None, alias: Mapping[str, str]
         for label, scored in named.items()
         if scored.held_out is not None
     }
+    first, *later = (_Side(bundle, named[bundle.label], on is not None) for bundle in bundles)
+    compare_sides = _COMPARERS[first.bundle.kind.compared_by]
     return Comparison(
+        compared_by=first.bundle.kind.compared_by,
         differences=_differences(bundles),
         metrics=pd.DataFrame(
             {label: scored.metrics for label, scored in named.items()}, dtype=float
         ),
         class_scores=pd.concat(scores, axis=1) if scores else pd.DataFrame(),
-        contests=[
-            compare_pair(labels[0], evidence[0], label, named[label], on is not None)
-            for label in labels[1:]
-        ],
+        contests=[compare_sides(first, side, cutoff) for side in later],
         left_out=left_out,
     )
+
+
+def _refuse_unlike_kinds(bundles: Sequence[Bundle]) -> None:
+    first = bundles[0]
+    for other in bundles[1:]:
+        if other.kind.compared_by != first.kind.compared_by:
+            raise SettingsError(
+                f"{first.label} is a {first.kind.name} model, which is compared by its "
+                f"{first.kind.compared_by}, and {other.label} is a {other.kind.name} model, which "
+                f"is compared by its {other.kind.compared_by}. Name versions of one kind."
+            )
 
 
 def _without_fitted_holes(data: Data, bundles: Sequence[Bundle]) -> tuple[Data, list[str]]:

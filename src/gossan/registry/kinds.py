@@ -11,6 +11,7 @@ from gossan.models.kind import ModelKind
 KINDS = {
     "mosaic": ("DataMosaic", "gossan.models.mosaic.kind:MosaicKind"),
     "geology": ("GeologicalModel", "gossan.models.geology.kind:GeologyKind"),
+    "blocks": ("StoredBlocks", "gossan.models.grades.kind:BlocksKind"),
     "rocks": ("RockClassifier", "gossan.models.rocks.kind:RocksKind"),
     "lithology": ("LogClassifier", "gossan.models.wells.kind:LithologyKind"),
     "roz": ("RozClassifier", "gossan.models.wells.kind:RozKind"),

@@ -155,10 +155,15 @@ class Registry:
         *models: ModelReference,
         on: Source | Data | None = None,
         alias: Mapping[str, str] | None = None,
+        cutoff: float | str | None = None,
     ) -> Comparison:
-        """Compare each version with the first: as each was scored, or else `on` the same data."""
+        """Compare each version with the first: as each was scored, or else `on` the same data.
+
+        Block models are compared at `cutoff`, such as 0.5 or "5000ppm", or else at the first's.
+        """
         bundles = [self.show(model) for model in models]
-        return compare(bundles, None if on is None else opened(on, bundles[0]), alias or {})
+        data = None if on is None else opened(on, bundles[0])
+        return compare(bundles, data, alias or {}, cutoff)
 
     def promote(self, model: ModelReference, alias: str = CHAMPION) -> Version | None:
         """Give `alias` to a version, and return the version that had it."""

@@ -11,7 +11,7 @@ from gossan.workflows.settings import CommaList, Pairs, Settings, Shown
 def _grade(value: object) -> object:
     """A bare grade becomes a number, and one with a unit stays as it was written."""
     number, unit = split_grade(str(value))
-    return value if unit else number
+    return str(value) if unit else number
 
 
 def _factor_or_price(value: object) -> object:

@@ -1,17 +1,20 @@
 """gossan models compare: what differs between versions, and whether one is better."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
+from gossan.models.paired_comparison import PairedComparison
 from gossan.progress import step
 from gossan.registry.comparison import Comparison
 from gossan.registry.registry import Registry
 from gossan.registry.version import Version
 from gossan.views.versions.comparison import overview_sections, paired_comparison_section
+from gossan.workflows.grades.changes import write_changes
 from gossan.workflows.outcome import Outcome, note
 from gossan.workflows.versions.model_inputs import describe_model_input, load_model_input
 from gossan.workflows.versions.registering import stored_at
@@ -28,14 +31,17 @@ def run(settings: CompareSettings, folder: Path) -> Outcome:
         reading = describe_model_input(first, data, settings)
 
     with step("Comparing"):
-        comparison = registry.compare(*versions, on=data, alias=settings.alias)
+        comparison = registry.compare(
+            *versions, on=data, alias=settings.alias, cutoff=settings.cutoff
+        )
 
-    write_csv(_disagreements(comparison), folder / "disagreements.csv")
+    pairs = _WRITERS[comparison.compared_by](comparison.contests, folder)
     return (
         _describe_versions(versions, settings.models, stored_at(registry))
         + reading
         + _describe_scoring(comparison, settings.on)
         + _describe_comparison(comparison)
+        + pairs
     )
 
 
@@ -60,6 +66,23 @@ def _describe_scoring(comparison: Comparison, scored_on: Path | None) -> Outcome
 
 
 def _describe_comparison(comparison: Comparison) -> Outcome:
+    return Outcome(
+        notes=comparison.verdicts,
+        table=comparison.table,
+        summary={"holes_left_out": comparison.left_out},
+        metrics={label: scores.dropna().to_dict() for label, scores in comparison.metrics.items()},
+        sections=overview_sections(
+            comparison.differences, comparison.metrics, comparison.class_scores
+        ),
+    )
+
+
+def _write_disagreements(contests: Sequence[PairedComparison], folder: Path) -> Outcome:
+    disagreements = pd.concat(
+        pair.disagreements.assign(first_model=pair.first, second_model=pair.second)
+        for pair in contests
+    )
+    write_csv(disagreements, folder / "disagreements.csv")
     pairs = [
         {
             "first": pair.first,
@@ -69,22 +92,14 @@ def _describe_comparison(comparison: Comparison) -> Outcome:
             "better": pair.better,
             "agreement": pair.agreement,
         }
-        for pair in comparison.contests
+        for pair in contests
     ]
-    return Outcome(
-        notes=comparison.verdicts,
-        table=comparison.table,
-        summary={"holes_left_out": comparison.left_out, "comparisons": pairs},
-        metrics={label: scores.dropna().to_dict() for label, scores in comparison.metrics.items()},
-        sections=[
-            *overview_sections(comparison.differences, comparison.metrics, comparison.class_scores),
-            *map(paired_comparison_section, comparison.contests),
-        ],
-    )
+    sections = list(map(paired_comparison_section, contests))
+    return Outcome(summary={"comparisons": pairs}, sections=sections)
 
 
-def _disagreements(comparison: Comparison) -> pd.DataFrame:
-    return pd.concat(
-        pair.disagreements.assign(first_model=pair.first, second_model=pair.second)
-        for pair in comparison.contests
-    )
+# By a kind's `compared_by`. Each writes the files for the pairs, and describes them.
+_WRITERS: dict[str, Callable[[Sequence[Any], Path], Outcome]] = {
+    "predictions": _write_disagreements,
+    "tonnes and grades": write_changes,
+}

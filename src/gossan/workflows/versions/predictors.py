@@ -19,6 +19,7 @@ from gossan.workflows.versions.settings import PredictSettings
 PREDICTORS = {
     "mosaic": "gossan.workflows.mosaic.predict:MOSAIC",
     "geology": "gossan.workflows.geology.predict:GEOLOGY",
+    "blocks": "gossan.workflows.grades.predict:BLOCKS",
     "rocks": "gossan.workflows.rocks.predict:ROCKS",
     "lithology": "gossan.workflows.wells.predict:LITHOLOGY",
     "roz": "gossan.workflows.wells.predict:ROZ",

@@ -6,6 +6,8 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import BeforeValidator, Field
 
 from gossan.workflows.grades.block_settings import GridSettings, Length, sized
+from gossan.workflows.grades.resource_settings import Grade
+from gossan.workflows.holes.selection_settings import SelectionSettings
 from gossan.workflows.maps.input_settings import TargetSettings
 from gossan.workflows.settings import Argument, CommaList, Input, Pairs, Settings, Shown
 from gossan.workflows.wells.input_settings import OreSettings, SectionSettings, WellReadingSettings
@@ -33,7 +35,7 @@ class FitSettings(StoreSettings):
     """The model that this fit becomes the next version of. By default, named after the data."""
 
 
-class ApplyingSettings(StoreSettings, WellReadingSettings):
+class ApplyingSettings(StoreSettings, SelectionSettings, WellReadingSettings):
     alias: Annotated[dict[str, str], Pairs, Shown("VARIABLE=HEADER")] = Field(default_factory=dict)
     """The header for one of the model's variables, where it is not recognised."""
 
@@ -62,3 +64,7 @@ class CompareSettings(ApplyingSettings):
 
     on: Annotated[Path | None, Input(), Shown("DATA")] = None
     """Score them on this data, leaving out the holes that any of them was fitted to."""
+
+    cutoff: Annotated[Grade | None, Shown("GRADE")] = None
+    """For block models, the cut-off on the first variable that they share. By default, that of
+    the first version."""
