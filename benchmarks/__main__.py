@@ -1,4 +1,5 @@
 from benchmarks import (
+    block_models,
     contacts,
     desurvey,
     geology,
@@ -18,6 +19,7 @@ from benchmarks import (
 for benchmark in (
     desurvey,
     mosaic,
+    block_models,
     contacts,
     reading,
     registry,

@@ -70,8 +70,10 @@ def run(file: str | os.PathLike[str], **overrides: Any) -> Result:
         if all(Path(file).exists() for file in files):
             recorded[name] = ",".join(map(str, files))
     if home and "above_range" in job.settings.model_fields:
-        # A job that was recorded without this setting took such results at their limit.
+        # A job that was recorded without these settings took such results at their limit, and
+        # built no shell.
         recorded.setdefault("above_range", "limit")
+        recorded.setdefault("domains", "none")
     settings = job.settings.parse(recorded | overrides)
 
     from gossan.workflows.results import Repeat

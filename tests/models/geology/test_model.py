@@ -109,7 +109,7 @@ def test_solids_are_closed_apart_and_below_the_ground(mixed):
 
     in_one = inside.any(axis=0)
     by_solid = np.array(list(solids))[inside.argmax(axis=0)]
-    assert (by_solid == np.asarray(model.domain_at(points)))[in_one].mean() > 0.99
+    assert (by_solid == model.predict(points))[in_one].mean() > 0.99
     assert unhonoured(model, solids)["missed"].sum() < 0.003 * 81 * 150
 
 

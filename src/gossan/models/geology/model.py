@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from sklearn.utils.validation import check_is_fitted
 
 from gossan.arrays import XYZ, Floats
-from gossan.columns.labels import spelling_key
 from gossan.columns.roles import find_roles
 from gossan.errors import InputError, SettingsError
 from gossan.models.classifier import Classifier
@@ -26,7 +25,6 @@ from gossan.models.geology.shells import band_names, shell_log
 from gossan.models.geology.units import UnitLog, Unlisted, unit_log
 from gossan.models.labels import GivenLabels, labels_of
 from gossan.progress import step
-from gossan.spatial.blocks.domains import name_for_outside
 from gossan.spatial.blocks.ground import Surface
 from gossan.spatial.holes.database import Holes
 from gossan.spatial.holes.intervals import join_touching
@@ -236,11 +234,6 @@ class GeologicalModel(Classifier):
         solids = dict(zip(self.class_names_, solids_of(self.areas_, resolution), strict=True))
         return {name: mesh for name, mesh in solids.items() if name != self.outside_}
 
-    @property
-    def outside(self) -> str:
-        """The domain of ground beyond the solids."""
-        return name_for_outside(list(map(spelling_key, self.class_names_)))
-
     def contains(self, points: Floats) -> np.ndarray:
         """Whether each point is below the ground, and near enough to the holes to be modelled."""
         is_within, nearest = np.zeros(len(points), bool), nearest_areas(self.areas_, points)
@@ -248,12 +241,6 @@ class GeologicalModel(Classifier):
             rows = (nearest == number) & ~np.isnan(points[:, 0])
             is_within[rows] = area.contains(points[rows])
         return is_within
-
-    def domain_at(self, points: Floats) -> pd.Categorical:
-        """As `Domains` does: each point's unit, or `outside` if it is beyond the solids."""
-        codes = verdict_at(self.areas_, points).unit
-        codes[~self.contains(points)] = len(self.class_names_)
-        return pd.Categorical.from_codes(codes, [*self.class_names_, self.outside])
 
     def _verdict(self, X: Any) -> tuple[np.ndarray, Verdict]:
         """Which rows have a position, and the verdict on those."""
@@ -263,6 +250,10 @@ class GeologicalModel(Classifier):
         return is_placed, verdict_at(self.areas_, points[is_placed], _rows(collars, is_placed))
 
     def _predict_names(self, X: Any) -> pd.Series:
+        return self.unit_names(X)
+
+    def unit_names(self, X: Any) -> pd.Series:
+        """As `predict`, but as text, whatever type the labels were given in."""
         is_placed, verdict = self._verdict(X)
         names = pd.Index(self.class_names_, dtype="str")[verdict.unit]
         return pd.Series(names, np.flatnonzero(is_placed)).reindex(range(len(is_placed)))

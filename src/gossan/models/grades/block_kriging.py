@@ -49,8 +49,9 @@ def krige_blocks(
     columns = _blank_columns(blocks, all_grades)
     for grades, kriging in zip(all_grades, krigings, strict=True):
         name = grades.variable
+        support = blocks.support(grades)
         for rows, centres in blocks.blocks_in_domain(grades, all_grades):
-            kriged = _krige(kriging, blocks, centres)
+            kriged = _krige(kriging, support, centres)
             columns[name][rows] = kriged["estimate"]
             columns[f"{name}_reason"][rows] = kriged["reason"].cat.codes
             for measure in (*MEASURES, *COUNTS):
@@ -69,14 +70,21 @@ def krige_estimates(
     blocks: EmptyBlocks, all_grades: Sequence[Grades], krigings: Sequence[Kriging]
 ) -> pd.DataFrame:
     """As `krige_blocks`, but keeping only the estimates, which take a sixth of the memory."""
-    table = blocks.estimates(all_grades, [partial(_krige, kriging, blocks) for kriging in krigings])
+    pairs = zip(all_grades, krigings, strict=True)
+    table = blocks.estimates(
+        all_grades, [partial(_krige, kriging, blocks.support(grades)) for grades, kriging in pairs]
+    )
     for name in filter(is_concentration, table.columns):
         table[name] = table[name].clip(lower=0)
     return table
 
 
-def _krige(kriging: Kriging, blocks: EmptyBlocks, centres: Floats) -> pd.DataFrame:
-    return kriging.predict(centres, block=blocks.grid.size, discretisation=DISCRETISATION)
+def _krige(kriging: Kriging, support: list[float], centres: Floats) -> pd.DataFrame:
+    """Negative weights can carry an estimate above every composite, where no rock need be."""
+    kriged = kriging.predict(centres, block=support, discretisation=DISCRETISATION)
+    highest = max(float(kriging.values_.max()), kriging.mean or -np.inf)
+    kriged["estimate"] = kriged["estimate"].clip(upper=highest)
+    return kriged
 
 
 def _blank_columns(blocks: EmptyBlocks, all_grades: Sequence[Grades]) -> dict[str, Any]:

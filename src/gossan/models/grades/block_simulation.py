@@ -42,8 +42,9 @@ def simulate_blocks(
         ]
         fit_together(simulations, [(g.points, g.values, g.holes, g.weights) for g in in_domain])
         for grades, simulation in zip(in_domain, simulations, strict=True):
+            support = blocks.support(grades)
             for rows, centres in blocks.blocks_in_domain(grades, all_grades):
-                realisations[grades.variable][rows] = simulation.simulate(centres, blocks.grid.size)
+                realisations[grades.variable][rows] = simulation.simulate(centres, support)
     return realisations
 
 
@@ -73,5 +74,5 @@ def realisation_blocks(blocks: EmptyBlocks, realisations: Realisations) -> Block
     tables = []
     for name, grades in realisations.items():
         columns = [f"{name}_{number + 1}" for number in range(grades.shape[1])]
-        tables.append(pd.DataFrame(grades[is_simulated], columns=columns))
-    return Blocks(blocks.grid, blocks.numbers[is_simulated], pd.concat(tables, axis=1))
+        tables.append(pd.DataFrame(grades, columns=columns))
+    return blocks.with_values(pd.concat(tables, axis=1), is_simulated)

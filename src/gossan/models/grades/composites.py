@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from gossan.arrays import XYZ, Floats
 from gossan.columns.assays import is_concentration
 from gossan.errors import InputError
+from gossan.models.grades.domaining import Domaining
+from gossan.models.grades.unfolding import DomainShape
 from gossan.spatial.blocks.domains import EVERYWHERE
 from gossan.spatial.estimation.declustering import cell_weights
 
@@ -31,6 +34,8 @@ class Grades:
         hole, from, to, x, y, z, and the variable as `value`, before any top-cut.
     cell
         The size of a declustering cell: twice the usual spacing of the holes.
+    shape
+        That of a sheet or a layer. Its `points` are unfolded.
     """
 
     variable: str
@@ -38,6 +43,7 @@ class Grades:
     composites: pd.DataFrame
     cell: float
     top_cut: float | None = None
+    shape: DomainShape | None = None
 
     @property
     def title(self) -> str:
@@ -45,7 +51,10 @@ class Grades:
 
     @cached_property
     def points(self) -> Floats:
-        return np.ascontiguousarray(self.composites[XYZ], float)
+        return self.unfolded(np.ascontiguousarray(self.composites[XYZ], float))
+
+    def unfolded(self, points: Floats) -> Floats:
+        return self.shape.unfold(points) if self.shape else points
 
     @cached_property
     def values(self) -> Floats:
@@ -107,7 +116,9 @@ def with_top_cut(
     return replace(grades, top_cut=erratic_top_cut(grades.variable, above_background))
 
 
-def split_grades(composites: pd.DataFrame, variables: Sequence[str], cell: float) -> list[Grades]:
+def split_grades(
+    composites: pd.DataFrame, variables: Sequence[str], cell: float, domaining: Domaining
+) -> list[Grades]:
     """One for each variable in each `domain` that has any of it."""
     all_grades = []
     for variable in variables:
@@ -115,7 +126,17 @@ def split_grades(composites: pd.DataFrame, variables: Sequence[str], cell: float
         if table.empty:
             raise InputError(f"No sample of {variable} has a position.")
         for domain, part in table.groupby("domain", observed=True):
-            all_grades.append(
-                Grades(variable, domain, part[["hole", "from", "to", *XYZ, "value"]], cell)
-            )
+            own = part[["hole", "from", "to", *XYZ, "value"]]
+            is_waste = domain == domaining.domains.outside
+            shape = None if is_waste else DomainShape.of(domaining.geology, domain)
+            all_grades.append(Grades(variable, domain, own, cell, shape=shape))
     return all_grades
+
+
+def with_neighbours(grades: Grades, lenders: Sequence[tuple[Grades, float]]) -> Grades:
+    """With those composites of other domains that lie within each one's distance of its own."""
+    tree, tables = KDTree(grades.composites[XYZ]), [grades.composites.assign(value=grades.values)]
+    for other, distance in lenders:
+        is_near = tree.query(other.composites[XYZ])[0] <= distance
+        tables.append(other.composites.assign(value=other.values)[is_near])
+    return replace(grades, composites=pd.concat(tables), top_cut=None)

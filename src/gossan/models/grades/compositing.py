@@ -10,10 +10,11 @@ import pandas as pd
 from gossan.arrays import XYZ
 from gossan.columns.assays import is_concentration
 from gossan.errors import InputError
-from gossan.spatial.blocks.domains import Domains, Everywhere, LoggedDomains, rock_labels
+from gossan.models.grades.domaining import DOMAIN, Domaining
+from gossan.spatial.blocks.domains import EVERYWHERE
 from gossan.spatial.holes.database import Holes
-from gossan.spatial.holes.intervals import cut_up, join_touching
-from gossan.spatial.holes.unsampled import background_grade, whole_holes, with_only
+from gossan.spatial.holes.intervals import Overlay
+from gossan.spatial.holes.unsampled import background_grade, with_only
 
 Unsampled = Literal["background", "ignore"]
 """The two treatments of core that was never assayed."""
@@ -24,18 +25,8 @@ SHORTEST = 0.25
 NEGLIGIBLE = 0.005
 """With less of the drilling unassayed, only one treatment of it is worked out."""
 
-UNSEEN = "neither logged nor assayed"
-
-_DOMAIN_LOG = "mesh domain"
-"""The column in which domains from outside the holes are logged, while they are composited."""
-
-
-@dataclass(frozen=True)
-class Composites:
-    """A table for each treatment of unassayed core, with every variable and the `domain`."""
-
-    tables: dict[Unsampled, pd.DataFrame]
-    domains: Domains
+_DOMAIN_LOG = "log of domains"
+"""The column in which the domains are logged, while the holes are composited."""
 
 
 @dataclass(frozen=True)
@@ -57,38 +48,35 @@ class Compositor:
     background: Mapping[str, float]
     treatments: list[Unsampled]
 
-    def without_domains(self, holes: Holes) -> Composites:
-        domains = Everywhere()
-        tables = {
-            treatment: table.assign(domain=domains.domain_at(table[XYZ].to_numpy()))
-            for treatment, table in self._tables(holes, None).items()
-        }
-        return Composites(tables, domains)
+    @property
+    def barren(self) -> pd.DataFrame:
+        """The core that the model counts as background."""
+        return self.unassayed if self.treatments[0] == "background" else self.unassayed[:0]
 
-    def within_domains(self, holes: Holes, domains: Domains) -> Composites:
-        """No composite crosses a boundary of `domains`."""
-        logged = _with_domain_log(holes, domains, min(self.lengths))
-        tables = {
-            treatment: _with_domain(table, _DOMAIN_LOG, domains).drop(columns=_DOMAIN_LOG)
-            for treatment, table in self._tables(logged, _DOMAIN_LOG).items()
-        }
-        return Composites(tables, domains)
+    def composite(self, holes: Holes, domaining: Domaining) -> dict[Unsampled, pd.DataFrame]:
+        """For each treatment, a table with every variable and the `domain`, which no row crosses."""
+        within = None
+        if domaining.log is not None:
+            within, log = _DOMAIN_LOG, domaining.log.rename(columns={DOMAIN: _DOMAIN_LOG})
+            holes = replace(holes, tables={**holes.tables, within: log})
+        names = domaining.domains.domain_at(np.empty((0, 3))).categories
+        tables: dict[Unsampled, pd.DataFrame] = {}
+        for treatment in self.treatments:
+            table = self._table(holes, within, {} if treatment == "ignore" else self.background)
+            labels = table.pop(within) if within else [EVERYWHERE] * len(table)
+            table[DOMAIN] = pd.Categorical(labels, names)
+            tables[treatment] = self._concentrated(table, domaining.concentration)
+        return tables
 
-    def within_logged(self, holes: Holes, column: str) -> Composites:
-        """The domains are the labels of a logged column."""
-        tables = self._tables(holes, column)
-        if "background" in tables:
-            tables["background"] = _with_unseen(tables["background"], column, self.background)
-        fullest = tables["background"] if "background" in tables else tables["ignore"]
-        domains = LoggedDomains(fullest, column)
-        tables = {name: _with_domain(table, column, domains) for name, table in tables.items()}
-        return Composites(tables, domains)
-
-    def _tables(self, holes: Holes, within: str | None) -> dict[Unsampled, pd.DataFrame]:
-        return {
-            treatment: self._table(holes, within, {} if treatment == "ignore" else self.background)
-            for treatment in self.treatments
-        }
+    def _concentrated(self, table: pd.DataFrame, factors: pd.DataFrame | None) -> pd.DataFrame:
+        if factors is None:
+            return table
+        factor = np.nan_to_num(
+            Overlay.of(table, factors).mean(factors["factor"].to_numpy())[0], nan=1
+        )
+        return table.assign(
+            **{name: table[name] * factor for name in self.background if name in table}
+        )
 
     def _table(self, holes: Holes, within: str | None, fill: Mapping[str, float]) -> pd.DataFrame:
         parts = []
@@ -137,45 +125,3 @@ def treatments_to_compare(
     if unassayed_share < NEGLIGIBLE:
         return [chosen]
     return [chosen, "ignore" if chosen == "background" else "background"]
-
-
-def domain_thicknesses(composites: pd.DataFrame, variable: str) -> pd.Series:
-    """The usual length of a run down a hole, of each domain with a tenth of the metal or more."""
-    composites = composites.astype({"domain": "str"})
-    metal = composites[variable] * (composites["to"] - composites["from"])
-    metal_by_domain = metal.groupby(composites["domain"]).sum()
-    runs = join_touching(composites, "domain")
-    thicknesses = (runs["to"] - runs["from"]).groupby(runs["domain"]).median()
-    return thicknesses[metal_by_domain >= 0.1 * metal_by_domain.sum()]
-
-
-def _with_domain_log(holes: Holes, domains: Domains, longest: float) -> Holes:
-    """The holes with a log of their domains. Intervals over `longest` are logged in pieces."""
-    pieces = holes.located(cut_up(whole_holes(holes), longest))
-    pieces = pieces[np.isfinite(pieces["x"])].reset_index(drop=True)
-    labels = pd.Series(domains.domain_at(pieces[XYZ].to_numpy())).astype("str")
-    if (labels == domains.outside).all():
-        raise InputError(
-            "No sample lies inside any of --domains. Are they in the holes' coordinates?"
-        )
-    log = pieces.drop(columns=XYZ).assign(**{_DOMAIN_LOG: labels})
-    return replace(holes, tables={**holes.tables, _DOMAIN_LOG: log})
-
-
-def _with_unseen(
-    composites: pd.DataFrame, column: str, background: Mapping[str, float]
-) -> pd.DataFrame:
-    """Unlogged core at background grade is labelled UNSEEN, so that it dilutes no logged domain."""
-    labels = composites[column]
-    rocks = rock_labels(labels)
-    if not rocks:
-        return composites
-    has_grade = (composites[list(background)] > pd.Series(background) * (1 + 1e-9)).any(axis=1)
-    return composites.assign(**{column: labels.where(has_grade | labels.isin(rocks), UNSEEN)})
-
-
-def _with_domain(composites: pd.DataFrame, column: str, domains: Domains) -> pd.DataFrame:
-    """Each composite's label as its `domain`; or where it has none, the domain of its place."""
-    by_place = pd.Series(domains.domain_at(composites[XYZ].to_numpy()))
-    is_labelled = composites[column].isin(by_place.cat.categories)
-    return composites.assign(domain=by_place.mask(is_labelled, composites[column]))

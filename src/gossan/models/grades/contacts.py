@@ -12,7 +12,9 @@ STEPS = 8
 """Composites on each side."""
 
 
-def contact_profiles(composites: pd.DataFrame, variable: str) -> dict[tuple[str, str], pd.DataFrame]:
+def contact_profiles(
+    composites: pd.DataFrame, variable: str
+) -> dict[tuple[str, str], pd.DataFrame]:
     """For the pairs of domains that meet most often: the mean `distance` down the hole from their
     contacts, which is negative in the first, and the mean `grade` and the `count` there."""
     rows = composites.dropna(subset=variable)

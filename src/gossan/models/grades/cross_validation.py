@@ -1,5 +1,6 @@
 """How well kriging predicts composites that it has not seen, beside simpler methods."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ def cross_validate(grades: Grades, kriging: Kriging) -> CrossValidation:
     rows = np.arange(0, len(grades.values), len(grades.values) // MOST_VALIDATED + 1)
     length = (grades.composites["to"] - grades.composites["from"]).median()
     groups = twin_groups(grades.points, grades.holes, min(TWIN_SHARE * grades.cell, length))
-    if groups.nunique() < grades.holes.nunique():
+    # A kriging with a soft boundary has other composites too, and is scored without them.
+    if groups.nunique() < grades.holes.nunique() or len(kriging.values_) != len(grades.values):
         kriging = replace(kriging).fit(grades.points, grades.values, groups)
     spheres = [replace(search, ranges=float(np.max(search.ranges))) for search in kriging.passes]
     inverse_distance = InverseDistance(spheres).fit(grades.points, grades.values, groups)
@@ -51,6 +53,16 @@ def cross_validate(grades: Grades, kriging: Kriging) -> CrossValidation:
     if predictions["holes_out"].count():
         predictions = predictions.dropna()
     return CrossValidation(grades, _scores(predictions), predictions)
+
+
+def pooled_scores(validations: Sequence[CrossValidation]) -> dict[str, float | None]:
+    """Of one variable over all its domains, each of which counts for its number of composites."""
+    step = sum(len(one.grades.values) for one in validations) / MOST_VALIDATED
+    tables = [
+        one.predictions.iloc[:: max(round(step * len(one.predictions) / len(one.grades.values)), 1)]
+        for one in validations
+    ]
+    return _scores(pd.concat(tables, ignore_index=True))
 
 
 def _mean_of_other_holes(values: np.ndarray, holes: pd.Series) -> np.ndarray:

@@ -66,7 +66,7 @@ class Domaining:
     geology
         Gives each domain's shape. It is the source of the domains, or else was fitted to their log.
     is_built
-        Whether the solids were made from these holes, so that all of them is in reach.
+        Whether Gossan made the solids. They then keep near the holes, so all of them gets blocks.
     concentration
         hole, from, to and `factor`: where waste that was sampled with the ore is taken back out.
     """
@@ -90,7 +90,7 @@ def from_given(holes: Holes, domains: Domains, longest: float) -> Domaining:
             "No sample lies inside any of --domains. Are they in the holes' coordinates?"
         )
     if isinstance(domains, ModelDomains):
-        return Domaining(domains, log, domains.model)
+        return Domaining(domains, log, domains.model, is_built=True)
     has_shapes = 1 < log[DOMAIN].nunique() <= MOST_DOMAINS
     return Domaining(domains, log, modelled(holes, log, None) if has_shapes else None)
 

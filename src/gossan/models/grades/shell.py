@@ -14,20 +14,28 @@ from gossan import parallel
 from gossan.arrays import XYZ, Floats
 from gossan.errors import InputError
 from gossan.models.geology.shells import shell_log
+from gossan.models.grades.compositing import Compositor
 from gossan.models.grades.domaining import (
     DOMAIN,
     Domaining,
     ModelDomains,
     completed_log,
     modelled,
+    without_domains,
 )
 from gossan.models.grades.edge_samples import without_waste_edges
 from gossan.models.validation import folds_by_group, holes_and_twins
 from gossan.spatial.estimation.inverse_distance import InverseDistance
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
-from gossan.spatial.holes.database import INTERVAL, Holes
-from gossan.spatial.holes.intervals import Overlay, join_touching
+from gossan.spatial.holes.database import INTERVAL, Holes, value_columns
+from gossan.spatial.holes.intervals import (
+    Overlay,
+    cut_up,
+    in_order_down_holes,
+    join_touching,
+    uncovered,
+)
 from gossan.spatial.variograms.fitting import fit_variogram
 
 SHELL, WASTE = "shell", "outside"
@@ -95,23 +103,27 @@ def gap_in_grades(grades: Floats, lengths: Floats) -> float | None:
     return float(f"{10 ** edges[deepest].mean():.2g}")
 
 
-def try_shell(holes: Holes, composites: pd.DataFrame, variable: str) -> ShellTrial:
-    """`composites` are of the whole holes, with unassayed core as it will be estimated."""
-    composites = composites.dropna(subset=variable).reset_index(drop=True)
-    cutoff = _gap_among_samples(holes, variable)
+def try_shell(holes: Holes, compositor: Compositor, variable: str) -> ShellTrial:
+    samples = _samples(holes, compositor, variable)
+    cutoff = gap_in_grades(
+        samples["grade"].to_numpy(), (samples["to"] - samples["from"]).to_numpy()
+    )
     if cutoff is None:
         return ShellTrial(variable)
-    log = _ore_log(holes, variable, cutoff)
+    log = _ore_log(samples, cutoff)
     if log.loc[log[DOMAIN] == SHELL, "hole"].nunique() < FEWEST_HOLES:
         return ShellTrial(variable, cutoff)
 
+    chosen = replace(compositor, treatments=compositor.treatments[:1])
+    (composites,) = chosen.composite(holes, without_domains()).values()
+    composites = composites.dropna(subset=variable).reset_index(drop=True)
     points, grades = composites[XYZ].to_numpy(), composites[variable].to_numpy()
     fold = folds_by_group(holes_and_twins(composites), FOLDS, balancing=grades)
     try:
         variogram = fit_variogram(points, grades, composites["hole"], smooth=False).model
     except InputError:
         return ShellTrial(variable, cutoff)
-    samples = holes.located(holes.table_with(variable)).join(holes.table_with(variable)[variable])
+    samples = holes.located(samples).assign(grade=samples["grade"])
     samples = samples.assign(**{DOMAIN: Overlay.of(samples, log).dominant(log[DOMAIN])}).dropna()
     is_scored = np.arange(len(points)) % (len(points) // MOST_SCORED + 1) == 0
 
@@ -121,7 +133,7 @@ def try_shell(holes: Holes, composites: pd.DataFrame, variable: str) -> ShellTri
         plain = Kriging(variogram, search).fit(seen[XYZ], seen[variable], seen["hole"])
         others = samples[samples["hole"].isin(seen["hole"])]
         model = modelled(holes, log[log["hole"].isin(seen["hole"])], None)
-        by_domain = _estimates_by_domain(others, variable, unseen[XYZ], model.unit_names(unseen))
+        by_domain = _estimates_by_domain(others, unseen[XYZ], model.unit_names(unseen))
         estimates = np.array([by_domain, plain.predict(unseen[XYZ])["estimate"].clip(lower=0)])
         return np.asarray(np.nan_to_num(estimates) - unseen[variable].to_numpy())
 
@@ -132,42 +144,45 @@ def try_shell(holes: Holes, composites: pd.DataFrame, variable: str) -> ShellTri
     return ShellTrial(variable, cutoff, with_shell, without)
 
 
-def _estimates_by_domain(
-    samples: pd.DataFrame, variable: str, places: pd.DataFrame, domains: pd.Series
-) -> Floats:
+def _estimates_by_domain(samples: pd.DataFrame, places: pd.DataFrame, domains: pd.Series) -> Floats:
     """Smooth ones, as kriging would give. A domain with no sample is barren."""
     estimator = InverseDistance(Search(max_samples=32, max_per_hole=8), power=1)
-    estimator.fit(samples[XYZ], samples[variable], samples["hole"], samples[DOMAIN])
+    estimator.fit(samples[XYZ], samples["grade"], samples["hole"], samples[DOMAIN])
     return np.asarray(estimator.predict(places, domains)["estimate"])
 
 
-def _gap_among_samples(holes: Holes, variable: str) -> float | None:
-    table = holes.table_with(variable).dropna(subset=variable)
-    grades, lengths = table[variable].to_numpy(), (table["to"] - table["from"]).to_numpy()
-    return gap_in_grades(grades, lengths)
+def _samples(holes: Holes, compositor: Compositor, variable: str) -> pd.DataFrame:
+    """hole, from, to and grade, with the core that counts as background."""
+    table = holes.table_with(variable)
+    samples = table[INTERVAL].assign(grade=table[variable]).dropna()
+    barren = uncovered(compositor.barren, samples)
+    # A hole that was assayed for other elements alone says nothing of this one.
+    assayed = holes.assays.dropna(subset=value_columns(holes.assays), how="all")["hole"]
+    barren = barren[barren["hole"].isin(samples["hole"]) | ~barren["hole"].isin(assayed)]
+    barren = cut_up(barren, 2 * min(compositor.lengths))
+    filled = pd.concat([samples, barren.assign(grade=compositor.background.get(variable, 0.0))])
+    return in_order_down_holes(filled)
 
 
-def _ore_log(holes: Holes, variable: str, cutoff: float) -> pd.DataFrame:
-    log = shell_log(holes, variable, [cutoff], [SHELL, WASTE]).rename(columns={"code": DOMAIN})
+def _ore_log(samples: pd.DataFrame, cutoff: float) -> pd.DataFrame:
+    log = shell_log(samples, "grade", [cutoff], [SHELL, WASTE]).rename(columns={"code": DOMAIN})
     log = join_touching(log, DOMAIN)
     # Beside a thick body, a lone rich sample is a spike in the waste.
     lengths, is_ore = log["to"] - log["from"], log[DOMAIN] == SHELL
-    table = holes.table_with(variable)
-    sample = (table["to"] - table["from"]).median()
+    sample = (samples["to"] - samples["from"])[samples["grade"] >= cutoff].median()
     if lengths[is_ore].median() > 8 * sample:
         log.loc[is_ore & (lengths < 1.01 * sample), DOMAIN] = WASTE
     return join_touching(log, DOMAIN)
 
 
 def shell_domains(
-    holes: Holes, variable: str, cutoff: float, topography: Floats | None, longest: float
+    holes: Holes, compositor: Compositor, variable: str, cutoff: float, topography: Floats | None
 ) -> Domaining:
-    log = _ore_log(holes, variable, cutoff)
-    table = holes.table_with(variable)
-    samples = table[INTERVAL].assign(grade=table[variable]).dropna()
+    samples = _samples(holes, compositor, variable)
+    log = _ore_log(samples, cutoff)
     true_log, concentration = without_waste_edges(log, samples, SHELL)
     model = modelled(holes, true_log, topography)
     model.outside_ = WASTE
     domains = ModelDomains(model)
-    domaining = Domaining(domains, completed_log(holes, domains, longest, log), model, True)
-    return replace(domaining, concentration=concentration)
+    whole_log = completed_log(holes, domains, min(compositor.lengths), log)
+    return Domaining(domains, whole_log, model, is_built=True, concentration=concentration)

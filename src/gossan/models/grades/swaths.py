@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import XYZ
 from gossan.models.grades.composites import Grades, variables_of
 from gossan.models.grades.empty_blocks import EmptyBlocks
 from gossan.spatial.blocks.summaries import swath_edges, swath_means
@@ -63,27 +64,38 @@ def measure_swaths(
 def _swaths_of(
     by_domain: Sequence[Grades], blocks: EmptyBlocks, estimates: pd.Series, nearest: pd.Series
 ) -> Swaths:
-    points = np.vstack([grades.points for grades in by_domain])
+    points = np.vstack([grades.composites[XYZ] for grades in by_domain])
     values = np.concatenate([grades.values for grades in by_domain])
     holes = pd.concat([grades.holes for grades in by_domain])
     weights = cell_weights(points, by_domain[0].cell, holes)
 
     rows = slice(None, None, len(blocks) // MOST_BLOCKS_SLICED + 1)
-    centres = blocks.grid.centres(blocks.numbers[rows])
+    centres = blocks.centres(rows)
     slices = {}
     for axis, title in enumerate(("Easting", "Northing", "Elevation")):
         along = centres[:, axis]
         edges = swath_edges(along, blocks.grid.size[axis])
         means = {
-            "Blocks": swath_means(along, estimates.iloc[rows].to_numpy(float), edges),
-            "Nearest neighbour": swath_means(along, nearest.iloc[rows].to_numpy(float), edges),
+            "Blocks": swath_means(
+                along, estimates.iloc[rows].to_numpy(float), edges, blocks.volumes[rows]
+            ),
+            "Nearest neighbour": swath_means(
+                along, nearest.iloc[rows].to_numpy(float), edges, blocks.volumes[rows]
+            ),
             "Declustered composites": swath_means(points[:, axis], values, edges, weights),
         }
         slices[title] = pd.DataFrame(means, (edges[1:] + edges[:-1]) / 2)
     return Swaths(
         by_domain[0].variable,
         slices,
-        block_mean=float(estimates.mean()),
-        nearest_mean=float(nearest.mean()),
+        block_mean=_mean(estimates, blocks),
+        nearest_mean=_mean(nearest, blocks),
         declustered_mean=float(weights @ values),
+    )
+
+
+def _mean(grades: pd.Series, blocks: EmptyBlocks) -> float:
+    known = grades.notna().to_numpy()
+    return (
+        float(np.average(grades[known], weights=blocks.volumes[known])) if known.any() else np.nan
     )

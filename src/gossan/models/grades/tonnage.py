@@ -1,15 +1,15 @@
 """What the blocks add up to, above each cut-off."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from gossan.arrays import Floats
 from gossan.columns.chemistry import PPM_PER_UNIT, concentration_unit
-from gossan.errors import SettingsError
-from gossan.models.grades.empty_blocks import EmptyBlocks
-from gossan.spatial.blocks.summaries import grade_volume, round_cutoffs
+from gossan.spatial.blocks.summaries import round_cutoffs, totals_above
 
 QUANTILES = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
 
@@ -33,18 +33,25 @@ class GradeTonnage:
         return self.curves[curve].set_index("cutoff").loc[self.cutoff]
 
 
-def choose_cutoffs(estimates: pd.DataFrame, given: Sequence[float] | None) -> dict[str, float]:
-    """For each column in turn a given cut-off, or else one that a tenth of the blocks pass."""
-    if given and len(given) > len(estimates.columns):
-        raise SettingsError("--cutoff has more grades than there are variables.")
-    usual = {
-        name: float(f"{np.nan_to_num(estimates[name].quantile(0.9)):.2g}") for name in estimates
-    }
-    return usual | dict(zip(estimates.columns, given or (), strict=False))
+class Amounts(NamedTuple):
+    """Of each row of the blocks. A row that is beyond range has none."""
+
+    volumes: Floats
+    tonnes: Floats | None
+
+
+def usual_cutoffs(estimates: pd.DataFrame, volumes: Floats) -> dict[str, float]:
+    """For each column, a cut-off that a tenth of the volume passes."""
+    cutoffs = dict.fromkeys(estimates, 0.0)
+    for name, grades in estimates.items():
+        if (known := grades.notna().to_numpy()).any():
+            tenth = np.quantile(grades[known], 0.9, weights=volumes[known], method="inverted_cdf")
+            cutoffs[name] = float(f"{tenth:.2g}")
+    return cutoffs
 
 
 def kriged_tonnages(
-    blocks: EmptyBlocks, estimates: Mapping[str, pd.DataFrame], cutoffs: Mapping[str, float]
+    amounts: Amounts, estimates: Mapping[str, pd.DataFrame], cutoffs: Mapping[str, float]
 ) -> list[GradeTonnage]:
     """A curve for each table of estimates. The first table sets the range of cut-offs."""
     first = next(iter(estimates.values()))
@@ -54,7 +61,7 @@ def kriged_tonnages(
             continue
         steps = np.union1d(round_cutoffs(first[name].to_numpy()), [cutoff])
         curves = {
-            label: _curve(name, table[name].to_numpy(), blocks, steps)
+            label: _curve(name, table[name].to_numpy(), amounts, steps)
             for label, table in estimates.items()
         }
         tonnages.append(GradeTonnage(name, cutoff, curves))
@@ -62,7 +69,7 @@ def kriged_tonnages(
 
 
 def simulated_tonnages(
-    blocks: EmptyBlocks, realisations: Realisations, cutoffs: Mapping[str, float]
+    amounts: Amounts, realisations: Realisations, cutoffs: Mapping[str, float]
 ) -> list[GradeTonnage]:
     """The curves P10, P50 and P90: quantiles of the realisations' curves at each cut-off."""
     tonnages = []
@@ -70,7 +77,7 @@ def simulated_tonnages(
         if np.isnan(grades).all():
             continue
         steps = np.union1d(round_cutoffs(grades[:, 0]), [cutoffs[name]])
-        every_curve = pd.concat(_curve(name, column, blocks, steps) for column in grades.T)
+        every_curve = pd.concat(_curve(name, column, amounts, steps) for column in grades.T)
         curves = {
             label.upper(): every_curve.groupby("cutoff").quantile(share).reset_index()
             for label, share in QUANTILES.items()
@@ -79,14 +86,16 @@ def simulated_tonnages(
     return tonnages
 
 
-def _curve(name: str, grades: np.ndarray, blocks: EmptyBlocks, cutoffs: np.ndarray) -> pd.DataFrame:
+def _curve(name: str, grades: np.ndarray, amounts: Amounts, cutoffs: np.ndarray) -> pd.DataFrame:
     # Cut-offs are rounded as the grades are, so that a grade equal to one passes it.
     rounded_cutoffs = cutoffs.astype(grades.dtype).astype(float)
-    curve = grade_volume(grades.astype(float), blocks.grid.volume, rounded_cutoffs)
-    curve["cutoff"] = cutoffs
-    amount = curve["volume"]
-    if blocks.tonnes:
-        curve.insert(2, "tonnes", curve["volume"] / blocks.grid.volume * blocks.tonnes)
-        unit = concentration_unit(name)
-        amount = curve["tonnes"] * (PPM_PER_UNIT[unit] / 1e6 if unit else 1)
-    return curve.assign(metal=(amount * curve["grade"]).fillna(0))
+    exact, weights = grades.astype(float), amounts.volumes
+    curve = pd.DataFrame({"cutoff": cutoffs})
+    curve["volume"], share = totals_above(exact, rounded_cutoffs, weights), 1.0
+    if amounts.tonnes is not None:
+        weights, unit = amounts.tonnes, concentration_unit(name)
+        curve["tonnes"] = totals_above(exact, rounded_cutoffs, weights)
+        share = PPM_PER_UNIT[unit] / 1e6 if unit else 1.0
+    amount = curve.iloc[:, -1]
+    metal = totals_above(exact, rounded_cutoffs, weights * exact)
+    return curve.assign(grade=metal / amount.where(amount > 0), metal=metal * share)

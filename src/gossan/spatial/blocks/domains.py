@@ -48,9 +48,12 @@ class MeshDomains:
         self.solids, self.outside = solids, name_for_outside(solids)
 
     def domain_at(self, points: Floats) -> pd.Categorical:
+        # VTK is slow to import, and most jobs have no mesh.
+        from gossan.spatial.implicit.contours import is_inside
+
         codes = np.full(len(points), len(self.solids))
         for code, mesh in reversed(list(enumerate(self.solids.values()))):
-            codes[mesh.contains(points)] = code
+            codes[is_inside(mesh, points)] = code
         return pd.Categorical.from_codes(codes, [*self.solids, self.outside])
 
 

@@ -12,9 +12,11 @@ from gossan.arrays import XYZ, Floats
 from gossan.spatial.estimation.inverse_distance import InverseDistance
 from gossan.spatial.estimation.search import Search
 
-STEEPEST = np.tan(np.radians(40))
-"""Ground is taken to be no steeper than this, so a collar further below another hole is
-underground."""
+STEEP, CLIFF = np.tan(np.radians([40, 62]))
+"""A valley's sides may be steep, but a collar with steep ground all round it is underground, as is
+one below a cliff."""
+
+WIDEST_OUTLET = np.radians(100)
 
 LEEWAY = 5.0
 """Collars this close, across or up, are at one station and on one surface."""
@@ -82,8 +84,8 @@ def is_at_underground_station(traces: pd.DataFrame) -> np.ndarray:
 def collar_envelope(traces: pd.DataFrame, samples: Floats) -> Envelope:
     """The surface through the collars that are not underground, lifted over any sample above it.
 
-    `traces` is hole, depth, x, y, z from each collar down. A collar is underground if some hole
-    passes steeply above it, or if a hole from the same station is flat or rises.
+    `traces` is hole, depth, x, y, z from each collar down. A collar is underground if other holes
+    pass too steeply above it, or if a hole from the same station is flat or rises.
     """
     holes = traces.groupby("hole", sort=False)
     collars = holes.first()
@@ -116,7 +118,12 @@ def _is_steeply_below(collars: Floats, points: Floats) -> np.ndarray:
     for row, collar in enumerate(collars):
         offsets = points - collar
         rise = np.minimum(offsets[:, 2], offsets @ across_slope)
-        is_below[row] = (rise > LEEWAY + STEEPEST * np.hypot(*offsets[:, :2].T)).any()
+        apart = np.hypot(*offsets[:, :2].T)
+        east, north = offsets[rise > LEEWAY + STEEP * apart, :2].T
+        if len(east):
+            bearings = np.sort(np.arctan2(east, north))
+            outlet = np.diff(bearings, append=bearings[0] + 2 * np.pi).max()
+            is_below[row] = outlet < WIDEST_OUTLET or (rise > LEEWAY + CLIFF * apart).any()
     return is_below
 
 

@@ -1,16 +1,21 @@
 """How large blocks should be, and which of them the drilling reaches."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from gossan.arrays import Floats, Indices
 from gossan.errors import InputError, SettingsError
 from gossan.progress import track
+from gossan.spatial.blocks.columns import stacks_inside
 from gossan.spatial.blocks.grid import Grid
 from gossan.spatial.blocks.reach import Reach
 from gossan.spatial.estimation.spacing import Spacing
+from gossan.spatial.meshes import Mesh
 from gossan.spatial.rounding import round_down
+from gossan.spatial.runs import run_starts, runs_of
 
 MOST_BLOCKS = 50_000_000
 BLOCKS_AT_ONCE = 1_000_000
@@ -25,23 +30,32 @@ def usual_block_size(spacing: Spacing, composite_length: float) -> list[float]:
 
 def blocks_in_reach(
     reach: Reach,
-    size: Sequence[float],
+    lattice: Grid,
     extent: Sequence[float] | None,
     is_wanted: Callable[[Floats], np.ndarray],
+    solids: Sequence[Mesh] = (),
 ) -> tuple[Grid, Indices]:
-    """The grid, and the numbers of its blocks whose centres are in reach, in `extent` and wanted.
+    """The grid, and the numbers of its blocks whose centres are in `extent` and either are in reach
+    and wanted, or that hold some of the `solids`.
 
-    `extent` is xmin, xmax, ymin, ymax, zmin, zmax, and its low corner is a corner of a block.
-    Without it, block edges lie at multiples of their size.
+    The blocks' edges are those of `lattice`, in all directions from its origin. `extent` is xmin,
+    xmax, ymin, ymax, zmin, zmax.
     """
-    sides = np.asarray(size, float)
-    corner = np.zeros(3) if extent is None else np.asarray(extent[::2], float)
-    low, high = _box_in_blocks(reach, sides, corner, extent)
+    size, sides = lattice.size, np.array(lattice.size)
+    samples = lattice.steps(reach.points)
+    low = np.floor(samples.min(axis=0) - reach.furthest / sides)
+    high = np.ceil(samples.max(axis=0) + reach.furthest / sides)
+    if extent is not None:
+        corners = lattice.steps(np.array(list(product(*np.reshape(extent, (3, 2))))))
+        low = np.maximum(low, np.floor(corners.min(axis=0) + 1e-9))
+        high = np.minimum(high, np.ceil(corners.max(axis=0)))
+        if (high <= low).any():
+            raise InputError("No block of --extent is in reach of the drilling.")
     box_shape = high - low
 
     # Tiles of blocks, each as wide as the reach, rule out empty ground without visiting its blocks.
-    tile_width = np.ceil(reach.distance / sides)
-    tiles = _tiles_around((reach.points - corner) / sides - low, tile_width, box_shape)
+    tile_width = np.ceil(reach.furthest / sides)
+    tiles = _tiles_around(samples - low, tile_width, box_shape)
     tile_shape = np.minimum(tile_width, box_shape)
     # About a third of the tiles' blocks turn out to be in reach.
     if len(tiles) * tile_shape.prod() > 4 * MOST_BLOCKS or box_shape.prod() > 2.0**62:
@@ -55,26 +69,31 @@ def blocks_in_reach(
         tile, within_tile = np.divmod(candidates, per_tile)
         steps = tiles[tile] + np.column_stack(np.unravel_index(within_tile, tile_shape.astype(int)))
         steps = steps[(steps < box_shape).all(axis=1)]
-        centres = corner + (low + steps + 0.5) * sides
+        centres = lattice.places(low + steps + 0.5)
         in_reach = reach.covers(centres)
         kept.append(steps[in_reach][is_wanted(centres[in_reach])].astype(np.int32))
         if sum(map(len, kept)) > MOST_BLOCKS:
             raise _too_many_blocks(size)
-    return _smallest_grid(np.concatenate(kept), corner, low, sides)
-
-
-def _box_in_blocks(
-    reach: Reach, sides: Floats, corner: Floats, extent: Sequence[float] | None
-) -> tuple[Floats, Floats]:
-    """The low and high corners of the box that holds all in reach, in blocks from `corner`."""
-    low = np.floor((reach.points.min(axis=0) - reach.distance - corner) / sides)
-    high = np.ceil((reach.points.max(axis=0) + reach.distance - corner) / sides)
+    kept += [(_blocks_holding(solid, lattice) - low).astype(np.int32) for solid in solids]
+    steps = np.concatenate(kept)
     if extent is not None:
-        low = np.maximum(low, 0)
-        high = np.minimum(high, np.floor((np.asarray(extent[1::2]) - corner) / sides + 0.5))
-    if (high <= low).any():
-        raise InputError("No block of --extent is in reach of the drilling.")
-    return low, high
+        centres = lattice.places(low + steps + 0.5)
+        steps = steps[((centres >= extent[::2]) & (centres <= extent[1::2])).all(axis=1)]
+    return _smallest_grid(steps, lattice, low)
+
+
+def _blocks_holding(solid: Mesh, lattice: Grid) -> Floats:
+    """In blocks from the origin, each block that has some of the solid. One may come many times."""
+    vertices = lattice.steps(solid.vertices)
+    low = np.floor(vertices.min(axis=0))
+    shape = (np.ceil(vertices.max(axis=0)) - low).astype(np.intp)
+    if solid.volume / lattice.volume > MOST_BLOCKS:
+        raise _too_many_blocks(lattice.size)
+    stacks = stacks_inside(vertices - low, solid.triangles, shape)
+    stack, above_low = runs_of(stacks.high - stacks.low)
+    within = np.column_stack([stacks.x[stack], stacks.y[stack], stacks.low[stack] + above_low])
+    on_surface = np.vstack([vertices, vertices[solid.triangles].mean(axis=1)])
+    return np.vstack([within + low, np.floor(on_surface)])
 
 
 def _tiles_around(samples: Floats, tile_width: Floats, box_shape: Floats) -> Floats:
@@ -86,9 +105,7 @@ def _tiles_around(samples: Floats, tile_width: Floats, box_shape: Floats) -> Flo
     return np.asarray(tiles[((tiles >= 0) & (tiles < box_shape)).all(axis=1)])
 
 
-def _smallest_grid(
-    steps: np.ndarray, corner: Floats, low: Floats, sides: Floats
-) -> tuple[Grid, Indices]:
+def _smallest_grid(steps: np.ndarray, lattice: Grid, low: Floats) -> tuple[Grid, Indices]:
     """The grid that just holds the blocks at these steps from `low`, and their numbers in it."""
     if not len(steps):
         raise InputError(
@@ -96,11 +113,12 @@ def _smallest_grid(
         )
     first_step = steps.min(axis=0)
     steps -= first_step
-    origin = corner + (low + first_step) * sides
+    origin = lattice.places(low + first_step)
     shape = tuple((steps.max(axis=0) + 1).tolist())
     numbers = np.ravel_multi_index(tuple(steps.T), shape, order="F")
     numbers.sort()
-    return Grid(tuple(origin.tolist()), tuple(sides.tolist()), shape), numbers
+    grid = replace(lattice, origin=tuple(origin.tolist()), shape=shape)
+    return grid, numbers[run_starts(numbers)]
 
 
 def _too_many_blocks(size: Sequence[float]) -> SettingsError:

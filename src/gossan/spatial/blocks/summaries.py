@@ -1,7 +1,6 @@
 """What a block model adds up to: grade-tonnage curves and swaths."""
 
 import numpy as np
-import pandas as pd
 
 from gossan.arrays import Floats
 from gossan.spatial.rounding import round_up
@@ -18,23 +17,11 @@ def round_cutoffs(grades: Floats, count: int = 14) -> Floats:
     return np.asarray((np.arange(np.floor(low / step), high / step) * step).round(10))
 
 
-def grade_volume(grades: Floats, volume: float, cutoffs: Floats) -> pd.DataFrame:
-    """cutoff, and the volume and mean grade of the blocks at or above it."""
-    grades = grades[~np.isnan(grades)]
-    band = np.searchsorted(cutoffs, grades, "right")
-
-    def total_above(weights: Floats | None) -> np.ndarray:
-        by_band = np.bincount(band, weights, len(cutoffs) + 1)
-        return by_band[::-1].cumsum()[::-1][1:]
-
-    counts, sums = total_above(None), total_above(grades)
-    return pd.DataFrame(
-        {
-            "cutoff": cutoffs,
-            "volume": counts * volume,
-            "grade": sums / np.where(counts > 0, counts, np.nan),
-        }
-    )
+def totals_above(grades: Floats, cutoffs: Floats, amounts: Floats) -> Floats:
+    """For each cut-off, the sum of the `amounts` of the blocks at or above it."""
+    is_known = ~np.isnan(grades)
+    band = np.searchsorted(cutoffs, grades[is_known], "right")
+    return np.asarray(np.bincount(band, amounts[is_known], len(cutoffs) + 1)[::-1].cumsum()[-2::-1])
 
 
 def swath_edges(centres: Floats, side: float) -> Floats:

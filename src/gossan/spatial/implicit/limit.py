@@ -19,6 +19,7 @@ class Limit:
     corner: Floats
     cell: float
     depths: Floats
+    margin: float
 
     @classmethod
     def around(cls, top: Floats, bottom: Floats, gap: float, margin: float) -> Limit:
@@ -37,7 +38,7 @@ class Limit:
             is_undrilled[*steps.round().astype(int).T] = False
         is_in_reach = distance_transform_edt(is_undrilled, cell) <= radius
         depths = distance_transform_edt(is_in_reach, cell) - (radius - margin) - cell / 4
-        return cls(corner, cell, depths)
+        return cls(corner, cell, depths, margin)
 
     @property
     def axes(self) -> list[Floats]:

@@ -27,12 +27,12 @@ from gossan.workflows.geology.notes import (
 from gossan.workflows.geology.reading import (
     LoggedHoles,
     load_faults,
-    load_ground,
     load_logs,
     load_merges,
 )
 from gossan.workflows.geology.sections import write_sections
 from gossan.workflows.geology.settings import GeologySettings
+from gossan.workflows.holes.topography import load_ground
 from gossan.workflows.inputs import describe_other_inputs
 from gossan.workflows.outcome import Outcome, title_for
 from gossan.workflows.versions.destination import Destination
@@ -44,7 +44,9 @@ def run(settings: GeologySettings, folder: Path) -> Outcome:
     logs = load_logs(settings)
     holes = logs.holes
 
-    model = _unfitted_model(logs, settings).fit(holes, logs.column, load_ground(holes, settings))
+    model = _unfitted_model(logs, settings).fit(
+        holes, logs.column, load_ground(settings.topography, holes)
+    )
     colours = model.legend_ = _colours(model, logs.colours)
     solids = model.solids(settings.resolution)
     if is_scored := can_be_scored(model.areas_):

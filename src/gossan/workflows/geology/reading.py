@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from gossan.arrays import XYZ, Floats
 from gossan.columns.assays import find_variable
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError, SettingsError
@@ -18,7 +17,6 @@ from gossan.progress import step
 from gossan.spatial.holes.database import INTERVAL, Holes, category_columns
 from gossan.workflows.geology.settings import GeologySettings
 from gossan.workflows.holes.reading import describe_holes, load_holes
-from gossan.workflows.holes.topography import load_topography
 from gossan.workflows.inputs import describe_files
 from gossan.workflows.outcome import Outcome, note
 
@@ -111,15 +109,3 @@ def load_faults(settings: GeologySettings) -> list[dict[str, Any]]:
         some = np.random.default_rng(0).permutation(len(points))[:POINTS_OF_A_FAULT]
         faults.append({"points": points[some].tolist()})
     return faults
-
-
-def load_ground(holes: Holes, settings: GeologySettings) -> Floats | None:
-    """x, y and z of the topography, well beyond the holes."""
-    if settings.topography is None:
-        return None
-    traces = holes.traces().polylines(holes.ends)
-    drilled = traces[XYZ].to_numpy()
-    room = np.ptp(drilled, axis=0).max() / 4
-    low, high = drilled.min(axis=0) - room, drilled.max(axis=0) + room
-    surface = load_topography(settings.topography, low, high, holes, traces)
-    return np.asarray(surface.points + surface.origin)

@@ -1,6 +1,6 @@
 """Which blocks are made around some holes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from gossan.spatial.blocks.layout import blocks_in_reach
 from gossan.spatial.blocks.reach import Reach
 from gossan.spatial.estimation.spacing import Spacing
 from gossan.spatial.holes.database import Holes
+from gossan.spatial.meshes import Mesh
 from gossan.workflows.grades.block_settings import GridSettings
 from gossan.workflows.holes.topography import load_topography
 from gossan.workflows.inputs import describe_other_inputs
@@ -31,15 +32,23 @@ class BlockLayout:
     grid: Grid
     numbers: Indices
     reach: float
+    furthest: float
+    fills_gaps: bool
+    is_ground: Callable[[Floats], np.ndarray]
     traces: pd.DataFrame
     share_above_ground: float
     underground: Sequence[str]
 
 
 def lay_out_blocks(
-    holes: Holes, samples: pd.DataFrame, spacing: Spacing, size: list[float], settings: GridSettings
+    holes: Holes,
+    samples: pd.DataFrame,
+    spacing: Spacing,
+    size: list[float],
+    settings: GridSettings,
+    solids: Sequence[Mesh] = (),
 ) -> BlockLayout:
-    """The samples' depths are in the unit of their coordinates."""
+    """The samples' depths are in the unit of their coordinates. All of the `solids` get blocks."""
     if settings.extent and (np.diff(np.reshape(settings.extent, (3, 2))) <= 0).any():
         raise SettingsError(
             "--extent is X0,X1,Y0,Y1,Z0,Z1, with each low bound before its high one."
@@ -47,11 +56,14 @@ def lay_out_blocks(
     # However large the blocks, one that holds a sample is in reach of it.
     least_distance = round(0.51 * float(np.linalg.norm(size)), 1)
     distance = max(settings.reach or float(f"{spacing.wide:.2g}"), least_distance)
-    reach = Reach(samples, distance, size)
+    fills_gaps = settings.reach is None
+    reach = Reach(samples, distance, size, fills_gaps)
+    x, y, z = settings.origin or (settings.extent[::2] if settings.extent else (0, 0, 0))
+    lattice = Grid((x, y, z), (size[0], size[1], size[2]), (0, 0, 0), settings.rotation)
     points = reach.points
     traces = holes.traces().polylines(holes.ends)
     if settings.topography:
-        low, high = points.min(axis=0) - distance, points.max(axis=0) + distance
+        low, high = points.min(axis=0) - reach.furthest, points.max(axis=0) + reach.furthest
         ground = load_topography(settings.topography, low, high, holes, traces)
         share_above_ground = float((points[:, 2] > ground.heights(points) + size[2]).mean())
         underground, always_made = [], pd.Index([])
@@ -60,16 +72,19 @@ def lay_out_blocks(
         ground, underground = envelope.surface, envelope.underground
         share_above_ground = 0.0
         # The envelope is only a guess, so it never removes a block that holds a sample.
-        always_made = pd.Index(_block_keys(points, size, settings.extent)).unique()
+        always_made = pd.Index(_block_keys(points, lattice)).unique()
 
     def is_below_ground(centres: Floats) -> np.ndarray:
         below = centres[:, 2] <= ground.heights(centres)
-        keys_above = _block_keys(centres[~below], size, settings.extent)
+        keys_above = _block_keys(centres[~below], lattice)
         below[~below] = always_made.get_indexer(keys_above) >= 0
         return np.asarray(below)
 
-    grid, numbers = blocks_in_reach(reach, size, settings.extent, is_below_ground)
-    return BlockLayout(grid, numbers, distance, traces, share_above_ground, underground)
+    grid, numbers = blocks_in_reach(reach, lattice, settings.extent, is_below_ground, solids)
+    return BlockLayout(
+        grid, numbers, distance, reach.furthest, fills_gaps, is_below_ground, traces,
+        share_above_ground, underground,
+    )  # fmt: skip
 
 
 def describe_layout(layout: BlockLayout, settings: GridSettings) -> Outcome:
@@ -90,15 +105,13 @@ def describe_layout(layout: BlockLayout, settings: GridSettings) -> Outcome:
         )
     reason = "The collar seems to be underground, so it does not shape the ground surface."
     return (
-        Outcome(notes=notes, chosen={"block": list(layout.grid.size), "reach": layout.reach})
+        Outcome(notes=notes, chosen={"block": list(layout.grid.size)})
         + finding("topography", reason, rows=pd.DataFrame({"hole": layout.underground}))
         + describe_other_inputs([settings.topography])
     )
 
 
-def _block_keys(
-    points: Floats, size: Sequence[float], extent: Sequence[float] | None
-) -> np.ndarray:
+def _block_keys(points: Floats, lattice: Grid) -> np.ndarray:
     """A key for the block that holds each point, before there is a grid to number it."""
-    steps = np.floor((points - (extent[::2] if extent else 0)) / size).astype(np.int64)
+    steps = np.floor(lattice.steps(points)).astype(np.int64)
     return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(steps), index=False))

@@ -17,7 +17,7 @@ from gossan.spatial.estimation.search import Search
 from gossan.spatial.variograms.model import Variogram
 from gossan.views.report.page import Section, Table, readable_headers
 from gossan.workflows.grades.block_grid import BlockLayout, describe_layout, lay_out_blocks
-from gossan.workflows.grades.by_domain import for_domain
+from gossan.workflows.grades.by_domain import for_domain, refuse_unknown_domains
 from gossan.workflows.grades.settings import BlockSettings
 from gossan.workflows.grades.study import GradeStudy
 from gossan.workflows.outcome import Outcome, warning
@@ -42,6 +42,10 @@ def plan_blocks(study: GradeStudy, settings: BlockSettings) -> BlockPlan:
     solids = {name: mesh for name, mesh in domains.solids.items() if len(mesh.triangles)}
     size = list(settings.block or usual_block_size(study.spacing, study.composite_length))
     whole_solids = solids if study.domaining.is_built and not settings.reach else {}
+
+    refuse_unknown_domains(
+        "domain-search", settings.domain_search, {one.domain for one in study.grades}
+    )
 
     # Both treatments of unassayed core share the blocks, so that their metal can be compared.
     all_grades = chain(study.grades, *study.alternative_unsampled.values())

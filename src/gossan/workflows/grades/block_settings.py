@@ -24,10 +24,17 @@ class GridSettings(Settings):
     """The size of a block. By default, about half the spacing between holes."""
 
     reach: Annotated[Length | None, Shown("LENGTH")] = None
-    """How far from a sample ground is modelled. By default, about the spacing between them."""
+    """How far from a sample ground is modelled. By default, about the spacing between them,
+    and all the ground between fences."""
 
     extent: Annotated[list[float] | None, CommaList, sized(6), Shown("X0,X1,Y0,Y1,Z0,Z1")] = None
     """Make blocks only in this box."""
+
+    origin: Annotated[list[float] | None, CommaList, sized(3), Shown("X,Y,Z")] = None
+    """A corner of a block, to match an existing model."""
+
+    rotation: Annotated[float, Field(ge=-360, le=360), Shown("DEGREES")] = 0
+    """The bearing of the blocks' y axis, clockwise from north."""
 
     topography: Annotated[Path | None, Input(), Shown("FILE")] = None
     """The ground, as a raster, a mesh or a table of x, y, z. By default, the collars' envelope."""

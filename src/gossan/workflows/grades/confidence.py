@@ -33,6 +33,12 @@ class Confidence:
     spacings: Floats
     rule: ClassRule
 
+    @property
+    def columns(self) -> dict[str, object]:
+        """For the table of blocks."""
+        spacings = np.where(np.isfinite(self.spacings), self.spacings, np.nan).astype(np.float32)
+        return {"confidence": self.classes, "drill_spacing": spacings}
+
 
 def classify_blocks(
     study: GradeStudy,

@@ -13,6 +13,7 @@ from gossan.errors import InputError, SettingsError
 from gossan.models.grades.composites import Grades, split_grades
 from gossan.models.grades.compositing import Compositor, usual_lengths
 from gossan.models.grades.empty_blocks import EmptyBlocks
+from gossan.models.grades.tonnage import Amounts
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
 from gossan.workflows.grades.by_domain import for_domain, refuse_unknown_domains
@@ -34,6 +35,15 @@ class Densities:
     tonnes: Floats | None
     description: Outcome
 
+    @property
+    def column(self) -> dict[str, np.ndarray]:
+        """For the table of blocks."""
+        return {} if self.values is None else {"density": self.values.astype(np.float32)}
+
+    def amounts(self, blocks: EmptyBlocks, counted: np.ndarray) -> Amounts:
+        tonnes = None if self.tonnes is None else self.tonnes * counted
+        return Amounts(blocks.volumes * counted, tonnes)
+
 
 def estimate_density(
     study: GradeStudy,
@@ -45,14 +55,18 @@ def estimate_density(
     if given is None:
         return Densities(None, None, Outcome())
     if isinstance(given, str):
-        values, described = _kriged(find_variable(given, study.holes.variables), study, blocks, variograms)
+        values, described = _kriged(
+            find_variable(given, study.holes.variables), study, blocks, variograms
+        )
     elif isinstance(given, dict):
         values, described = _by_domain(given, blocks), Outcome()
     else:
         values, described = np.full(len(blocks), given), Outcome()
     unit = study.holes.length_unit
     if unit is None:
-        unknown = note("The unit of length is unknown, so volume is reported; see --coordinate-unit.")
+        unknown = note(
+            "The unit of length is unknown, so volume is reported; see --coordinate-unit."
+        )
         return Densities(values, None, described + unknown)
     return Densities(values, values * blocks.volumes * METRES_PER_UNIT[unit] ** 3, described)
 
@@ -63,7 +77,8 @@ def _density_column(study: GradeStudy) -> str | None:
     found = [
         name
         for name in holes.variables
-        if DENSITY_WORDS.intersection(words(name)) and 1 <= holes.table_with(name)[name].median() <= 8
+        if DENSITY_WORDS.intersection(words(name))
+        and 1 <= holes.table_with(name)[name].median() <= 8
     ]
     return found[0] if len(found) == 1 else None
 

@@ -1,19 +1,20 @@
 """What --domains names, or the shell that is tried without it."""
 
-import re
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import pandas as pd
 
 from gossan.arrays import Floats
 from gossan.columns.assays import is_concentration
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError, RegistryError, SettingsError
+from gossan.findings import Findings
 from gossan.io.blocks.table import block_file, read_rock_blocks
 from gossan.io.meshes.solids import mesh_files, read_solids
+from gossan.io.results.checksums import SUMMARY
 from gossan.io.results.earlier_logs import UNIT, has_logs, read_earlier_logs
 from gossan.io.results.folder import final_path
+from gossan.layers import layers_in
 from gossan.models.geology.model import GeologicalModel
 from gossan.models.grades.compositing import Compositor
 from gossan.models.grades.domaining import (
@@ -27,7 +28,7 @@ from gossan.models.grades.domaining import (
 from gossan.models.grades.shell import FEWEST_HOLES, ShellTrial, shell_domains, try_shell
 from gossan.progress import step
 from gossan.registry.registry import Registry
-from gossan.spatial.blocks.domains import MeshDomains, RockBlockDomains
+from gossan.spatial.blocks.domains import Domains, MeshDomains, RockBlockDomains
 from gossan.spatial.holes.database import Holes, category_columns
 from gossan.workflows.grades.settings import AUTO, NONE, VariogramSettings
 from gossan.workflows.inputs import describe_other_inputs
@@ -36,12 +37,13 @@ from gossan.workflows.outcome import Outcome, note
 
 @dataclass(frozen=True)
 class ChosenDomains:
-    """`versions` are the registered models that the domains came from."""
+    """`versions` are the registered models that the domains came from. `gap_in_grades` is
+    between the ore and the waste that the domains part."""
 
     domaining: Domaining
     description: Outcome = field(default_factory=Outcome)
     versions: list[str] = field(default_factory=list)
-    shell_cutoff: float | None = None
+    gap_in_grades: float | None = None
 
 
 @step("Finding the domains")
@@ -80,13 +82,13 @@ def _shell_if_better(
     described = note(_verdict(trial)) + Outcome(summary={"shell": _summary(trial)})
     if trial.cutoff is None or not trial.wins:
         return ChosenDomains(without_domains(), described)
-    domaining = shell_domains(holes, variable, trial.cutoff, topography, min(compositor.lengths))
+    domaining = shell_domains(holes, compositor, variable, trial.cutoff, topography)
     if domaining.concentration is not None:
         described += note(
             "Samples run across the shell's contacts, so the waste in them was taken back out. "
             "That thins the shell and raises its composites' grades, and changes no metal."
         )
-    return ChosenDomains(domaining, described, shell_cutoff=trial.cutoff)
+    return ChosenDomains(domaining, described, gap_in_grades=trial.cutoff)
 
 
 def _summary(trial: ShellTrial) -> dict[str, object]:
@@ -137,14 +139,30 @@ def _from_earlier_logs(
 
 
 def _from_files(holes: Holes, setting: str, longest: float) -> ChosenDomains | None:
+    findings, versions = Findings(), []
+    domains: Domains
     if rock_blocks := block_file(setting):
-        paths, domaining = [rock_blocks], from_given(holes, RockBlockDomains(*read_rock_blocks(rock_blocks)), longest)
+        paths, domains = [rock_blocks], RockBlockDomains(*read_rock_blocks(rock_blocks))
     elif meshes := mesh_files(setting):
-        paths, domaining = meshes, from_given(holes, MeshDomains(read_solids(meshes)), longest)
+        paths, domains = meshes, MeshDomains(read_solids(meshes, findings))
+        versions = _models_behind(Path(setting))
     else:
         return None
-    recorded = ",".join(str(final_path(path)) for path in paths)
-    return ChosenDomains(domaining, Outcome(chosen={"domains": recorded}) + describe_other_inputs(paths))
+    named = [Path(setting)] if versions else paths
+    recorded = ",".join(str(final_path(path)) for path in named)
+    described = Outcome(chosen={"domains": recorded}, findings=findings)
+    if len(findings):
+        described += note("Some leaks in the meshes were closed; see findings.csv.")
+    domaining = replace(from_given(holes, domains, longest), is_built=bool(versions))
+    return ChosenDomains(domaining, described + describe_other_inputs(paths), versions)
+
+
+def _models_behind(folder: Path) -> list[str]:
+    """The geological model whose result this is, if it is one."""
+    if not (folder / SUMMARY).is_file():
+        return []
+    layers = layers_in(json.loads((folder / SUMMARY).read_bytes()))
+    return [source for layer in layers if layer.kind == "solids" for source in layer.sources]
 
 
 def _from_registry(

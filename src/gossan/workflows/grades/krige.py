@@ -1,6 +1,7 @@
 """gossan krige: from raw holes, through composites and variograms, to a checked block model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,20 +9,24 @@ import pandas as pd
 from gossan.io.results.csv_file import write_csv
 from gossan.layers import Layer
 from gossan.models.grades.block_kriging import KrigedBlocks, krige_blocks, krige_estimates
-from gossan.models.grades.cross_validation import CrossValidation, cross_validate
-from gossan.models.grades.empty_blocks import EmptyBlocks
+from gossan.models.grades.confidence_classes import BEYOND_RANGE
+from gossan.models.grades.cross_validation import CrossValidation, cross_validate, pooled_scores
 from gossan.models.grades.swaths import measure_swaths
-from gossan.models.grades.tonnage import choose_cutoffs, kriged_tonnages
+from gossan.models.grades.tonnage import kriged_tonnages
 from gossan.progress import step
 from gossan.spatial.estimation.kriging import Kriging
 from gossan.views.grades.composites import validation_section
-from gossan.workflows.grades.block_files import write_blocks_and_scene
-from gossan.workflows.grades.block_plan import describe_plan, plan_blocks, search_passes
-from gossan.workflows.grades.domains import describe_domains, load_domains
+from gossan.workflows.grades.block_files import write_grade_model
+from gossan.workflows.grades.block_plan import describe_plan, describe_volumes, plan_blocks
+from gossan.workflows.grades.confidence import classify_blocks, describe_confidence
+from gossan.workflows.grades.cutoffs import main_cutoffs
+from gossan.workflows.grades.density import estimate_density
+from gossan.workflows.grades.domain_version import register_domains
+from gossan.workflows.grades.krigings import fit_krigings
+from gossan.workflows.grades.registering import register_blocks
+from gossan.workflows.grades.resources import given_cutoffs, write_resources
 from gossan.workflows.grades.settings import KrigeSettings
 from gossan.workflows.grades.study import (
-    GradeStudy,
-    by_variable,
     describe_distributions,
     describe_study,
     study_grades,
@@ -31,14 +36,18 @@ from gossan.workflows.grades.tonnage_report import describe_kriged_tonnages, wri
 from gossan.workflows.grades.variogram_models import (
     GradeVariogram,
     describe_variograms,
+    is_one_population,
     load_variograms,
     model_variograms,
     plot_variograms,
     write_models,
 )
 from gossan.workflows.holes.reading import describe_holes, load_holes
+from gossan.workflows.holes.topography import load_ground
 from gossan.workflows.inputs import describe_files
 from gossan.workflows.outcome import Outcome, finding, joined, title_for, warning
+from gossan.workflows.versions.destination import Destination
+from gossan.workflows.versions.registering import describe_registration, model_name
 
 SHOWN_MEASURES = ("variance", "slope", "mean_distance")
 """In the scene and the VTK file, beside the estimates. The table of blocks has every measure."""
@@ -46,26 +55,33 @@ SHOWN_MEASURES = ("variance", "slope", "mean_distance")
 
 def run(settings: KrigeSettings, folder: Path) -> Outcome:
     # Read.
+    name = model_name(settings, folder)
     holes = load_holes(settings.holes, settings)
-    domain_files = load_domains(settings.domains)
+    topography = load_ground(settings.topography, holes)
     given_variograms = load_variograms(settings.variogram)
 
-    # Composite and cut the assays, and lay out blocks around them.
-    study = study_grades(holes, domain_files, settings)
+    # Find the domains, composite and cut the assays in them, and lay out and split the blocks.
+    one_population = is_one_population(given_variograms, settings) or bool(settings.mean)
+    study = study_grades(holes, settings, topography, one_population)
+    given = given_cutoffs(settings, study.composites, study.variables)
     plan = plan_blocks(study, settings)
     blocks = plan.blocks
 
     # Krige. Each variable has a variogram and a kriging in each domain.
     variograms = model_variograms(study.grades, given_variograms, settings)
-    krigings = _fit_krigings(variograms, study, blocks, settings)
+    krigings = fit_krigings(variograms, study, plan, settings)
     kriged = krige_blocks(blocks, study.grades, krigings)
-    block_model = blocks.filled(kriged.values, study.variables)
+    density = estimate_density(study, blocks, variograms, settings)
+    slopes = kriged.values[f"{study.variables[0]}_slope"].to_numpy()
+    confidence = classify_blocks(study, blocks, variograms, slopes, settings)
+    values = kriged.values.assign(**density.column, **confidence.columns)
+    block_model = blocks.filled(values, study.variables)
 
     # Krige again with unassayed core treated the other way, to show how much rests on that choice.
     estimates: dict[str, pd.DataFrame] = {settings.unsampled: kriged.values[study.variables]}
     for treatment, grades in study.alternative_unsampled.items():
         other_variograms = model_variograms(grades, given_variograms, settings)
-        other_krigings = _fit_krigings(other_variograms, study, blocks, settings)
+        other_krigings = fit_krigings(other_variograms, study, plan, settings)
         estimates[treatment] = krige_estimates(blocks, grades, other_krigings)
 
     # Check the model against the composites, and add it up.
@@ -73,53 +89,64 @@ def run(settings: KrigeSettings, folder: Path) -> Outcome:
         validations = list(map(cross_validate, study.grades, krigings, strict=True))
     widest_searches = [kriging.passes[-1] for kriging in krigings]
     swaths = measure_swaths(blocks, kriged.values, study.grades, widest_searches)
-    cutoffs = choose_cutoffs(kriged.values[study.variables], settings.cutoff)
-    tonnages = kriged_tonnages(blocks, estimates, cutoffs)
+    cutoffs = main_cutoffs(study, blocks, kriged.values[study.variables], given)
+    amounts = density.amounts(blocks, counted=confidence.classes != BEYOND_RANGE)
+    tonnages = kriged_tonnages(amounts, estimates, cutoffs)
 
-    # Write.
+    # Describe the fit, and register it.
     title = title_for("Block model", settings.holes)
-    measures = [f"{name}_{measure}" for name in study.variables for measure in SHOWN_MEASURES]
-    written = write_blocks_and_scene(block_model, measures, cutoffs, study, plan, title, folder)
-    write_csv(study.composites, folder / "composites.csv")
-    write_models(variograms, folder)
-    write_tonnages(tonnages, study.lower_bounds, folder)
-
-    # Describe, in the order of the report.
-    return (
+    fit = (
         Outcome(title)
         + describe_holes(holes, settings)
-        + describe_domains(domain_files)
         + describe_study(study, settings)
         + describe_plan(plan, settings)
         + describe_variograms(variograms, settings)
         + _describe_coincident(variograms, krigings)
-        + joined(_describe_estimates(name, kriged) for name in study.variables)
-        + written
+        + joined(_describe_estimates(variable, kriged) for variable in study.variables)
+        + density.description
+        + describe_confidence(confidence, blocks)
+    )
+    resources = write_resources(
+        block_model,
+        study.variables,
+        cutoffs,
+        study.lower_bounds,
+        holes.length_unit,
+        settings,
+        folder,
+    )
+    made_from = register_domains(study, name, settings, fit, folder)
+    registration = register_blocks(
+        block_model, study.variables, cutoffs, holes.length_unit, holes.crs,
+        list(study.composites["hole"].unique()), name, settings, fit + resources, folder, made_from,
+    )  # fmt: skip
+
+    # Write.
+    shown = [f"{one}_{measure}" for one in study.variables for measure in SHOWN_MEASURES]
+    written = write_grade_model(
+        block_model, study.variables, [*shown, "confidence"], cutoffs, holes, plan.layout.traces,
+        study.domaining.domains.solids, blocks.reach, Destination(folder, title, registration.credit),
+    )  # fmt: skip
+    write_csv(study.composites, folder / "composites.csv")
+    write_models(variograms, folder)
+    write_tonnages(tonnages, study.lower_bounds, folder)
+
+    # Describe the rest, in the order of the report.
+    return (
+        fit
+        + replace(written, sections=[])
         + Outcome(layers=[Layer("Composites", "intervals", ["composites.csv"])])
-        + describe_kriged_tonnages(tonnages, study, blocks, written.layers, folder)
+        + describe_kriged_tonnages(tonnages, study, amounts, written.layers, folder)
+        + resources
+        + describe_registration(registration)
+        + Outcome(sections=written.sections, summary={"made_from": made_from})
+        + describe_volumes(plan)
         + describe_swaths(swaths, holes.length_unit)
         + _describe_validations(validations)
         + plot_variograms(variograms, study)
         + describe_distributions(study)
         + describe_files(holes.assumptions["files"])
     )
-
-
-def _fit_krigings(
-    variograms: Sequence[GradeVariogram],
-    study: GradeStudy,
-    blocks: EmptyBlocks,
-    settings: KrigeSettings,
-) -> list[Kriging]:
-    """Kriging is simple for a variable with a known mean, and otherwise ordinary."""
-    known_means = by_variable(settings.mean, study.variables)
-    krigings = []
-    for variogram in variograms:
-        grades = variogram.grades
-        passes = search_passes(variogram.model, blocks.reach, settings)
-        kriging = Kriging(variogram.model, passes, known_means.get(grades.variable))
-        krigings.append(kriging.fit(grades.points, grades.values, grades.holes))
-    return krigings
 
 
 def _describe_coincident(
@@ -154,4 +181,7 @@ def _describe_estimates(variable: str, kriged: KrigedBlocks) -> Outcome:
 
 def _describe_validations(validations: Sequence[CrossValidation]) -> Outcome:
     scores = {validation.grades.title: validation.scores for validation in validations}
+    for variable in dict.fromkeys(validation.grades.variable for validation in validations):
+        in_domains = [one for one in validations if one.grades.variable == variable]
+        scores.setdefault(variable, pooled_scores(in_domains))
     return Outcome(sections=[validation_section(validations)], metrics={"cross_validation": scores})

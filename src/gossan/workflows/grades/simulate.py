@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from gossan.errors import SettingsError
@@ -17,18 +16,25 @@ from gossan.models.grades.block_simulation import (
     realisation_blocks,
     simulate_blocks,
 )
+from gossan.models.grades.confidence_classes import drill_distances
 from gossan.models.grades.empty_blocks import EmptyBlocks
-from gossan.models.grades.swaths import measure_swaths
+from gossan.models.grades.swaths import Swaths, measure_swaths
 from gossan.models.grades.tonnage import (
-    GradeTonnage,
     Realisations,
-    choose_cutoffs,
     simulated_tonnages,
 )
 from gossan.spatial.estimation.simulation import MOST_VALUES, with_unit_sill
-from gossan.workflows.grades.block_files import write_blocks_and_scene
-from gossan.workflows.grades.block_plan import describe_plan, plan_blocks, search_passes
-from gossan.workflows.grades.domains import describe_domains, load_domains
+from gossan.workflows.grades.block_files import write_grade_model
+from gossan.workflows.grades.block_plan import (
+    describe_plan,
+    describe_volumes,
+    plan_blocks,
+    search_passes,
+)
+from gossan.workflows.grades.confidence import beyond_range, describe_beyond_range
+from gossan.workflows.grades.cutoffs import main_cutoffs
+from gossan.workflows.grades.density import estimate_density
+from gossan.workflows.grades.resources import given_cutoffs
 from gossan.workflows.grades.settings import SimulateSettings
 from gossan.workflows.grades.study import (
     GradeStudy,
@@ -42,25 +48,30 @@ from gossan.workflows.grades.variogram_models import (
     GivenVariograms,
     GradeVariogram,
     describe_variograms,
+    is_one_population,
     load_variograms,
     model_variograms,
     plot_variograms,
     write_models,
 )
 from gossan.workflows.holes.reading import describe_holes, load_holes
+from gossan.workflows.holes.topography import load_ground
 from gossan.workflows.inputs import describe_files
 from gossan.workflows.outcome import Outcome, title_for
+from gossan.workflows.versions.destination import Destination, ModelCredit
 
 
 def run(settings: SimulateSettings, folder: Path) -> Outcome:
     # Read.
     holes = load_holes(settings.holes, settings)
-    domain_files = load_domains(settings.domains)
+    topography = load_ground(settings.topography, holes)
     given_variograms = load_variograms(settings.variogram)
 
     # Composite and cut the assays, and lay out blocks around them. Unassayed core is simulated
     # under one treatment only.
-    study = replace(study_grades(holes, domain_files, settings), alternative_unsampled={})
+    study = study_grades(holes, settings, topography, is_one_population(given_variograms, settings))
+    study = replace(study, alternative_unsampled={})
+    given = given_cutoffs(settings, study.composites, study.variables)
     plan = plan_blocks(study, settings)
     blocks = plan.blocks
     _refuse_too_many_values(len(blocks), settings.realisations, len(study.variables))
@@ -68,24 +79,31 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
     # Simulate. Each variable has a variogram of its normal scores in each domain.
     variograms = _model_normal_scores(study, given_variograms, settings)
     models = [variogram.model for variogram in variograms]
-    searches = [search_passes(model, blocks.reach, settings) for model in models]
+    searches = [search_passes(one.grades, one.model, plan, settings) for one in variograms]
     realisations = simulate_blocks(
         blocks, study.grades, models, searches, settings.realisations, settings.seed
     )
 
     # Summarise the realisations, check their mean against the composites, and add them up.
     means = block_means(realisations)
-    cutoffs = choose_cutoffs(means, settings.cutoff)
+    cutoffs = main_cutoffs(study, blocks, means, given)
+    density = estimate_density(study, blocks, variograms, settings)
+    nearest, _ = drill_distances(blocks, study.grades_of(study.variables[0]))
+    is_beyond = beyond_range(study, blocks, variograms, nearest)
+    amounts = density.amounts(blocks, counted=~is_beyond)
     spreads = block_spreads(realisations, cutoffs)
-    block_model = blocks.filled(pd.concat([means, spreads], axis=1), study.variables)
+    block_model = blocks.filled(
+        pd.concat([means, spreads], axis=1).assign(**density.column), study.variables
+    )
     swaths = measure_swaths(blocks, means, study.grades, [passes[-1] for passes in searches])
-    tonnages = simulated_tonnages(blocks, realisations, cutoffs)
+    tonnages = simulated_tonnages(amounts, realisations, cutoffs)
 
     # Write.
     title = title_for("Simulation", settings.holes)
-    written = write_blocks_and_scene(
-        block_model, list(spreads), cutoffs, study, plan, title, folder
-    )
+    written = write_grade_model(
+        block_model, study.variables, list(spreads), cutoffs, holes, plan.layout.traces,
+        study.domaining.domains.solids, blocks.reach, Destination(folder, title, ModelCredit(None, "")),
+    )  # fmt: skip
     realisations_layer = _write_realisations(blocks, realisations, folder)
     write_models(variograms, folder)
 
@@ -93,16 +111,19 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
     return (
         Outcome(title)
         + describe_holes(holes, settings)
-        + describe_domains(domain_files)
         + describe_study(study, settings)
         + describe_plan(plan, settings)
         + describe_variograms(variograms, settings)
-        + written
+        + density.description
+        + describe_beyond_range(is_beyond, blocks)
+        + replace(written, sections=[])
         + Outcome(layers=[realisations_layer])
-        + _describe_means(realisations, tonnages)
+        + _describe_means(swaths)
         + describe_simulated_tonnages(
-            tonnages, settings.realisations, study, blocks, written.layers, folder
+            tonnages, settings.realisations, study, amounts, written.layers, folder
         )
+        + Outcome(sections=written.sections)
+        + describe_volumes(plan)
         + describe_swaths(swaths, holes.length_unit)
         + plot_variograms(variograms, study, title="Variograms of the normal scores")
         + describe_distributions(study)
@@ -133,11 +154,9 @@ def _model_normal_scores(
 
 def _write_realisations(blocks: EmptyBlocks, realisations: Realisations, folder: Path) -> Layer:
     simulated = realisation_blocks(blocks, realisations)
-    file = write_block_table(simulated, folder, "realisations", parquet=True)
-    return Layer("Realisations", "blocks", [file])
+    files = write_block_table(simulated, folder, "realisations", parquet=True)
+    return Layer("Realisations", "blocks", files)
 
 
-def _describe_means(realisations: Realisations, tonnages: Sequence[GradeTonnage]) -> Outcome:
-    simulated = [tonnage.variable for tonnage in tonnages]
-    means = {name: float(np.nanmean(realisations[name], dtype=float)) for name in simulated}
-    return Outcome(metrics={name: {"mean": mean} for name, mean in means.items()})
+def _describe_means(all_swaths: Sequence[Swaths]) -> Outcome:
+    return Outcome(metrics={swaths.variable: {"mean": swaths.block_mean} for swaths in all_swaths})

@@ -5,8 +5,7 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from gossan.arrays import XYZ
-from gossan.columns.assays import find_variable
+from gossan.arrays import XYZ, Floats
 from gossan.errors import InputError
 from gossan.models.grades.above_range import AboveRange, settle_above_range
 from gossan.models.grades.composites import Grades, split_grades, with_top_cut
@@ -17,13 +16,21 @@ from gossan.models.grades.compositing import (
     usual_background,
     usual_lengths,
 )
+from gossan.models.grades.contacts import contact_profiles
+from gossan.models.grades.domaining import Domaining
 from gossan.progress import step
-from gossan.spatial.blocks.domains import Domains
 from gossan.spatial.estimation.spacing import FEWEST_FOR_A_PATTERN, Spacing
 from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.spatial.holes.unsampled import never_sampled, unassayed_holes
 from gossan.views.grades.composites import composite_sections
-from gossan.workflows.grades.domains import DomainFiles
+from gossan.views.grades.contacts import contacts_section
+from gossan.workflows.grades.by_domain import (
+    by_variable,
+    for_domain,
+    refuse_unknown_domains,
+    split_by_domain,
+)
+from gossan.workflows.grades.domains import ChosenDomains, choose_domains
 from gossan.workflows.grades.settings import VariogramSettings
 from gossan.workflows.holes.reading import find_variables
 from gossan.workflows.outcome import Outcome, finding, joined, note
@@ -51,7 +58,7 @@ class GradeStudy:
 
     holes: Holes
     variables: list[str]
-    domains: Domains
+    chosen_domains: ChosenDomains
     composites: pd.DataFrame
     grades: list[Grades]
     alternative_unsampled: dict[Unsampled, list[Grades]]
@@ -61,6 +68,14 @@ class GradeStudy:
     unassayed_share: float
     background: Mapping[str, float]
     above_range: list[AboveRange]
+
+    @property
+    def domaining(self) -> Domaining:
+        return self.chosen_domains.domaining
+
+    def grades_of(self, variable: str) -> list[Grades]:
+        """In each domain."""
+        return [grades for grades in self.grades if grades.variable == variable]
 
     @property
     def composite_length(self) -> float:
@@ -74,8 +89,9 @@ class GradeStudy:
 
 
 def study_grades(
-    holes: Holes, domain_files: DomainFiles | None, settings: VariogramSettings
+    holes: Holes, settings: VariogramSettings, topography: Floats | None, is_one_population: bool
 ) -> GradeStudy:
+    """`is_one_population` if the user gave a variogram or a mean for all the ground together."""
     variables = find_variables(settings.variables, holes)
     holes = holes.on_support_of(variables)
     samples = holes.desurvey()
@@ -84,10 +100,9 @@ def study_grades(
     lengths = {settings.length: variables} if settings.length else usual_lengths(holes, variables)
 
     # High grades.
-    top_cuts = {
-        name: None if cut == "none" else cut
-        for name, cut in by_variable(settings.top_cut, variables).items()
-    }
+    given_cuts = {name: None if cut == "none" else cut for name, cut in settings.top_cut.items()}
+    cuts_by_domain = split_by_domain(given_cuts, variables)
+    top_cuts = cuts_by_domain.get("", {})
     settled, above_range = settle_above_range(holes, variables, settings.above_range, top_cuts)
 
     # Core that was never assayed.
@@ -97,26 +112,28 @@ def study_grades(
     treatments = treatments_to_compare(settings.unsampled, unassayed_share, background)
 
     compositor = Compositor(lengths, unassayed, background, treatments)
+    chosen_domains = choose_domains(
+        settled, variables[0], compositor, topography, settings, is_one_population
+    )
+    domaining = chosen_domains.domaining
     with step("Compositing"):
-        if domain_files:
-            composites = compositor.within_domains(settled, domain_files.domains)
-        elif settings.domains:
-            column = holes.labelled(settings.domains).columns[-1]
-            composites = compositor.within_logged(settled, column)
-        else:
-            composites = compositor.without_domains(settled)
+        tables = compositor.composite(settled, domaining)
+    domain_names = list(tables[treatments[0]]["domain"].cat.categories)
+    refuse_unknown_domains("top-cut", cuts_by_domain, domain_names)
 
     def cut_grades(treatment: Unsampled) -> list[Grades]:
-        table = holes.in_coordinate_unit(composites.tables[treatment])
-        uncut = split_grades(table, variables, cell=2 * spacing.usual)
-        return [with_top_cut(grades, top_cuts, background) for grades in uncut]
+        table = holes.in_coordinate_unit(tables[treatment])
+        return [
+            with_top_cut(one, top_cuts | (for_domain(cuts_by_domain, one.domain) or {}), background)
+            for one in split_grades(table, variables, 2 * spacing.usual, domaining)
+        ]
 
     chosen, *alternatives = treatments
     return GradeStudy(
         holes=holes,
         variables=variables,
-        domains=composites.domains,
-        composites=composites.tables[chosen],
+        chosen_domains=chosen_domains,
+        composites=tables[chosen],
         grades=cut_grades(chosen),
         alternative_unsampled={treatment: cut_grades(treatment) for treatment in alternatives},
         lengths=lengths,
@@ -126,11 +143,6 @@ def study_grades(
         background=background,
         above_range=above_range,
     )
-
-
-def by_variable[Value](setting: Mapping[str, Value], variables: list[str]) -> dict[str, Value]:
-    """A setting such as Cu=5, under the variables' full headers, such as Cu_pct."""
-    return {find_variable(name, variables): value for name, value in setting.items()}
 
 
 def _assayed_and_placed(samples: pd.DataFrame, variables: list[str]) -> pd.DataFrame:
@@ -155,6 +167,7 @@ def describe_study(study: GradeStudy, settings: VariogramSettings) -> Outcome:
     }
     return (
         Outcome(summary=summary, chosen=chosen)
+        + study.chosen_domains.description
         + _describe_composites(study)
         + _describe_unassayed(study, settings)
         + joined(map(_describe_above_range, study.above_range))
@@ -163,8 +176,12 @@ def describe_study(study: GradeStudy, settings: VariogramSettings) -> Outcome:
 
 
 def describe_distributions(study: GradeStudy) -> Outcome:
-    """The report's statistics and probability plots of the composites."""
-    return Outcome(sections=composite_sections(study.grades))
+    """The report's contact plots, and its statistics and probability plots of the composites."""
+    sections = composite_sections(study.grades)
+    variable = study.variables[0]
+    if profiles := contact_profiles(study.composites, variable):
+        sections = [contacts_section(profiles, variable, study.holes.depth_unit), *sections]
+    return Outcome(sections=sections)
 
 
 def _describe_composites(study: GradeStudy) -> Outcome:

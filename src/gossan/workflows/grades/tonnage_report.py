@@ -8,8 +8,7 @@ import pandas as pd
 from gossan.columns.chemistry import concentration_unit
 from gossan.io.results.csv_file import write_csv
 from gossan.layers import Layer
-from gossan.models.grades.empty_blocks import EmptyBlocks
-from gossan.models.grades.tonnage import GradeTonnage
+from gossan.models.grades.tonnage import Amounts, GradeTonnage
 from gossan.views.grades import block_figures
 from gossan.views.report.page import Figure, Links, Picture, Section, Table
 from gossan.workflows.grades.study import GradeStudy
@@ -17,7 +16,7 @@ from gossan.workflows.outcome import Outcome, joined
 
 TREATMENTS = {"background": "unassayed core as background", "ignore": "unassayed core ignored"}
 
-FORMATS = {".csv": "CSV", ".parquet": "Parquet", ".vti": "VTK", ".vtu": "VTK"}
+FORMATS = {".csv": "CSV", ".parquet": "Parquet", ".vti": "VTK", ".vtu": "VTK", ".omf": "OMF"}
 
 FEWEST_FOR_A_SPREAD = 10
 """Of the realisations."""
@@ -40,7 +39,7 @@ def write_tonnages(
 def describe_kriged_tonnages(
     tonnages: Sequence[GradeTonnage],
     study: GradeStudy,
-    blocks: EmptyBlocks,
+    amounts: Amounts,
     layers: Sequence[Layer],
     folder: Path,
 ) -> Outcome:
@@ -48,7 +47,7 @@ def describe_kriged_tonnages(
     parts = []
     exhibits: list[Figure | Table] = []
     for tonnage in tonnages:
-        headings = _headings(tonnage.variable, study, blocks)
+        headings = _headings(tonnage.variable, study, amounts)
         is_lower_bound = tonnage.variable in study.lower_bounds
         parts.append(_describe_kriged_totals(tonnage, headings, is_lower_bound))
         exhibits += _kriged_exhibits(tonnage, headings)
@@ -106,7 +105,7 @@ def describe_simulated_tonnages(
     tonnages: Sequence[GradeTonnage],
     realisation_count: int,
     study: GradeStudy,
-    blocks: EmptyBlocks,
+    amounts: Amounts,
     layers: Sequence[Layer],
     folder: Path,
 ) -> Outcome:
@@ -115,7 +114,7 @@ def describe_simulated_tonnages(
     exhibits: list[Figure | Table] = []
     for tonnage in tonnages:
         name, cutoff = tonnage.variable, tonnage.cutoff
-        headings = _headings(name, study, blocks)
+        headings = _headings(name, study, amounts)
         above = pd.DataFrame({label: tonnage.above_cutoff(label) for label in tonnage.curves})
         low, middle, high = map(_three_figures, above.loc["metal"])
         sentence = (
@@ -145,7 +144,7 @@ def _tonnage_section(
 ) -> Outcome:
     """It opens the report, so it begins with links to the scene and to the layers' files."""
     links = {"Open the 3D scene": "scene.html"}
-    for layer in layers:
+    for layer in (layer for layer in layers if layer.kind == "blocks"):
         links |= {f"{layer.name} ({FORMATS[Path(file).suffix]})": file for file in layer.files}
     opening: list[Links | Picture] = [Links(links)]
     if (folder / "scene.png").exists():
@@ -153,9 +152,9 @@ def _tonnage_section(
     return Outcome(sections=[Section("Grade and tonnage", [*opening, *exhibits, caveat])])
 
 
-def _headings(variable: str, study: GradeStudy, blocks: EmptyBlocks) -> dict[str, str]:
+def _headings(variable: str, study: GradeStudy, amounts: Amounts) -> dict[str, str]:
     """For the columns of a grade-tonnage curve."""
-    if not blocks.tonnes:
+    if amounts.tonnes is None:
         metal = "Grade × volume"
     elif concentration_unit(variable):
         metal = "Metal (t)"

@@ -8,12 +8,12 @@ import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
 from gossan.views.grades.variograms import describe, down_hole_panel
-from gossan.workflows.grades.domains import describe_domains, load_domains
 from gossan.workflows.grades.settings import VariogramSettings
 from gossan.workflows.grades.study import describe_distributions, describe_study, study_grades
 from gossan.workflows.grades.variogram_models import (
     GradeVariogram,
     describe_variograms,
+    is_one_population,
     load_variograms,
     model_variograms,
     plot_variograms,
@@ -26,10 +26,9 @@ from gossan.workflows.outcome import Outcome, joined, title_for
 
 def run(settings: VariogramSettings, folder: Path) -> Outcome:
     holes = load_holes(settings.holes, settings)
-    domain_files = load_domains(settings.domains)
     given_variograms = load_variograms(settings.variogram)
 
-    study = study_grades(holes, domain_files, settings)
+    study = study_grades(holes, settings, None, is_one_population(given_variograms, settings))
     variograms = model_variograms(study.grades, given_variograms, settings)
 
     write_models(variograms, folder)
@@ -38,7 +37,6 @@ def run(settings: VariogramSettings, folder: Path) -> Outcome:
     return (
         Outcome(title_for("Variograms", settings.holes))
         + describe_holes(holes, settings)
-        + describe_domains(domain_files)
         + describe_study(study, settings)
         + joined(map(_describe_model, variograms))
         + describe_variograms(variograms, settings)

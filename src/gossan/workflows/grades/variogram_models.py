@@ -64,6 +64,10 @@ class GivenVariograms:
         # An entry under the full header comes before one under the element alone.
         return next((entry for entry in usable if entry.variable == grades.variable), usable[0])
 
+    @property
+    def has_no_domains(self) -> bool:
+        return all(entry.domain == EVERYWHERE for entry in self.entries)
+
     def _matching(self, variable: str, domain: str) -> list[VariogramEntry]:
         return [
             entry
@@ -75,6 +79,11 @@ class GivenVariograms:
 
 def load_variograms(path: Path | None) -> GivenVariograms | None:
     return GivenVariograms(path.name, read_variograms(path)) if path else None
+
+
+def is_one_population(given: GivenVariograms | None, settings: VariogramSettings) -> bool:
+    """A variogram or a nugget for all the ground together would suit neither side of a shell."""
+    return given.has_no_domains if given else settings.nugget is not None
 
 
 def model_variograms(
@@ -107,6 +116,7 @@ def model_variograms(
 
 
 def _fit(grades: Grades, entry: VariogramEntry | None, settings: VariogramSettings) -> VariogramFit:
+    shape_angles = grades.shape.angles if grades.shape and not entry else None
     try:
         return fit_variogram(
             grades.points,
@@ -114,7 +124,7 @@ def _fit(grades: Grades, entry: VariogramEntry | None, settings: VariogramSettin
             grades.holes,
             nugget=entry.nugget if entry else settings.nugget,
             structures=entry.templates if entry else settings.structures,
-            angles=settings.angles,
+            angles=settings.angles or shape_angles,
             smooth=False,
         )
     except InputError as error:
@@ -128,7 +138,7 @@ def _varies(grades: Grades) -> bool:
 def _pooled(grades: Grades, by_domain: Sequence[Grades]) -> Grades:
     """The cut composites of every domain, under the title of `grades`."""
     table = pd.concat([other.composites.assign(value=other.values) for other in by_domain])
-    return replace(grades, composites=table, top_cut=None)
+    return replace(grades, composites=table, top_cut=None, shape=None)
 
 
 def _scaled_to(grades: Grades, model: Variogram) -> Variogram:
