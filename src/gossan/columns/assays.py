@@ -13,13 +13,22 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gossan.columns.cells import ABOVE, BELOW, MISSING_CODES, NO_RESULT, Numbers, numbers
-from gossan.columns.chemistry import ELEMENTS, PPM_PER_UNIT, analyte, concentration_unit, is_partial
+from gossan.columns.chemistry import (
+    ELEMENTS,
+    OXIDES,
+    PPM_PER_UNIT,
+    analyte,
+    concentration_unit,
+    is_partial,
+)
 from gossan.columns.vocabulary import spaced_words
 from gossan.errors import SettingsError
 
 CENSORED = "_censored"
 
 _SUMS = re.compile(r"(?i)(?:[thlmc]?re[eo]y?|tgc|tc|pge|[234]e)(?![^\W_])")
+
+_EQUIVALENT = re.compile(rf"(?i)(?:{'|'.join([*OXIDES, *ELEMENTS])})[ _]?eq(?:uiv|v)?(?![^\W_])")
 
 _DENSITY = {"density", "dens", "sg", "bd", "dbd", "gravity", "densidad", "densidade", "densite"}
 _ABOUT_DENSITY = {
@@ -32,7 +41,8 @@ def is_concentration(header: str) -> bool:
     """Whether a column cannot truly be negative. Loss on ignition can: iron gains weight."""
     loss = header.casefold().startswith(("loi", "ppc", "pf", "ппп"))
     stated = concentration_unit(header) in ("ppm", "ppb", "oz/t")
-    return not loss and (stated or analyte(header) is not None or bool(_SUMS.match(header)))
+    is_sum = bool(_SUMS.match(header) or _EQUIVALENT.match(header))
+    return not loss and (stated or analyte(header) is not None or is_sum)
 
 
 def missing_codes(column: Numbers, header: str) -> NDArray[np.bool_]:

@@ -17,8 +17,11 @@ _LOST_CORE = frozenset({
 
 _NO_ROCK = _LOST_CORE | frozenset({
     "", "notrecorded", "notlogged", "unlogged", "nolog", "nosample", "nodata", "unknown", "void",
-    "cavity", "casing", "null", "sinmuestra",
+    "cavity", "casing", "null", "sinmuestra", "leftout",
 })  # fmt: skip
+
+LEFT_OUT = "left out"
+"""The label of core that a condition removed."""
 
 OFTEN_MEANING_NO_LOG = ("NA", "NC", "NL", "NR", "NS", "CL", "LC", "UNK")
 """But each is also a rock in some logs."""

@@ -17,6 +17,7 @@ from gossan.io.wells.reader import read_wells
 from gossan.models import aliases
 from gossan.models.wells.features import matching
 from gossan.registry.bundle import Bundle
+from gossan.spatial.holes.calculating import with_calculated_like
 from gossan.spatial.holes.database import Holes
 from gossan.spatial.maps.survey import Survey
 from gossan.spatial.wells.database import Wells
@@ -118,7 +119,7 @@ def opened(data: Source | Data, bundle: Bundle, options: ReaderOptions | None = 
         return INPUT_TYPES[takes].read(data, bundle, options or {})
     if not isinstance(data, INPUT_TYPES[takes].data_class):
         raise InputError(f"{bundle.label} takes {takes}, and not {type(data).__name__.lower()}.")
-    return data
+    return with_calculated_like(data, bundle.record.settings) if isinstance(data, Holes) else data
 
 
 def with_aliases(data: Data, bundle: Bundle, alias: Mapping[str, str]) -> Data:

@@ -12,6 +12,7 @@ from gossan.columns.labels import usual_spellings
 from gossan.columns.roles import METRES_PER_UNIT, PLACING_ROLES, header_named
 from gossan.errors import InputError
 from gossan.findings import Findings
+from gossan.io.holes.collar_columns import collar_columns
 from gossan.io.holes.directions import DipSetting, settled_directions
 from gossan.io.holes.interval_tables import distinct_columns, join_alike
 from gossan.io.holes.no_result import without_result
@@ -22,6 +23,7 @@ from gossan.io.holes.table_roles import assays_first, rock_column
 from gossan.io.tables.controls import marked_as_composites
 from gossan.io.tables.reader import Source, Table, read_tables
 from gossan.io.tables.records import RecordReader, mark_named
+from gossan.spatial.holes.calculating import with_calculated_like
 from gossan.spatial.holes.checks.collars import check_collars, check_orphans
 from gossan.spatial.holes.checks.dips import CollarHeights
 from gossan.spatial.holes.checks.intervals import check_intervals, refuse_upside_down
@@ -37,6 +39,7 @@ from gossan.spatial.holes.checks.strays import (
 from gossan.spatial.holes.checks.supports import raw_assays_first, split_by_support
 from gossan.spatial.holes.checks.surveys import check_surveys
 from gossan.spatial.holes.database import INTERVAL, Holes, category_columns
+from gossan.spatial.holes.selecting import meeting, without_holes
 
 LONGEST_CODE = 40
 """Labels that are longer than this on average are remarks, whose spelling is left alone."""
@@ -56,6 +59,9 @@ def read_holes(
     table: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     missing: Collection[str] = (),
+    where: str | None = None,
+    exclude_holes: Collection[str] = (),
+    calculate: Mapping[str, str] | None = None,
     located: bool = True,
     like: Mapping[str, Any] | None = None,
 ) -> Holes:
@@ -82,11 +88,17 @@ def read_holes(
         The decimal mark, for numbers such as ``1,234`` in a file that does not show it.
     missing
         More words or numbers that mean no result.
+    where
+        A condition that the core must meet, such as ``"deposit == 'North' and z > 200"``.
+    exclude_holes
+        Holes to leave out. In a name, ``*`` stands for anything.
+    calculate
+        Columns to add, such as ``{"ZnEq": "Zn + 0.8 * Pb"}``. `where` may use them.
     located
         False ignores coordinates and surveys, for work that is down-hole only.
     like
-        The settings of an earlier job, whose columns, missing codes and depth unit apply here too
-        wherever nothing else is said.
+        The settings of an earlier job, whose columns, missing codes, depth unit and calculated
+        columns apply here too wherever nothing else is said.
 
     Returns
     -------
@@ -177,7 +189,7 @@ def read_holes(
     no_result = without_result(intervals, list(tables.values()), reader.no_result)
     tables = distinct_columns(assays_first(tables, table))
     used = [collars, surveys, *tables.values()]
-    return Holes(
+    holes = Holes(
         collars=collars[["hole", *XYZ, "end"]].sort_values("hole", ignore_index=True),
         surveys=surveys[["hole", "depth", "azimuth", "dip"]].reset_index(drop=True),
         points=positions.points,
@@ -185,6 +197,7 @@ def read_holes(
         findings=findings,
         listed=_listed(found, intervals, next(iter(tables), "")),
         no_result=no_result,
+        collar_columns=collar_columns(found, rows, reader),
         support=tuple(tables)[:1] if table else None,
         rock=rock_column(tables, _chosen_rock(chosen)),
         crs=positions.crs,
@@ -199,6 +212,9 @@ def read_holes(
             "hashes": dict(part.table.origin for part in found if part.table.origin[0]),
         },
     )
+    excluded = [exclude_holes] if isinstance(exclude_holes, str) else exclude_holes
+    holes = with_calculated_like(without_holes(holes, excluded), like, calculate)
+    return meeting(holes, where) if where else holes
 
 
 def _chosen_rock(chosen: Mapping[str, str]) -> str | None:

@@ -16,9 +16,9 @@ from gossan.columns.assays import CENSORED
 from gossan.columns.cells import labels
 from gossan.columns.chemistry import analyte
 from gossan.columns.roles import key
-from gossan.columns.vocabulary import words
-from gossan.errors import InputError, SettingsError
+from gossan.errors import InputError
 from gossan.findings import Findings
+from gossan.io.maps.conditions import meets
 from gossan.io.maps.crs import MapCrs
 from gossan.io.maps.features import Features, PlacedTable, read_features
 from gossan.io.maps.rasters import aligned, opened_raster
@@ -53,7 +53,7 @@ def read_survey(
     *,
     faults: Features | None = None,
     occurrences: Features | None = None,
-    where: Mapping[str, str] | None = None,
+    where: str | Mapping[str, str] | None = None,
     area: Features | None = None,
     layers: Sequence[str | PathLike[str]] = (),
     crs: str | None = None,
@@ -72,8 +72,9 @@ def read_survey(
         Lines. ``survey.gpkg/faults`` names a layer of a GeoPackage.
     occurrences : path or DataFrame, optional
         Known deposits and showings, as points in any format that `source` takes.
-    where : dict, optional
-        Keeps the occurrences whose column has one of these words, as in ``{"metals": "Cu,Zn"}``.
+    where : dict or str, optional
+        Keeps the occurrences whose column has one of these words, as in ``{"metals": "Cu,Zn"}``;
+        or those that meet a condition, as in ``"contains(metals, 'Cu') and tonnes > 1000"``.
     area : path or GeoDataFrame, optional
         Polygons of the ground to map.
     layers : list of paths
@@ -236,23 +237,14 @@ def _points(geometry: np.ndarray, placed: PlacedTable) -> pd.DataFrame:
 
 
 def _occurrences(
-    placed: PlacedTable, geometry: np.ndarray, where: Mapping[str, str], findings: Findings
+    placed: PlacedTable, geometry: np.ndarray, where: str | Mapping[str, str], findings: Findings
 ) -> pd.DataFrame:
     cells, rows = placed.table.cells, _points(geometry, placed)
     headers = {key(header): header for header in reversed(list(cells))}
     named = next((headers[name] for name in _NAME_HEADERS if name in headers), None)
     rows["name"] = labels(cells[named]) if named else "row " + rows["row"].astype("str")
-    for column, wanted in where.items():
-        if key(column) not in headers:
-            raise SettingsError(f"The occurrences have no '{column}'. Found: {', '.join(cells)}.")
-        phrases = [f" {' '.join(words(phrase))} " for phrase in wanted.split(",")]
-        texts = [
-            f" {' '.join(words(cell))} "
-            for cell in labels(cells[headers[key(column)]]).fillna("")[rows.index]
-        ]
-        rows = rows[[any(phrase in text for phrase in phrases) for text in texts]]
-        if rows.empty:
-            raise InputError(f"No occurrence has {wanted} in its {column}.")
+    if where:
+        rows = rows[meets(cells.loc[rows.index], where)]
     return drop(rows, rows["x"].isna(), "position", "The occurrence has no position.", findings)
 
 

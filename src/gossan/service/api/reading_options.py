@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, create_model
 
-from gossan.workflows.holes.settings import ReadingSettings
+from gossan.workflows.holes.settings import HoleFileSettings
 
 
 def _refuse_unless_code(crs: str | None) -> str | None:
@@ -20,11 +20,11 @@ Crs = Annotated[str | None, AfterValidator(_refuse_unless_code)]
 
 _fields: dict[str, Any] = {
     name: (Crs if name == "crs" else field.annotation, field)
-    for name, field in ReadingSettings.model_fields.items()
+    for name, field in HoleFileSettings.model_fields.items()
     if name != "out"
 }
 ReadingOptions: Any = create_model(
-    "ReadingOptions", __config__=ReadingSettings.model_config | {"defer_build": False}, **_fields
+    "ReadingOptions", __config__=HoleFileSettings.model_config | {"defer_build": False}, **_fields
 )
 
 

@@ -19,6 +19,7 @@ from gossan.service.options import ServeOptions
 from gossan.service.setting_fields import choices, placeholder
 from gossan.workflows import repeat
 from gossan.workflows.grades.settings import VariogramSettings
+from gossan.workflows.holes.selection_settings import Repeatable
 from gossan.workflows.jobs import JOBS, Job
 from gossan.workflows.settings import Argument
 from gossan.workflows.versions.settings import StoreSettings
@@ -161,9 +162,10 @@ def _add_option(group: argparse._ActionsContainer, name: str, field: FieldInfo) 
             _flag(name), action="store_true", default=argparse.SUPPRESS, help=field.description
         )
         return
+    adds_up = get_origin(field.annotation) is dict or Repeatable() in field.metadata
     group.add_argument(
         _flag(name),
-        action="append" if get_origin(field.annotation) is dict else "store",
+        action="append" if adds_up else "store",
         metavar=placeholder(field) or "|".join(choices(field)) or None,
         required=field.is_required(),
         default=argparse.SUPPRESS,

@@ -9,12 +9,17 @@ import pandas as pd
 
 from gossan.arrays import XYZ
 from gossan.columns.assays import CENSORED, is_concentration, matching_headers
-from gossan.columns.labels import hole_codes, names_no_rock
+from gossan.columns.labels import LEFT_OUT, hole_codes, names_no_rock
 from gossan.columns.roles import names_sample
 from gossan.errors import InputError, SettingsError
 from gossan.findings import Findings
 from gossan.spatial.holes.compositing import Mode, composite_intervals
-from gossan.spatial.holes.intervals import Overlay, cut_at_every_edge, join_touching
+from gossan.spatial.holes.intervals import (
+    Overlay,
+    cut_at_every_edge,
+    in_order_down_holes,
+    join_touching,
+)
 from gossan.spatial.holes.traces import DesurveyMethod, Traces
 
 INTERVAL = ["hole", "from", "to"]
@@ -77,6 +82,13 @@ class Holes:
     no_result
         hole, from, to, variable: core that was sampled and has no result, for that header or, where
         it is empty, for any.
+    left_out
+        hole, from, to: core that a condition removed from the holes that it kept. Nothing is known
+        of it, and it is never barren.
+    collar_columns
+        The collar table under its own headers, such as deposit or year, indexed by hole.
+    calculated
+        The formula of each calculated column.
     support
         The tables whose intervals make the samples. By default, all that have assays.
     rock
@@ -105,6 +117,9 @@ class Holes:
     no_result: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=[*INTERVAL, "variable"])
     )
+    left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=INTERVAL))
+    collar_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    calculated: Mapping[str, str] = field(default_factory=dict)
     support: tuple[str, ...] | None = None
     rock: str | None = None
     crs: str | None = None
@@ -248,11 +263,19 @@ class Holes:
         return self._with_units(located[sampled].reset_index(drop=True))
 
     def labelled(self, column: str) -> pd.DataFrame:
-        """hole, from, to and one column of labels, named in any letter case."""
+        """hole, from, to and one column of labels, named in any letter case.
+
+        Core that was `left_out` has a label that names no rock, so that it is not taken for a gap
+        between the lenses of a table.
+        """
         homes = {name: table for table in self.tables.values() for name in category_columns(table)}
         for name, table in homes.items():
             if name.casefold() == column.casefold():
-                return table[[*INTERVAL, name]]
+                log = table[[*INTERVAL, name]]
+                if self.left_out.empty:
+                    return log
+                unknown = self.left_out.assign(**{name: LEFT_OUT})
+                return in_order_down_holes(pd.concat([log, unknown]))
         raise SettingsError(
             f"There is no column of labels called '{column}'. Found: {', '.join(homes) or 'none'}."
         )

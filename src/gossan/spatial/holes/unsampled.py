@@ -37,11 +37,14 @@ def unassayed_holes(holes: Holes) -> list[str]:
 
 
 def of_unknown_grade(holes: Holes, variable: str | None = None) -> pd.DataFrame:
-    """hole, from, to of lost core, and of samples with no result for `variable`, or for any."""
+    """hole, from, to of core that was lost or left out, and of samples with no result for
+    `variable`, or for any."""
     rows = holes.no_result
     if variable is not None:
         headers = [h for h in rows["variable"].unique() if not h or matching_headers(h, [variable])]
         rows = rows[rows["variable"].isin(headers)]
+    if len(holes.left_out):
+        rows = pd.concat([rows, holes.left_out])
     if holes.rock is None:
         return rows[INTERVAL]
     log = holes.labelled(holes.rock)

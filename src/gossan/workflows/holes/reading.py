@@ -8,21 +8,21 @@ from gossan.columns.assays import find_variable
 from gossan.io.holes.reader import read_holes
 from gossan.progress import step
 from gossan.spatial.holes.database import Holes
-from gossan.workflows.holes.settings import ReadingSettings
+from gossan.workflows.holes.settings import HoleFileSettings, ReadingSettings
 from gossan.workflows.inputs import row_counts, rows_sentence
 from gossan.workflows.outcome import Outcome
 
 
 @step("Reading")
 def load_holes(
-    path: Path, settings: ReadingSettings, like: Mapping[str, Any] | None = None
+    path: Path, settings: HoleFileSettings, like: Mapping[str, Any] | None = None
 ) -> Holes:
     """`like` has the settings of a model's fit, which apply wherever these say nothing."""
     return read_holes(path, like=like, **hole_options(settings))
 
 
-def hole_options(settings: ReadingSettings) -> dict[str, Any]:
-    """The settings as keywords of `read_holes`."""
+def hole_options(settings: HoleFileSettings) -> dict[str, Any]:
+    """The settings as keywords of `read_holes`. Not all settings select holes."""
     names = ReadingSettings.model_fields.keys() - {"out", "column"}
     return {"columns": settings.column, **settings.model_dump(include=names)}
 
@@ -32,7 +32,7 @@ def find_variables(names: Sequence[str], holes: Holes) -> list[str]:
     return list(dict.fromkeys(find_variable(name, holes.variables) for name in names))
 
 
-def describe_holes(holes: Holes, settings: ReadingSettings) -> Outcome:
+def describe_holes(holes: Holes, settings: HoleFileSettings) -> Outcome:
     """How the holes were understood."""
     files, dip = holes.assumptions["files"], holes.assumptions["dip"]
     noun = "points" if holes.assumptions.get("bare_points") else "holes"
@@ -65,10 +65,20 @@ def describe_holes(holes: Holes, settings: ReadingSettings) -> Outcome:
         "logged_rock": holes.rock,
         "inputs": files,
     }
-    return Outcome(
+    read = Outcome(
         notes=notes,
         findings=holes.findings,
         summary=summary,
         chosen={"dip": by_table if tables_differ else dip},
         hashes=holes.assumptions["hashes"],
     )
+    return read + _describe_selection(holes, settings)
+
+
+def _describe_selection(holes: Holes, settings: HoleFileSettings) -> Outcome:
+    """What was calculated and left out. Formulas are recorded with the headers that they used."""
+    findings = holes.findings.to_frame()
+    notes = findings.loc[findings["check"].isin(["calculated", "selection"]), "reason"]
+    given = hole_options(settings).get("calculate", {})
+    formulas = {name: holes.calculated[name] for name in given if name in holes.calculated}
+    return Outcome(notes=list(notes), chosen={"calculate": formulas} if formulas else {})

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
+from gossan.workflows.holes.selection_settings import SelectionSettings
 from gossan.workflows.settings import (
     Argument,
     CommaList,
@@ -48,7 +49,7 @@ class TableSettings(Settings):
     """More words or numbers that mean no result."""
 
 
-class ReadingSettings(TableSettings):
+class HoleFileSettings(TableSettings):
     """What settles a drill-hole file that could be read in more than one way."""
 
     dip: Annotated[Dip | dict[str, Dip] | None, BeforeValidator(_dip_conventions)] = None
@@ -66,6 +67,10 @@ class ReadingSettings(TableSettings):
 
     table: Annotated[str | None, Shown("NAME")] = None
     """The interval table to treat as the assay table. By default, the one with the most assays."""
+
+
+class ReadingSettings(SelectionSettings, HoleFileSettings):
+    """How drill holes are read, and which of them."""
 
 
 class CheckSettings(ReadingSettings):

@@ -6,8 +6,9 @@ from typing import Annotated
 from pydantic import Field
 
 from gossan.workflows.grades.block_settings import Length
+from gossan.workflows.holes.selection_settings import WhereSettings
 from gossan.workflows.holes.settings import TableSettings
-from gossan.workflows.settings import CommaList, Input, Pairs, Shown
+from gossan.workflows.settings import CommaList, Input, Shown
 
 
 class GroundSettings(TableSettings):
@@ -26,12 +27,9 @@ class GroundSettings(TableSettings):
     """For a map: lines, in a shapefile, GeoPackage or GeoJSON."""
 
 
-class TargetSettings(GroundSettings):
+class TargetSettings(WhereSettings, GroundSettings):
     occurrences: Annotated[Path | None, Input(), Shown("FILE")] = None
     """For a map: the known occurrences, as points or a table of coordinates."""
-
-    where: Annotated[dict[str, str], Pairs, Shown("COLUMN=WORD,WORD")] = Field(default_factory=dict)
-    """Keep only the occurrences with one of these words in this column."""
 
     top: Annotated[float, Field(gt=0, le=50), Shown("PERCENT")] = 5
     """The share of the map that becomes targets."""

@@ -30,6 +30,7 @@ _READINGS = {
 
 @step("Reading")
 def load_model_input(bundle: Bundle, path: Path, settings: ApplyingSettings) -> Data:
+    settings.refuse_unless_for(bundle.kind.takes)
     return opened(path, bundle, _READINGS[bundle.kind.takes].options(settings))
 
 

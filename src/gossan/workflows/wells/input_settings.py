@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gossan.workflows.holes.settings import ReadingSettings
+from gossan.workflows.holes.settings import HoleFileSettings
 from gossan.workflows.settings import CommaList, Input, Settings, Shown
 
 
-class WellReadingSettings(ReadingSettings):
+class WellReadingSettings(HoleFileSettings):
     labels: Annotated[Path | None, Input(), Shown("FILE")] = None
     """For logs: a table of well, from, to and labels."""
 

@@ -1,0 +1,1 @@
+"""Conditions and formulas that users write over the columns of a table."""
