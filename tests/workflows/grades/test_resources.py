@@ -74,6 +74,14 @@ def test_a_missing_grade_is_neither_zero_nor_spread_over_other_blocks(report):
     assert any("Au has no estimate in 75%" in line for line in outcome.notes)
 
 
+def test_grades_that_every_block_has_get_no_column_of_coverage(report):
+    random = np.random.default_rng(0)
+    values = pd.DataFrame(random.lognormal(size=(900, 3)), columns=[*VARIABLES, "density"])
+    table, outcome = report(Blocks(Grid((0, 0, 0), (3, 3, 3), (900, 1, 1)), np.arange(900), values))
+    assert table.filter(like="estimated").columns.empty
+    assert len(outcome.notes) == 1
+
+
 def test_feet_are_converted_and_an_unknown_unit_gives_volume(report):
     in_feet = report(unit="ft")[0].loc[0.7, "total", "total"]
     assert in_feet["tonnes"] == pytest.approx(4000 * 0.028316847)

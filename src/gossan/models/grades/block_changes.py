@@ -182,7 +182,7 @@ def _by_domain(old: Inventory, new: Inventory, cutoff: float) -> pd.DataFrame:
     by_domain, totals = [], []
     for inventory in (old, new):
         table = inventory.table([cutoff])
-        table = table[table["confidence"] == TOTAL].set_index("domain")
+        table = table[table["confidence"] == TOTAL].set_index("domain").drop(columns="confidence")
         by_domain.append(table.iloc[:-1])
         totals.append(table.iloc[-1:])
     domains = list(dict.fromkeys([*by_domain[0].index, *by_domain[1].index]))

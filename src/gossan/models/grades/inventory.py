@@ -9,11 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gossan.columns.roles import METRES_PER_UNIT
+from gossan.models.grades.confidence_classes import BEYOND_RANGE
 from gossan.models.grades.metals import Metal, three_figures, with_unit
 from gossan.spatial.blocks.grid import Blocks
-
-BEYOND_RANGE = "beyond range"
-"""The confidence of blocks that are left out of every total."""
 
 TOTAL = "total"
 
@@ -90,7 +88,7 @@ class Inventory:
             scale = metal.per_grade_tonne if self.has_tonnes else 1
             table[metal.header] = content / estimated
             table[self.metal_header(metal)] = (content * scale).mask(is_unknown)
-            table[self.coverage_header(metal)] = 100 * estimated / sums["weight"]
+            table[self.coverage_header(metal)] = (100 * estimated / sums["weight"]).round(6)
         return pd.DataFrame(table)
 
     def total(self, cutoff: float) -> pd.Series:

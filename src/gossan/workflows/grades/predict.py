@@ -3,7 +3,7 @@
 import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
-from gossan.models.grades.inventory import BEYOND_RANGE
+from gossan.models.grades.confidence_classes import BEYOND_RANGE
 from gossan.registry.bundle import Bundle
 from gossan.spatial.holes.database import Holes
 from gossan.workflows.outcome import Outcome, joined, note, warning

@@ -8,9 +8,10 @@ import pandas as pd
 
 from gossan.errors import SettingsError
 from gossan.io.results.csv_file import write_csv
+from gossan.models.grades.confidence_classes import BEYOND_RANGE
 from gossan.models.grades.cutoffs import cutoffs_about, read_cutoff
 from gossan.models.grades.equivalent import Equivalent, read_equivalent
-from gossan.models.grades.inventory import BEYOND_RANGE, TOTAL, Inventory
+from gossan.models.grades.inventory import TOTAL, Inventory
 from gossan.models.grades.metals import Metal, metals_of, three_figures
 from gossan.spatial.blocks.grid import Blocks
 from gossan.views.grades.resource_tables import resource_table
