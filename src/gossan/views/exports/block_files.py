@@ -19,7 +19,7 @@ VTK_VOXEL, VTK_HEXAHEDRON = 11, 12
 
 
 def write_vtk(blocks: Blocks, folder: Path, made_by: str) -> list[str]:
-    """Write blocks.vti, or blocks.vtu for a split, rotated or vast grid. Returns notes for the user.
+    """Write blocks.vti, or blocks.vtu for a split, rotated or vast grid. Returns any notes.
 
     Numbers are single precision, with NaN for none. A category is its place in the field array
     `<column>_names`, with -1 for none.

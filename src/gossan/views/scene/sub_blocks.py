@@ -65,6 +65,8 @@ def _snapped(blocks: Blocks, axis: int, step: int) -> Blocks:
     group, _ = pd.factorize(parent * (domain.max() + 1) + domain)
     before, after = (np.bincount(group, _cell_counts(spans)) for spans in (parts.span, span))
     stays = np.bincount(parent, (after < LEAST_KEPT * before)[group])[parent] > 0
+    # Moving faces is only worth it in a block where it saves a box.
+    stays |= np.bincount(parent, span[:, axis] == 0)[parent] == 0
     first[stays], span[stays] = parts.first[stays], parts.span[stays]
     snapped = Blocks(
         blocks.grid, blocks.numbers, blocks.values, SubBlocks(parts.split, first, span)

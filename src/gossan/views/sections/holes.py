@@ -29,11 +29,12 @@ def draw_holes(
         unit: _joined(cut.logs.ends[cut.logs.labels == unit], frame)
         for unit in dict.fromkeys(cut.logs.labels)
     }
+    edge = WHITE if on_dark else INK
     traces = _joined(cut.traces.ends, frame)
     marks: list[Mark] = [
         *([Shape(traces, WHITE, 0.55)] if on_dark else []),
         Shape(traces, INK, 0.25),
-        Shape(_joined(cut.logs.ends, frame), WHITE if on_dark else INK, width + 0.3),
+        Shape(_joined(cut.logs.ends, frame), edge, width + 0.3),
         *(Shape(paths, colours.get(unit, NO_DATA), width) for unit, paths in logs.items()),
     ]
     if cut.plane.is_level:
@@ -41,7 +42,7 @@ def draw_holes(
         tops = cut.traces.ends[run_starts(cut.traces.labels), 0, :2]
         marks.insert(0, Dots(frame.to_paper(tops), 0.7))
         centres = frame.to_paper(_pierce_points(cut.traces)[0])
-        marks += [Dots(centres, width + 1.1), Dots(centres, width + 0.7, WHITE)]
+        marks += [Dots(centres, width + 1.1, edge), Dots(centres, width + 0.7, WHITE)]
         positions, units = _pierce_points(cut.logs)
         for unit in logs:
             centres = frame.to_paper(positions[units == unit])
