@@ -64,7 +64,7 @@ def test_only_a_hole_with_all_its_results_is_called_barren(result):
     }
     assert others.loc["TOP", "Note"] == "Assayed over 4 m."
     assert others.loc["NEW", "Dip (°)"] == -40
-    assert "Awaiting assays" in result.page.read_text(encoding="utf-8")
+    assert "Awaiting\N{NO-BREAK SPACE}assays" in result.page.read_text(encoding="utf-8")
 
 
 def test_the_geopackage_has_intercepts_where_they_lie(result):

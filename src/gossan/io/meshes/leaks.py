@@ -66,13 +66,15 @@ def _area(vertices: Floats, triangles: Indices) -> float:
 
 def _open_edges(triangles: Indices) -> Indices:
     edges, numbers = number_edges(triangles)
-    return edges[np.bincount(numbers.ravel(), minlength=len(edges)) % 2 == 1]
+    face_counts = np.bincount(numbers.ravel(), minlength=len(edges))
+    return np.compress(face_counts % 2 == 1, edges, axis=0)
 
 
 def _without_repeats(triangles: Indices) -> Indices:
     """A face given twice is either a slip, and counts once, or a wall between two parts of the
     solid, and does not count. The reading that leaves fewer open edges is taken."""
-    triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    has_three_corners = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+    triangles = np.compress(has_three_corners, triangles, axis=0)
     corners = np.sort(triangles, axis=1)
     order = np.lexsort(corners.T)
     starts = np.flatnonzero(np.diff(corners[order], axis=0, prepend=-1).any(axis=1))

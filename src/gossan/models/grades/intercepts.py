@@ -166,7 +166,7 @@ def _with_grades(
         if name == variables[0]:
             table[name] = grade * assayed_length / (length - no_result_length)
             last_columns["grade_length"] = grade * assayed_length
-            last_columns["unassayed_length"] = (length - assayed_length).round(6).clip(0)
+            last_columns["unassayed_length"] = (length - assayed_length).clip(0).round(6)
         else:
             table[name] = np.where(assayed_length >= LEAST_ASSAYED * length, grade, np.nan)
             table[f"{name}_length"] = assayed_length

@@ -56,10 +56,19 @@ def publication_table(results: DrillResults, holes: Holes) -> pd.DataFrame:
     return table.assign(Note=remarks) if any(remarks) else table
 
 
+def for_screen(table: pd.DataFrame) -> pd.DataFrame:
+    """The table is wider than a screen, so the collars go last, and no row wraps."""
+    collars = table.columns[1 : list(table.columns).index("Result")]
+    unbroken = {
+        c: table[c].str.replace(" ", "\N{NO-BREAK SPACE}") for c in ("Result", "Note") if c in table
+    }
+    return table.assign(**unbroken)[[*table.columns.drop(collars), *collars]]
+
+
 def best_table(best: pd.DataFrame, rules: InterceptRules, unit: str | None) -> pd.DataFrame:
     table = _widths_and_grades(best, rules, unit)
     table.insert(0, "Hole", best["hole"])
-    table[f"{rules.main} × length"] = best["grade_length"].map(three_figures)
+    table["Grade × length"] = best["grade_length"].map(three_figures)
     remarks = _remarks(best, rules, unit)
     return table.assign(Note=remarks) if any(remarks) else table
 

@@ -7,7 +7,7 @@ from gossan.models.grades.drill_results import BARREN, DrillResults
 from gossan.models.grades.intercepts import CUT, InterceptRules
 from gossan.models.grades.metals import three_figures, with_unit
 from gossan.spatial.holes.database import Holes
-from gossan.views.grades.intercept_table import best_table
+from gossan.views.grades.intercept_table import best_table, for_screen
 from gossan.views.report.page import Links, Section, Table
 from gossan.workflows.grades.intercept_files import PUBLISHED
 from gossan.workflows.outcome import Outcome, note, warning
@@ -19,7 +19,7 @@ ALL_FIGURES = 10
 """The tables are rounded already, and a northing must keep its decimal."""
 
 
-def describe_true_widths(results: DrillResults) -> Outcome:
+def _describe_true_widths(results: DrillResults) -> Outcome:
     intercepts = results.intercepts
     if "true_width" not in intercepts or intercepts.empty:
         return Outcome()
@@ -50,12 +50,15 @@ def describe_results(results: DrillResults, table: pd.DataFrame, holes: Holes) -
         notes.append(
             f"Holes with no significant intercept: {barren:,}{unknown if undecided else ''}."
         )
-    notes.append(f"The table for publication is {PUBLISHED}.")
+    advice = "" if unit else " Give --depth-unit to put units on its lengths."
 
     blocks: list[str | Table | Links] = [Links({"This table (CSV)": PUBLISHED})]
     if len(table) > ROWS_SHOWN:
         blocks.append(f"These are the first {ROWS_SHOWN:,} of its {len(table):,} rows.")
-    blocks += [_method(results, holes), Table(table.head(ROWS_SHOWN), figures=ALL_FIGURES)]
+    blocks += [
+        _method(results, holes),
+        Table(for_screen(table.head(ROWS_SHOWN)), figures=ALL_FIGURES),
+    ]
     return (
         Outcome(
             notes=notes,
@@ -72,6 +75,8 @@ def describe_results(results: DrillResults, table: pd.DataFrame, holes: Holes) -
                 "including": rules.including or "none",
             },
         )
+        + _describe_true_widths(results)
+        + note(f"The table for publication is {PUBLISHED}.{advice}")
         + _describe_best(intercepts.nlargest(BEST_SHOWN, "grade_length"), rules, unit)
         + Outcome(sections=[Section("Drill results", blocks)])
     )
@@ -103,7 +108,7 @@ def _method(results: DrillResults, holes: Holes) -> str:
     ]
     if rules.min_width:
         sentences.append(f"Intercepts under {with_unit(rules.min_width, unit)} are left out.")
-    if rules.including is not None:
+    if rules.including is not None and len(results.included):
         higher = rules.grade_text(rules.including)
         sentences.append(f"Included intervals have a cut-off of {higher}.")
     if cuts := " and ".join(rules.grade_text(cut, name) for name, cut in rules.top_cuts.items()):

@@ -18,7 +18,7 @@ from gossan.progress import step
 from gossan.spatial.holes.database import Holes
 from gossan.spatial.meshes import Mesh
 from gossan.workflows.grades.intercept_files import write_in_3d, write_tables
-from gossan.workflows.grades.intercept_report import describe_results, describe_true_widths
+from gossan.workflows.grades.intercept_report import describe_results
 from gossan.workflows.grades.intercept_settings import InterceptSettings
 from gossan.workflows.holes.reading import describe_holes, find_variables, load_holes
 from gossan.workflows.inputs import describe_files, describe_other_inputs
@@ -47,7 +47,6 @@ def run(settings: InterceptSettings, folder: Path) -> Outcome:
         + describe_holes(holes, settings)
         + about_solids
         + in_3d
-        + describe_true_widths(results)
         + describe_results(results, table, holes)
         + describe_files(holes.assumptions["files"])
     )
