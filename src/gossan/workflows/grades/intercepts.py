@@ -22,7 +22,12 @@ from gossan.workflows.grades.intercept_report import describe_results
 from gossan.workflows.grades.intercept_settings import InterceptSettings
 from gossan.workflows.holes.reading import describe_holes, find_variables, load_holes
 from gossan.workflows.inputs import describe_files, describe_other_inputs
-from gossan.workflows.outcome import Outcome, title_for
+from gossan.workflows.outcome import Outcome, note, title_for
+
+PART_OF_THE_CORE = (
+    "Results and hole depths are those of the core that --where kept. A hole with no significant "
+    "intercept here may have one elsewhere."
+)
 
 NO_GRADES = np.empty(0)
 """With no grades to compare it with, a setting is converted and never queried."""
@@ -45,6 +50,7 @@ def run(settings: InterceptSettings, folder: Path) -> Outcome:
     return (
         Outcome(title, layers=layers)
         + describe_holes(holes, settings)
+        + (note(PART_OF_THE_CORE) if settings.where else Outcome())
         + about_solids
         + in_3d
         + describe_results(results, table, holes)
