@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError, SettingsError
-from gossan.models.grades.block_changes import BlockChanges, compare_blocks
 from gossan.models.kind import Evidence
 from gossan.models.paired_comparison import PairedComparison, compare_pair
 from gossan.models.validation import class_scores
@@ -16,6 +15,9 @@ from gossan.registry.bundle import Bundle
 from gossan.registry.card import metric_text, setting_text
 from gossan.registry.inputs import Data, opened, with_aliases
 from gossan.spatial.maps.survey import Survey
+
+if TYPE_CHECKING:
+    from gossan.models.grades.block_changes import BlockChanges
 
 type Contest = PairedComparison | BlockChanges
 
@@ -71,6 +73,9 @@ def _compare_predictions(first: _Side, second: _Side, cutoff: float | str | None
 
 
 def _compare_tonnes(first: _Side, second: _Side, cutoff: float | str | None) -> Contest:
+    # As with the kinds, what is slow to import waits until a model needs it.
+    from gossan.models.grades.block_changes import compare_blocks
+
     old, new = first.bundle, second.bundle
     return compare_blocks(old.label, old.model, new.label, new.model, cutoff)
 
