@@ -6,7 +6,7 @@ from gossan.views.colour_scale import ColourScale
 from gossan.views.sections.grade_classes import GradeClasses
 from gossan.workflows.grades.block_files import write_grade_model
 from gossan.workflows.versions.destination import Destination, ModelCredit
-from tests.spatial.sections.made_up import box
+from tests.spatial.sections.made_up import HOME, as_mesh, box
 from tests.views.made_up_vein import place, vein_blocks
 
 
@@ -34,8 +34,8 @@ def test_a_grade_model_has_its_files_and_sections_with_drill_grades(tmp_path):
     assays.to_csv(data / "assay.csv", index=False)
     holes = gossan.read_holes(data)
     traces = holes.traces().polylines(holes.ends)
-    middle = place(blocks.grid, 60, 30, 20)
-    solids = {"lens": box(middle - 9, middle + 9)}
+    middle = place(blocks.grid, 60, 30, 20) - HOME
+    solids = {"lens": as_mesh(box(middle - 9, middle + 9))}
     destination = Destination(out, "Vein", ModelCredit("vein/1", ""))
 
     outcome = write_grade_model(

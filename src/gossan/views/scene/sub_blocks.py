@@ -11,8 +11,8 @@ from gossan.views.scene.block_display import averaged, categories, coarsened, pa
 MOST_BOXES = 300_000
 """Few faces of sub-blocks can be told to be hidden, so they cost more to draw than whole blocks."""
 
-LEAST_KEPT = 0.6
-"""A block's boxes stay as they are if moving their faces leaves a domain less of its volume."""
+MOST_CHANGE = 0.4
+"""A block's boxes stay as they are if moving their faces changes a domain's volume by more."""
 
 LEAST_FILLED = 0.75
 """Boxes of one domain become one box only if they fill this much of it."""
@@ -64,7 +64,7 @@ def _snapped(blocks: Blocks, axis: int, step: int) -> Blocks:
     parent, domain = _parents(blocks), _domains(blocks)
     group, _ = pd.factorize(parent * (domain.max() + 1) + domain)
     before, after = (np.bincount(group, _cell_counts(spans)) for spans in (parts.span, span))
-    stays = np.bincount(parent, (after < LEAST_KEPT * before)[group])[parent] > 0
+    stays = np.bincount(parent, (np.abs(after - before) > MOST_CHANGE * before)[group])[parent] > 0
     # Moving faces is only worth it in a block where it saves a box.
     stays |= np.bincount(parent, span[:, axis] == 0)[parent] == 0
     first[stays], span[stays] = parts.first[stays], parts.span[stays]
