@@ -54,7 +54,7 @@ class Compositor:
         return self.unassayed if self.treatments[0] == "background" else self.unassayed[:0]
 
     def composite(self, holes: Holes, domaining: Domaining) -> dict[Unsampled, pd.DataFrame]:
-        """For each treatment, a table with every variable and the `domain`, which no row crosses."""
+        """For each treatment, a table with every variable and the `domain` of each row."""
         within = None
         if domaining.log is not None:
             within, log = _DOMAIN_LOG, domaining.log.rename(columns={DOMAIN: _DOMAIN_LOG})
@@ -92,8 +92,13 @@ class Compositor:
         return pd.concat(parts, ignore_index=True)
 
 
-def usual_lengths(holes: Holes, variables: list[str]) -> dict[float, list[str]]:
-    """The variables by the length of their composites: about two samples of their table."""
+def usual_lengths(
+    holes: Holes, variables: list[str], by_metal: bool = False
+) -> dict[float, list[str]]:
+    """The variables by the length of their composites: about two samples of their table.
+
+    `by_metal` goes by the samples that hold the metal, since ore is often sampled more finely.
+    """
     lengths: dict[float, list[str]] = {}
     for table in holes.tables.values():
         in_table = [name for name in variables if name in table]
@@ -102,7 +107,11 @@ def usual_lengths(holes: Holes, variables: list[str]) -> dict[float, list[str]]:
         measured = table.dropna(subset=in_table, how="all")
         if measured.empty:
             raise InputError(f"No sample has a result for {' or '.join(in_table)}.")
-        length = float(f"{2 * (measured['to'] - measured['from']).median():.2g}")
+        sampled = measured["to"] - measured["from"]
+        usual, metal = sampled.median(), sampled * measured[in_table[0]].fillna(0).clip(lower=0)
+        if by_metal and metal.any():
+            usual = min(usual, np.quantile(sampled, 0.5, weights=metal, method="inverted_cdf"))
+        length = float(f"{2 * usual:.2g}")
         lengths.setdefault(length, []).extend(in_table)
     return lengths
 

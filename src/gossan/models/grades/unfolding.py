@@ -49,7 +49,7 @@ class DomainShape:
         return angles_of(self.axes)
 
     def unfold(self, points: Floats) -> Floats:
-        """With the folds pressed flat onto their mean plane, so that directions keep their sense."""
+        """With the folds pressed flat onto their mean plane, which keeps its direction."""
         unfolded, nearest = points.copy(), nearest_areas(self.model.areas_, points)
         for number, area in enumerate(self.model.areas_):
             in_area = np.flatnonzero(nearest == number)

@@ -17,8 +17,8 @@ class Reach:
     """The ground that lies beside a hole and within `distance` of it, and not beyond its end.
 
     Holes are stopped where the ore does, so kriging on past them would invent ore from the samples
-    above. `samples` has hole, from, to, x, y, z, all in one unit. If it `fills_gaps`, it also has the
-    ground between fences of holes, and nothing in it is more than `furthest` from a sample.
+    above. `samples` has hole, from, to, x, y, z, all in one unit. If it `fills_gaps`, it also
+    has the ground between fences of holes. None of it is more than `furthest` from a sample.
     """
 
     def __init__(

@@ -18,7 +18,7 @@ Split = tuple[int, int, int]
 MOST_PARTS = 32
 """Along each side of a block."""
 
-STEP = 0.15
+STEP = 0.08
 """How far a solid's surface may be stepped by one axis's cells, as a share of its thickness."""
 
 USUAL_ROWS, MOST_CELLS = 500_000, 1_000_000_000

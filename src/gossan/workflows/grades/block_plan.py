@@ -97,8 +97,8 @@ def describe_plan(plan: BlockPlan, settings: BlockSettings) -> Outcome:
         if abs(ratio - 1) > VOLUME_TOLERANCE and not (is_trimmed and ratio < 1):
             reason = (
                 f"The blocks of {name} have a volume of {in_blocks:,.0f}, and its solid "
-                f"{solid:,.0f}. The solid goes beyond the drilling or the ground, lies in an earlier "
-                "one, or needs more --sub-blocks."
+                f"{solid:,.0f}. The solid goes beyond the drilling or the ground, lies in an "
+                "earlier one, or needs more --sub-blocks."
             )
             outcome += warning("domain", reason)
     ratios = plan.volumes.set_index("domain")["ratio"].to_dict()

@@ -113,7 +113,7 @@ def _verdict(trial: ShellTrial) -> str:
         f"{trial.errors_with[1]:,.3g} and {trial.errors_without[1]:,.3g}."
     )
     if trial.wins:
-        return f"{two}, so a shell was built, and its inside and outside were estimated apart. {errors}"
+        return f"{two}, so a shell was built, and each side of it was estimated apart. {errors}"
     return f"No shell was built: {two}, but a shell does not predict clearly better. {errors}"
 
 

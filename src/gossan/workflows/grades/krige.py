@@ -117,16 +117,33 @@ def run(settings: KrigeSettings, folder: Path) -> Outcome:
     )
     made_from = register_domains(study, name, settings, fit, folder)
     registration = register_blocks(
-        block_model, study.variables, cutoffs, holes.length_unit, holes.crs,
-        list(study.composites["hole"].unique()), name, settings, fit + resources, folder, made_from,
-    )  # fmt: skip
+        block_model,
+        study.variables,
+        cutoffs,
+        holes.length_unit,
+        holes.crs,
+        list(study.composites["hole"].unique()),
+        name,
+        settings,
+        fit + resources,
+        folder,
+        made_from,
+        study.lower_bounds,
+    )
 
     # Write.
     shown = [f"{one}_{measure}" for one in study.variables for measure in SHOWN_MEASURES]
     written = write_grade_model(
-        block_model, study.variables, [*shown, "confidence"], cutoffs, holes, plan.layout.traces,
-        study.domaining.domains.solids, blocks.reach, Destination(folder, title, registration.credit),
-    )  # fmt: skip
+        block_model,
+        study.variables,
+        [*shown, "confidence"],
+        cutoffs,
+        holes,
+        plan.layout.traces,
+        study.domaining.domains.solids,
+        blocks.reach,
+        Destination(folder, title, registration.credit),
+    )
     write_csv(study.composites, folder / "composites.csv")
     write_models(variograms, folder)
     write_tonnages(tonnages, study.lower_bounds, folder)

@@ -71,8 +71,8 @@ class VariogramSettings(StoreSettings, GradeSettings):
     top_cut: Annotated[dict[str, Length | Literal["none"]], Pairs, Shown("[DOMAIN:]Cu=5")] = Field(
         default_factory=dict
     )
-    """Top-cuts, or none. By default, 200 or more grades above background whose coefficient of variation is
-    over 2 are cut at their 99.8th percentile."""
+    """Top-cuts, or none. By default, 200 or more grades above background whose coefficient of
+    variation is over 2 are cut at their 99.8th percentile."""
 
     variogram: Annotated[Path | None, Input(), Shown("FILE")] = None
     """A variograms.json to use. Any null in it is fitted."""

@@ -101,13 +101,21 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
     # Write.
     title = title_for("Simulation", settings.holes)
     written = write_grade_model(
-        block_model, study.variables, list(spreads), cutoffs, holes, plan.layout.traces,
-        study.domaining.domains.solids, blocks.reach, Destination(folder, title, ModelCredit(None, "")),
-    )  # fmt: skip
+        block_model,
+        study.variables,
+        list(spreads),
+        cutoffs,
+        holes,
+        plan.layout.traces,
+        study.domaining.domains.solids,
+        blocks.reach,
+        Destination(folder, title, ModelCredit(None, "")),
+    )
     realisations_layer = _write_realisations(blocks, realisations, folder)
     write_models(variograms, folder)
 
-    # Describe, in the order of the report.
+    # Describe, in the order of the report. A cut-off keeps any unit that it was typed with.
+    typed = settings.cutoff or []
     return (
         Outcome(title)
         + describe_holes(holes, settings)
@@ -118,6 +126,7 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
         + describe_beyond_range(is_beyond, blocks)
         + replace(written, sections=[])
         + Outcome(layers=[realisations_layer])
+        + Outcome(chosen={"cutoff": [*typed, *list(cutoffs.values())[len(typed) :]]})
         + _describe_means(swaths)
         + describe_simulated_tonnages(
             tonnages, settings.realisations, study, amounts, written.layers, folder

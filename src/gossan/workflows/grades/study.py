@@ -1,7 +1,7 @@
 """From holes to cut composites by domain: the first step of variogram, krige and simulate."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
@@ -116,6 +116,9 @@ def study_grades(
         settled, variables[0], compositor, topography, settings, is_one_population
     )
     domaining = chosen_domains.domaining
+    if domaining.log is not None and not settings.length:
+        lengths = usual_lengths(holes, variables, by_metal=True)
+        compositor = replace(compositor, lengths=lengths)
     with step("Compositing"):
         tables = compositor.composite(settled, domaining)
     domain_names = list(tables[treatments[0]]["domain"].cat.categories)
@@ -156,7 +159,8 @@ def _assayed_and_placed(samples: pd.DataFrame, variables: list[str]) -> pd.DataF
 
 def describe_study(study: GradeStudy, settings: VariogramSettings) -> Outcome:
     chosen: dict[str, object] = {"variables": study.variables, "background": study.background}
-    if len(study.lengths) == 1:
+    # A shell is tried on composites of another length, so a repeat must not fix this one.
+    if len(study.lengths) == 1 and study.domaining.log is None:
         chosen["length"] = min(study.lengths)
     summary = {
         "variables": study.variables,
