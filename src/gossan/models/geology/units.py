@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from gossan.columns.cells import labels
-from gossan.columns.labels import natural_order, spelling_key
+from gossan.columns.labels import LEFT_OUT, natural_order, spelling_key
 from gossan.errors import InputError
 from gossan.models.labels import as_classes
 from gossan.spatial.holes.database import INTERVAL
@@ -62,14 +62,16 @@ def lists_only_lenses(listed: pd.DataFrame, ends: pd.Series) -> bool:
     against nothing; or if it has zones, it is a small part of the hole and lies below the collar.
     """
     whole = from_collars(ends[ends.index.isin(listed["hole"])])
-    share_listed = (listed["to"] - listed["from"]).sum() / whole["to"].sum()
+    lengths, is_left_out = listed["to"] - listed["from"], listed["code"] == LEFT_OUT
+    examined = whole["to"].sum() - lengths[is_left_out].sum()
+    share_listed = lengths[~is_left_out].sum() / max(examined, TOLERANCE)
     if share_listed > MOST_LISTED:
         return False
     gaps = uncovered(whole, listed)
     gaps = gaps[gaps["to"] - gaps["from"] > NO_GAP]
     hole_ends = gaps["hole"].map(ends)
     open_ends = (gaps["from"] > 0).sum() + (gaps["to"] < hole_ends - TOLERANCE).sum()
-    contacts = (gaps_between(join_touching(listed, "code")) <= NO_GAP).sum()
+    contacts = (gaps_between(join_touching(listed[~is_left_out], "code")) <= NO_GAP).sum()
     is_buried = (gaps["from"] == 0).sum() > len(whole) / 2
     return bool(open_ends > contacts or (is_buried and share_listed < SMALL_PART))
 

@@ -5,6 +5,7 @@ shell overstates it. So a shell needs a gap in the grades, and must then win on 
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,9 @@ from gossan.spatial.estimation.kriging import Kriging
 from gossan.spatial.estimation.search import Search
 from gossan.spatial.holes.database import INTERVAL, Holes, value_columns
 from gossan.spatial.holes.intervals import (
+    TOLERANCE,
     Overlay,
+    gaps_between,
     cut_up,
     in_order_down_holes,
     join_touching,
@@ -51,28 +54,39 @@ LEAST_METAL, MOST_LENGTH = 0.25, 0.9
 
 FOLDS, MOST_SCORED = 4, 30_000
 
-TO_WIN, TO_KEEP_UP = 0.9, 1.05
-"""The greatest mean error, and root-mean-square error, as shares of those without a shell."""
+GRADUAL, SHARP = 0.45, 0.6
+"""Shares of the contrast between ore and waste that a contact has within two samples."""
+
+
+class UnseenScores(NamedTuple):
+    """`overlap` is that of the ground above the cut-off, as it was estimated and as it was found."""
+
+    mean_error: float
+    rmse: float
+    overlap: float
 
 
 @dataclass(frozen=True)
 class ShellTrial:
-    """What was found. With no `cutoff` there is one population; with no errors, too few holes.
-
-    The errors are on unseen holes: the mean absolute one, and then the root mean square.
-    """
+    """What was found. With no `cutoff` there is one population; with no scores, the
+    contacts are gradual or the holes too few."""
 
     variable: str
     cutoff: float | None = None
-    errors_with: tuple[float, float] | None = None
-    errors_without: tuple[float, float] | None = None
+    sharpness: float | None = None
+    with_shell: UnseenScores | None = None
+    without: UnseenScores | None = None
 
     @property
     def wins(self) -> bool:
-        if self.errors_with is None or self.errors_without is None:
+        """A hard boundary that is a little misplaced makes large errors, where smearing makes many
+        small ones. So at a sharp contact it is enough to tell ore from waste better."""
+        shell, plain = self.with_shell, self.without
+        if shell is None or plain is None:
             return False
-        limits = np.multiply(self.errors_without, (TO_WIN, TO_KEEP_UP))
-        return bool((self.errors_with < limits).all())
+        is_closer = shell.mean_error < 0.9 * plain.mean_error and shell.rmse < 1.05 * plain.rmse
+        finds_ore = shell.overlap > plain.overlap + 0.05 and shell.rmse < 1.5 * plain.rmse
+        return is_closer or (finds_ore and (self.sharpness or 0) >= SHARP)
 
 
 def gap_in_grades(grades: Floats, lengths: Floats) -> float | None:
@@ -110,6 +124,9 @@ def try_shell(holes: Holes, compositor: Compositor, variable: str) -> ShellTrial
     )
     if cutoff is None:
         return ShellTrial(variable)
+    sharpness = _sharpness(holes, variable, cutoff)
+    if sharpness is not None and sharpness < GRADUAL:
+        return ShellTrial(variable, cutoff, sharpness)
     log = _ore_log(samples, cutoff)
     if log.loc[log[DOMAIN] == SHELL, "hole"].nunique() < FEWEST_HOLES:
         return ShellTrial(variable, cutoff)
@@ -127,21 +144,44 @@ def try_shell(holes: Holes, compositor: Compositor, variable: str) -> ShellTrial
     samples = samples.assign(**{DOMAIN: Overlay.of(samples, log).dominant(log[DOMAIN])}).dropna()
     is_scored = np.arange(len(points)) % (len(points) // MOST_SCORED + 1) == 0
 
-    def errors_of(number: int) -> Floats:
+    def estimates_of(number: int) -> Floats:
         seen, unseen = composites[fold != number], composites[(fold == number) & is_scored]
         search = Search(max_samples=24, max_per_hole=8)
         plain = Kriging(variogram, search).fit(seen[XYZ], seen[variable], seen["hole"])
         others = samples[samples["hole"].isin(seen["hole"])]
         model = modelled(holes, log[log["hole"].isin(seen["hole"])], None)
         by_domain = _estimates_by_domain(others, unseen[XYZ], model.unit_names(unseen))
-        estimates = np.array([by_domain, plain.predict(unseen[XYZ])["estimate"].clip(lower=0)])
-        return np.asarray(np.nan_to_num(estimates) - unseen[variable].to_numpy())
+        kriged = plain.predict(unseen[XYZ])["estimate"].clip(lower=0)
+        return np.asarray(np.nan_to_num([by_domain, kriged, unseen[variable]]))
 
-    errors = np.hstack(parallel.map_threads("Trying a shell", errors_of, np.unique(fold).tolist()))
-    with_shell, without = (
-        (float(np.abs(row).mean()), float(np.sqrt((row**2).mean()))) for row in errors
-    )
-    return ShellTrial(variable, cutoff, with_shell, without)
+    folds = np.unique(fold).tolist()
+    *estimates, found = np.hstack(parallel.map_threads("Trying a shell", estimates_of, folds))
+    with_shell, without = (_scores(estimated, found, cutoff) for estimated in estimates)
+    return ShellTrial(variable, cutoff, sharpness, with_shell, without)
+
+
+def _scores(estimated: Floats, found: Floats, cutoff: float) -> UnseenScores:
+    errors, is_called_ore, is_ore = estimated - found, estimated >= cutoff, found >= cutoff
+    overlap = (is_called_ore & is_ore).sum() / max(int((is_called_ore | is_ore).sum()), 1)
+    return UnseenScores(float(np.abs(errors).mean()), float(np.sqrt(errors @ errors / len(errors))), float(overlap))
+
+
+def _sharpness(holes: Holes, variable: str, cutoff: float) -> float | None:
+    """How much of the contrast in log grade lies between the second samples on either side of the
+    contacts. The first ones are passed over, since the cut-off itself makes them differ.
+
+    None if the waste was not assayed, or the ore is too thin to tell.
+    """
+    table = holes.table_with(variable).dropna(subset=variable)
+    logs = np.log(table[variable].to_numpy().clip(min=cutoff / 100))
+    is_ore, touches = logs >= np.log(cutoff), gaps_between(table) < TOLERANCE
+    is_contact = touches & (is_ore != np.roll(is_ore, 1))
+    below = np.flatnonzero(is_contact & np.roll(touches, 1) & np.roll(touches, -1))
+    is_lone = is_ore & ~np.roll(is_ore, 1) & ~np.roll(is_ore, -1)
+    if len(below) < 2 * FEWEST_HOLES or is_lone.sum() > is_ore.sum() / 4:
+        return None
+    steps = (logs[below + 1] - logs[below - 2]) * np.where(is_ore[below], 1, -1)
+    return float(steps.mean() / (logs[is_ore].mean() - logs[~is_ore].mean()))
 
 
 def _estimates_by_domain(samples: pd.DataFrame, places: pd.DataFrame, domains: pd.Series) -> Floats:

@@ -75,13 +75,15 @@ def _registry(store: str | None) -> Registry:
 
 def _list(registry: Registry, name: str | None) -> str:
     """List the versions, with their scores."""
+    from gossan.registry.card import metric_text
+
     table = registry.list(name)
     if table.empty:
         return f"There are no models in {registry.location}."
     table["registered"] = table["registered"].dt.strftime("%Y-%m-%d %H:%M")
     table = table.drop(columns=["mutual_information", "chance_hit_rate"], errors="ignore")
     table = table.rename(columns={"registered": "registered (UTC)"})
-    return str(table.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
+    return str(table.to_string(index=False, float_format=metric_text, na_rep=""))
 
 
 def _show(registry: Registry, model: str) -> str:

@@ -3,8 +3,11 @@
 import { call, get, post } from "./api.js";
 import { badge, button, heading, link, make, dateAndTime, muted, reload, save, table, titled, withFieldNames } from "./page.js";
 
-const HEADLINES = ["agreement", "contact_hit_rate", "weighted_f1", "macro_f1", "accuracy", "penalty", "auc", "top_30"];
-const formatted = (value) => (typeof value === "number" ? value.toFixed(3) : value);
+const HEADLINES = ["agreement", "contact_hit_rate", "weighted_f1", "macro_f1", "accuracy", "penalty", "auc", "top_30", "tonnes"];
+const formatted = (value) => {
+  if (typeof value !== "number") return value;
+  return Math.abs(value) < 1000 ? value.toFixed(3) : Math.round(value).toLocaleString("en");
+};
 
 /** A button that downloads a version. For one that carries data, it gives way to the choice. */
 function exportControl(name, version) {

@@ -67,6 +67,11 @@ def _from_result(settings: GeologySettings) -> LoggedHoles:
             f"{settings.holes} is a result, whose own logs are modelled. For --target or --shells, "
             "give the drill-hole data."
         )
+    if settings.where or settings.exclude_holes or settings.calculate:
+        raise SettingsError(
+            "--where, --exclude-holes and --calculate are for drill-hole data. Give them to the job "
+            f"that made {settings.holes}."
+        )
     logs = read_earlier_logs(settings.holes, settings.scale)
     holes = logs.holes
     what = "Predicted logs" if logs.scale is None else f"Pseudo-logs at scale {logs.scale:g}"

@@ -25,7 +25,7 @@ from gossan.models.grades.domaining import (
     from_logged,
     without_domains,
 )
-from gossan.models.grades.shell import FEWEST_HOLES, ShellTrial, shell_domains, try_shell
+from gossan.models.grades.shell import FEWEST_HOLES, GRADUAL, ShellTrial, shell_domains, try_shell
 from gossan.progress import step
 from gossan.registry.registry import Registry
 from gossan.spatial.blocks.domains import Domains, MeshDomains, RockBlockDomains
@@ -92,29 +92,30 @@ def _shell_if_better(
 
 
 def _summary(trial: ShellTrial) -> dict[str, object]:
-    errors = {"with": trial.errors_with, "without": trial.errors_without}
-    return {"built": trial.wins, "cutoff": trial.cutoff} | {
-        f"{measure}_{which}": pair[index]
-        for which, pair in errors.items()
-        if pair
-        for index, measure in enumerate(("mean_error", "rmse"))
-    }
+    summary: dict[str, object] = {"built": trial.wins, "cutoff": trial.cutoff}
+    if trial.with_shell and trial.without:
+        summary["sharpness"] = trial.sharpness
+        summary |= {"with": trial.with_shell._asdict(), "without": trial.without._asdict()}
+    return summary
 
 
 def _verdict(trial: ShellTrial) -> str:
+    shell, plain = trial.with_shell, trial.without
     if trial.cutoff is None:
         return f"No shell was built: {trial.variable} has no gap between ore and waste."
+    if trial.sharpness is not None and trial.sharpness < GRADUAL:
+        return f"No shell was built: {trial.variable} fades gradually from ore to waste."
     two = f"{trial.variable} has two populations, on either side of {trial.cutoff:,g}"
-    if trial.errors_with is None or trial.errors_without is None:
+    if shell is None or plain is None:
         return f"No shell was built: {two}, but fewer than {FEWEST_HOLES} holes cut the richer."
-    errors = (
-        f"On unseen holes the mean error is {trial.errors_with[0]:,.3g} with a shell and "
-        f"{trial.errors_without[0]:,.3g} without, and the root-mean-square error "
-        f"{trial.errors_with[1]:,.3g} and {trial.errors_without[1]:,.3g}."
+    scores = (
+        f"On unseen holes, the ore's overlap is {shell.overlap:.2f} with a shell and "
+        f"{plain.overlap:.2f} without, and the mean error {shell.mean_error:,.3g} and "
+        f"{plain.mean_error:,.3g}."
     )
     if trial.wins:
-        return f"{two}, so a shell was built, and each side of it was estimated apart. {errors}"
-    return f"No shell was built: {two}, but a shell does not predict clearly better. {errors}"
+        return f"{two}, so a shell was built, and each side of it was estimated apart. {scores}"
+    return f"No shell was built: {two}, but a shell does not predict clearly better. {scores}"
 
 
 def _describe_logged(column: str, domaining: Domaining) -> Outcome:

@@ -17,7 +17,9 @@ class ModelCredit:
     @property
     def caption(self) -> str:
         """For scenes, and for the metadata of files."""
-        return f"Model {self.version}" if self.version else f"Model of fit {self.fit_id}"
+        if self.version:
+            return f"Model {self.version}"
+        return f"Model of fit {self.fit_id}" if self.fit_id else ""
 
     @property
     def sources(self) -> list[str]:

@@ -82,11 +82,11 @@ function bindColours(viewer, on, onNumber) {
       viewer.redraw();
     });
 
-  parts["scale-group"].hidden = drilling.colouring !== drilling.byClass;
+  parts["scale-group"].hidden = drilling.colouring !== drilling.byClass || !scene.scales.length;
   parts.colouring.append(...drilling.colourings.map(({ title }) => new Option(title)));
   on("colouring", "change", ({ selectedIndex }) => {
     drilling.colourBy(drilling.colourings[selectedIndex]);
-    parts["scale-group"].hidden = drilling.colouring !== drilling.byClass;
+    parts["scale-group"].hidden = drilling.colouring !== drilling.byClass || !scene.scales.length;
     legend();
   });
 
