@@ -33,8 +33,8 @@ from gossan.spatial.holes.database import INTERVAL, Holes, value_columns
 from gossan.spatial.holes.intervals import (
     TOLERANCE,
     Overlay,
-    gaps_between,
     cut_up,
+    gaps_between,
     in_order_down_holes,
     join_touching,
     uncovered,
@@ -163,7 +163,9 @@ def try_shell(holes: Holes, compositor: Compositor, variable: str) -> ShellTrial
 def _scores(estimated: Floats, found: Floats, cutoff: float) -> UnseenScores:
     errors, is_called_ore, is_ore = estimated - found, estimated >= cutoff, found >= cutoff
     overlap = (is_called_ore & is_ore).sum() / max(int((is_called_ore | is_ore).sum()), 1)
-    return UnseenScores(float(np.abs(errors).mean()), float(np.sqrt(errors @ errors / len(errors))), float(overlap))
+    return UnseenScores(
+        float(np.abs(errors).mean()), float(np.sqrt(errors @ errors / len(errors))), float(overlap)
+    )
 
 
 def _sharpness(holes: Holes, variable: str, cutoff: float) -> float | None:

@@ -43,8 +43,9 @@ def measure_swaths(
     estimates: pd.DataFrame,
     all_grades: Sequence[Grades],
     widest_searches: Sequence[Search],
+    counted: np.ndarray,
 ) -> list[Swaths]:
-    """Each of the grades has a search, within which its nearest neighbours are found."""
+    """Over the `counted` blocks. Each of the grades has a search for its nearest neighbours."""
     predictors = [
         NearestNeighbour(search).fit(grades.points, grades.values).predict
         for grades, search in zip(all_grades, widest_searches, strict=True)
@@ -54,8 +55,8 @@ def measure_swaths(
         _swaths_of(
             [grades for grades in all_grades if grades.variable == name],
             blocks,
-            estimates[name],
-            nearest[name],
+            estimates[name].where(counted),
+            nearest[name].where(counted),
         )
         for name in variables_of(all_grades)
     ]

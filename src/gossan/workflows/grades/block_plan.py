@@ -1,5 +1,6 @@
 """The blocks of a grade model, and the search around each: what krige and simulate share."""
 
+import math
 from dataclasses import dataclass
 from itertools import chain
 
@@ -77,6 +78,8 @@ def _domains_that_matter(study: GradeStudy) -> list[str]:
 def search_passes(
     grades: Grades, model: Variogram, plan: BlockPlan, settings: BlockSettings
 ) -> list[Search]:
+    # An equal share for each octant stops a cluster of holes from crowding out the others.
+    usual_per_octant = max(math.ceil(settings.max_samples / 8), math.ceil(settings.min_samples / 2))
     return usual_searches(
         model,
         plan.layout.furthest,
@@ -84,7 +87,7 @@ def search_passes(
         min_samples=min(settings.min_samples, settings.max_samples),
         max_samples=settings.max_samples,
         max_per_hole=settings.max_per_hole,
-        max_per_octant=settings.max_per_octant,
+        max_per_octant=settings.max_per_octant or usual_per_octant,
     )
 
 

@@ -88,9 +88,10 @@ def run(settings: KrigeSettings, folder: Path) -> Outcome:
     with step("Cross-validating"):
         validations = list(map(cross_validate, study.grades, krigings, strict=True))
     widest_searches = [kriging.passes[-1] for kriging in krigings]
-    swaths = measure_swaths(blocks, kriged.values, study.grades, widest_searches)
+    is_in_range = confidence.classes != BEYOND_RANGE
+    swaths = measure_swaths(blocks, kriged.values, study.grades, widest_searches, is_in_range)
     cutoffs = main_cutoffs(study, blocks, kriged.values[study.variables], given)
-    amounts = density.amounts(blocks, counted=confidence.classes != BEYOND_RANGE)
+    amounts = density.amounts(blocks, counted=is_in_range)
     tonnages = kriged_tonnages(amounts, estimates, cutoffs)
 
     # Describe the fit, and register it.

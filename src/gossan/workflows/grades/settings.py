@@ -124,7 +124,7 @@ class BlockSettings(GridSettings, VariogramSettings):
     """The most composites from one hole."""
 
     max_per_octant: Count | None = None
-    """The most composites from one octant."""
+    """The most composites from one octant. By default, an eighth of --max-samples."""
 
 
 class KrigeSettings(FitSettings, ResourceSettings, BlockSettings):

@@ -95,7 +95,8 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
     block_model = blocks.filled(
         pd.concat([means, spreads], axis=1).assign(**density.column), study.variables
     )
-    swaths = measure_swaths(blocks, means, study.grades, [passes[-1] for passes in searches])
+    widest_searches = [passes[-1] for passes in searches]
+    swaths = measure_swaths(blocks, means, study.grades, widest_searches, ~is_beyond)
     tonnages = simulated_tonnages(amounts, realisations, cutoffs)
 
     # Write.
