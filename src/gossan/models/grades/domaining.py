@@ -77,6 +77,11 @@ class Domaining:
     is_built: bool = False
     concentration: pd.DataFrame | None = None
 
+    @property
+    def colours(self) -> Mapping[str, str]:
+        """Those that a registered geological model gave its units."""
+        return self.geology.legend_ if self.geology else {}
+
 
 def without_domains() -> Domaining:
     return Domaining(Everywhere())

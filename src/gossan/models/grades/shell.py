@@ -59,7 +59,7 @@ GRADUAL, SHARP = 0.45, 0.6
 
 
 class UnseenScores(NamedTuple):
-    """`overlap` is that of the ground above the cut-off, as it was estimated and as it was found."""
+    """`overlap` is that of the ground above the cut-off, as estimated and as found."""
 
     mean_error: float
     rmse: float

@@ -24,6 +24,8 @@ SERVER_ONLY = ("out", "store")
 
 DatasetReference = Annotated[str, Field(pattern=rf"^{ID}(/.+)?$", max_length=500)]
 
+MODEL_VERSION = r"\w[\w.-]*/\d+"
+
 BY_ID = " Give a dataset's id, or ID/FILE for one file of it."
 
 
@@ -133,6 +135,7 @@ def with_paths(workflow: str, given: dict[str, Any], datasets: Datasets) -> dict
         text = given.get(field) or ""
         if re.fullmatch(rf"{ID}(/.+)?", text):
             paths[field] = str(datasets.path(text, field))
-        elif re.search(r"[\\/:\0]|^[. ]+$", text):
-            raise Problem(422, "Give a dataset's id, or a column with no slash or colon.", field)
+        elif re.search(r"[\\/:\0]|^[. ]+$", text) and not re.fullmatch(MODEL_VERSION, text):
+            reason = "Give a dataset's id, a model, or a column with no slash or colon."
+            raise Problem(422, reason, field)
     return given | paths

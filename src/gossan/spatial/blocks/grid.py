@@ -52,7 +52,7 @@ class Grid:
         return np.column_stack(np.unravel_index(numbers, self.shape, "F"))
 
     def centres(self, numbers: Indices) -> Floats:
-        return self.places(self.corners(numbers) + 0.5)
+        return self.places(self.corners(numbers).astype(float) + 0.5)
 
     def containing(self, points: Floats) -> Indices:
         """The number of the block that holds each point, or -1 outside the grid."""

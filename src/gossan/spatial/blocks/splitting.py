@@ -81,7 +81,7 @@ def split_blocks(grid: Grid, numbers: Indices, solids: Sequence[Mesh], split: Sp
     cut = np.flatnonzero(is_cut)
     if len(cut) * parts.prod() > MOST_CELLS:
         raise SettingsError("That is too many sub-blocks for memory. Use fewer --sub-blocks.")
-    cells = np.full((len(cut), *split), UNCLAIMED, np.int8)
+    cells = np.full((len(cut), *split), UNCLAIMED, np.min_scalar_type(-len(solids) - 1))
     for solid, inside in reversed(list(enumerate(stacks))):
         _paint_cells(inside, numbers[cut], shape, parts, solid, cells)
     boxes = _merge_cells(cells)
@@ -89,7 +89,7 @@ def split_blocks(grid: Grid, numbers: Indices, solids: Sequence[Mesh], split: Sp
     uncut = np.flatnonzero(~is_cut)
     block = np.append(uncut, cut[boxes[:, 0]])
     first = np.vstack([np.zeros((len(uncut), 3), np.uint8), boxes[:, 2:5].astype(np.uint8)])
-    span = np.vstack([np.tile(np.uint8(split), (len(uncut), 1)), boxes[:, 5:].astype(np.uint8)])
+    span = np.vstack([np.full((len(uncut), 3), split, np.uint8), boxes[:, 5:].astype(np.uint8)])
     order = np.argsort(block, kind="stable")
     solid_of_box = np.append(whole[uncut], boxes[:, 1].astype(np.int16))
     return Pieces(block[order], solid_of_box[order], SubBlocks(split, first[order], span[order]))
@@ -154,8 +154,7 @@ def _merge_cells(cells: np.ndarray) -> np.ndarray:
             own[i : i + di, j : j + dj, k : k + dk] = used
             if count == len(boxes):
                 boxes = np.concatenate((boxes, np.empty_like(boxes)))
-            for column, value in enumerate((block, np.intp(solid), i, j, k, di, dj, dk)):
-                boxes[count, column] = value
+            boxes[count] = np.array([block, int(solid), i, j, k, di, dj, dk])
             count += 1
     return boxes[:count]
 

@@ -69,8 +69,8 @@ def _from_result(settings: GeologySettings) -> LoggedHoles:
         )
     if settings.where or settings.exclude_holes or settings.calculate:
         raise SettingsError(
-            "--where, --exclude-holes and --calculate are for drill-hole data. Give them to the job "
-            f"that made {settings.holes}."
+            "--where, --exclude-holes and --calculate are for drill-hole data. Give them to the "
+            f"job that made {settings.holes}."
         )
     logs = read_earlier_logs(settings.holes, settings.scale)
     holes = logs.holes

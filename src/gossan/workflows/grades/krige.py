@@ -144,6 +144,7 @@ def run(settings: KrigeSettings, folder: Path) -> Outcome:
         study.domaining.domains.solids,
         blocks.reach,
         Destination(folder, title, registration.credit),
+        study.domaining.colours,
     )
     write_csv(study.composites, folder / "composites.csv")
     write_models(variograms, folder)

@@ -49,7 +49,7 @@ class VariogramSettings(StoreSettings, GradeSettings):
     length: Length | None = None
     """The length of the composites. By default, about two samples."""
 
-    domains: Annotated[Text, NameOrInput(), Shown("COLUMN|FILES")] = AUTO
+    domains: Annotated[Text, NameOrInput(), Shown("COLUMN|MODEL|FILES")] = AUTO
     """A logged column, a geological model or its result, a pseudo-log result, closed meshes or a
     rock block model; or none. With auto, a shell is built if ore and waste have a sharp contact."""
 

@@ -111,6 +111,7 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
         study.domaining.domains.solids,
         blocks.reach,
         Destination(folder, title, ModelCredit(None, "")),
+        study.domaining.colours,
     )
     realisations_layer = _write_realisations(blocks, realisations, folder)
     write_models(variograms, folder)

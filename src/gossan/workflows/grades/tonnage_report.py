@@ -67,15 +67,8 @@ def _describe_kriged_totals(
     metal = {label: float(curve["metal"].iloc[0]) for label, curve in tonnage.curves.items()}
     above = tonnage.above_cutoff(treatment)
 
-    if not above["volume"]:
-        passing = "nothing"
-    elif "tonnes" in above:
-        passing = f"{_three_figures(above['tonnes'])} t at {above['grade']:.3g}"
-    else:
-        passing = f"a volume of {_three_figures(above['volume'])} at {above['grade']:.3g}"
-    if is_lower_bound:
-        passing += " (lower bounds)"
-    notes = [f"{name} averages {mean:.3g}; above {tonnage.cutoff:g} there is {passing}."]
+    bound = " (a lower bound)" if is_lower_bound else ""
+    notes = [f"{name} averages {mean:.3g} over all the blocks{bound}."]
     if len(metal) > 1:
         totals = [f"{_three_figures(metal[label])} with {TREATMENTS[label]}" for label in metal]
         notes.append(f"{headings['metal']} of {name}, in all: {'; '.join(totals)}.")

@@ -31,7 +31,7 @@ def run(settings: DemoSettings, folder: Path) -> Outcome:
     results = {
         **_run_pseudologs(deposit.folder, new_holes.folder, store, folder),
         **_run_rock_types(deposit.folder, store, folder),
-        **_run_grades(deposit.folder, folder),
+        **_run_grades(deposit.folder, store, folder),
         **_run_well_logs(field, store, folder),
         **_run_maps(district, store, folder),
         "The made-up survey": district,
@@ -79,10 +79,11 @@ def _run_rock_types(holes: Path, store: Path, folder: Path) -> Results:
     return {"Rock types, learnt from the log": trained, "Rock block model": blocks}
 
 
-def _run_grades(holes: Path, folder: Path) -> Results:
+def _run_grades(holes: Path, store: Path, folder: Path) -> Results:
     nickel = {"crs": CRS, "variables": "Ni", "density": 3.1, "cutoff": 2500, "block": "20,20,5"}
+    blocks = jobs.krige(holes, **nickel, store=store, name="nickel", out=folder / "krige")
     return {
-        "Nickel block model": jobs.krige(holes, **nickel, out=folder / "krige"),
+        "Nickel block model": blocks,
         "Nickel simulation": jobs.simulate(holes, **nickel, out=folder / "simulate"),
         "Variograms": jobs.variogram(holes, crs=CRS, variables="Ni,Cu", out=folder / "variogram"),
         "Copper intercepts": jobs.intercepts(
