@@ -16,6 +16,9 @@ from gossan.workflows.settings import HASHES, HOME, Input, NameOrInput
 if TYPE_CHECKING:
     from gossan.workflows.results import Result
 
+FIRST_GRADE_DEFAULTS = {"above_range": "limit", "domains": "none", "max_per_octant": 1000}
+"""What the grade jobs of 0.1.0 did, and did not record."""
+
 
 def run(file: str | os.PathLike[str], **overrides: Any) -> Result:
     """Repeat a job from its settings.toml, or its result folder, and say if an input has changed.
@@ -69,11 +72,10 @@ def run(file: str | os.PathLike[str], **overrides: Any) -> Result:
         files = found(str(recorded[name]).split(","))
         if all(Path(file).exists() for file in files):
             recorded[name] = ",".join(map(str, files))
-    if home and "above_range" in job.settings.model_fields:
-        # A job that was recorded without these settings took such results at their limit, and
-        # built no shell.
-        recorded.setdefault("above_range", "limit")
-        recorded.setdefault("domains", "none")
+    if home and "above_range" in job.settings.model_fields and "above_range" not in recorded:
+        defaults = FIRST_GRADE_DEFAULTS.items()
+        fields = job.settings.model_fields
+        recorded = {name: value for name, value in defaults if name in fields} | recorded
     settings = job.settings.parse(recorded | overrides)
 
     from gossan.workflows.results import Repeat
