@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pyvista as pv
 
 import gossan
 from gossan.spatial.implicit.contours import is_inside
+from gossan.spatial.meshes import Mesh
 
 ORIGIN = np.array([512_000.0, 7_004_000.0, 0.0])
 
@@ -29,6 +31,25 @@ def tables(unit_at, count=7, spacing=40, depth=120, dip=-90, ground=None, seed=0
         "collar": collar.assign(hole=names, azimuth=90, dip=dip, max_depth=depth),
         "log": pd.DataFrame(rows, columns=["hole", "from", "to", "rock"]).round(2),
     }
+
+
+def assayed(grade_at, length=1.0, noise=0.2, **drilling):
+    """As `tables`, with samples of one `length`. `grade_at` takes x, y and z."""
+    collar = tables(lambda x, y, z: np.full(len(x), "rock"), **drilling)["collar"]
+    tops = pd.DataFrame({"from": np.arange(0, collar["max_depth"][0], length)})
+    rows = collar.merge(tops, how="cross")
+    depths = rows[["from"]].to_numpy() + (np.arange(10) + 0.5) / 10 * length
+    x, y, z = (rows[list("xyz")].to_numpy() - ORIGIN).T[..., None]
+    dip = np.radians(rows[["dip"]].to_numpy())
+    grades = grade_at(x + depths * np.cos(dip), y + 0 * depths, z + depths * np.sin(dip))
+    scatter = np.random.default_rng(0).lognormal(-(noise**2) / 2, noise, len(rows))
+    assay = rows[["hole", "from"]].assign(to=rows["from"] + length)
+    return {"collar": collar, "assay": assay.assign(Zn_pct=grades.mean(axis=1) * scatter)}
+
+
+def box(low, high):
+    surface = pv.Box(np.column_stack([low, high]).ravel()).triangulate()
+    return Mesh(np.array(surface.points, float), np.array(surface.regular_faces))
 
 
 def fitted(made, **settings):

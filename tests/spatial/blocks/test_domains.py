@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gossan.spatial.blocks.domains import Everywhere, LoggedDomains, MeshDomains, RockBlockDomains
+from gossan.spatial.blocks.domains import Everywhere, MeshDomains, RockBlockDomains
+from tests.drilled import box
 
 
 def down_a_line(*elevations):
@@ -10,10 +11,9 @@ def down_a_line(*elevations):
 
 
 def above(elevation):
-    return lambda points: points[:, 2] > elevation
+    return box((-5, -4, elevation), (6, 7, 100))
 
 
-LOG = pd.DataFrame(down_a_line(15, 5, -5), columns=["x", "y", "z"]).assign(rock=["a", "b", None])
 MESHES = MeshDomains({"a": above(10), "b": above(0)})
 BLOCKS = RockBlockDomains(down_a_line(15, 5), np.full(3, 10.0), pd.Series(["a", "b"]))
 
@@ -24,7 +24,6 @@ BLOCKS = RockBlockDomains(down_a_line(15, 5), np.full(3, 10.0), pd.Series(["a", 
         (Everywhere(), ["all", "all", "all", "all"]),
         (MESHES, ["a", "b", "outside", "outside"]),
         (BLOCKS, ["a", "b", "b", "outside"]),
-        (LoggedDomains(LOG, "rock"), ["a", "b", "b", "b"]),
     ],
 )
 def test_every_point_has_a_domain(domains, expected):

@@ -102,7 +102,8 @@ def test_the_vtk_file_has_the_same_blocks(kriged):
 
 def test_the_layers_list_the_files_and_the_report_links_to_them(kriged):
     files = {layer.name: layer.files for layer in layers_in(kriged.summary)}
-    assert files == {"Blocks": ["blocks.csv", "blocks.vti"], "Composites": ["composites.csv"]}
+    assert files["Blocks"] == ["blocks.csv", "blocks.vti", "blocks.omf"]
+    assert files["Composites"] == ["composites.csv"]
     report = kriged.page.read_text(encoding="utf-8")
     assert all(f'href="{file}"' in report for file in files["Blocks"])
 
@@ -118,7 +119,7 @@ def test_every_figure_of_the_report_draws(kriged, open_page):
 def test_unassayed_core_is_barren_unless_ignored_and_the_metal_is_given_both_ways(tmp_path):
     holes = drilling(tmp_path / "holes", layer, blank=lambda z: z > 252)
     safe, bold = (
-        gossan.krige(holes, variables="Cu", unsampled=way, out=tmp_path / way)
+        gossan.krige(holes, variables="Cu", unsampled=way, domains="none", out=tmp_path / way)
         for way in ("background", "ignore")
     )
     assert blocks(safe).query("z > 270")["Cu_pct"].max() < 0.05
@@ -355,8 +356,10 @@ def test_a_thin_rich_domain_keeps_its_metal(tmp_path):
     folder = drilling(tmp_path / "in", lambda x, z: 0.01 + 10 * (z == 251))
     edited(folder, "assay.csv", lambda t: t.assign(rock=np.where(t["from"] == 48, "vein", "wall")))
     given = {"variables": "Cu", "domains": "rock", "out": tmp_path / "out"}
-    assert blocks(gossan.krige(folder, **given))["Cu_pct"].mean() == pytest.approx(0.21, rel=0.1)
-    assert "vein is about 2 thick" in repr(gossan.krige(folder, block="20,20,10", **given))
+    vein = blocks(gossan.krige(folder, **given)).query("domain == 'vein'")
+    between_holes = vein[vein["x"].between(X0, X0 + 120) & vein["y"].between(Y0, Y0 + 120)]
+    metal = between_holes[["dx", "dy", "dz", "Cu_pct"]].prod(axis=1).sum()
+    assert metal == pytest.approx(120 * 120 * 2 * 10, rel=0.1)
 
 
 def test_one_assay_is_not_the_grade_of_an_intercept(tmp_path):

@@ -79,7 +79,8 @@ def search_passes(
     grades: Grades, model: Variogram, plan: BlockPlan, settings: BlockSettings
 ) -> list[Search]:
     # An equal share for each octant stops a cluster of holes from crowding out the others.
-    usual_per_octant = max(math.ceil(settings.max_samples / 8), math.ceil(settings.min_samples / 2))
+    share = math.ceil(settings.max_samples / 8)
+    usual_per_octant = share if 2 * share >= settings.min_samples else None
     return usual_searches(
         model,
         plan.layout.furthest,

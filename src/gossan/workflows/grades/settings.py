@@ -124,7 +124,8 @@ class BlockSettings(GridSettings, VariogramSettings):
     """The most composites from one hole."""
 
     max_per_octant: Count | None = None
-    """The most composites from one octant. By default, an eighth of --max-samples."""
+    """The most composites from one octant. By default an eighth of --max-samples, as long as two
+    octants can then give --min-samples."""
 
 
 class KrigeSettings(FitSettings, ResourceSettings, BlockSettings):
