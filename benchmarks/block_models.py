@@ -88,7 +88,7 @@ def on_real_holes(name, variable):
     return {
         "shell": summary["shell"]["built"],
         "error on unseen holes": metrics["cross_validation"][header]["rmse_holes_out"],
-        "mean over nearest neighbour's": metrics[header]["mean"]
+        "mean over nearest neighbour's": metrics[header]["mean_by_volume"]
         / metrics[header]["nearest_neighbour_mean"],
     }
 

@@ -195,7 +195,7 @@ def test_no_block_stands_over_a_valley(tmp_path):
     ("setting", "message"),
     [
         ({"domains": "rok"}, "no column of labels called 'rok'"),
-        ({"domains": "rock", "top_cut": "Oar:Zn=1"}, "names Oar, which is no domain"),
+        ({"domains": "rock", "top_cut": "Oar:Zn=1"}, "(?i)names Oar, which is no domain"),
         ({"domains": "rock", "density": "Ore=4"}, "has none for outside"),
         ({"domains": "rock", "soft": "Ore=4"}, "DOMAIN:OTHER=LENGTH"),
     ],

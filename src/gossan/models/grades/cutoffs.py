@@ -73,6 +73,10 @@ def cutoffs_about(main: float, grades: Floats) -> list[float]:
     if main > 0:
         step = round_up(main / 4)
         steps = ((round(main / step) + np.arange(-2, 4)) * step).round(10)
+        # Within a shell, all those would pass the same blocks.
+        if (grades >= main).any() and (typical := np.median(grades[grades >= main])) > 2 * main:
+            step = round_up(typical / 4)
+            steps = (np.arange(1, 7) * step).round(10)
     else:
         steps = round_cutoffs(grades, 5)
     return sorted({0.0, main, *steps[steps <= grades.max()].tolist()})

@@ -18,7 +18,12 @@ def grade_tonnage(curves: Mapping[str, pd.DataFrame], titles: Mapping[str, str])
         )
         for column in (amount, "grade", "metal")
     }
-    return _side_by_side([(lines, titles["cutoff"], title) for title, lines in panels.items()])
+    figure = _side_by_side([(lines, titles["cutoff"], title) for title, lines in panels.items()])
+    # The waste around a thin body would press the rest of the curve flat.
+    amounts = panels[titles[amount]].iloc[:, 0].to_numpy()
+    if len(amounts) > 1 and amounts[0] > 10 * amounts[1] > 0:
+        figure.layout["yaxis"] |= {"type": "log", "dtick": 1}
+    return figure
 
 
 def swaths(panels: Mapping[str, pd.DataFrame], name: str, unit: str | None) -> Figure:

@@ -21,4 +21,6 @@ def gallery(svgs: Mapping[str, str]) -> tuple[Markup, list[str]]:
             sources[name] = Markup(f"data:image/svg+xml,{source}")
             room -= len(source)
     left_out = [name for name in svgs if name not in sources]
-    return Markup(render("sections/gallery.html", sources=sources)), left_out
+    # The sections at either end usually miss the ore.
+    opening = sum(name.startswith("Section") for name in sources) // 2
+    return Markup(render("sections/gallery.html", sources=sources, opening=opening)), left_out

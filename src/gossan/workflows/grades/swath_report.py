@@ -30,7 +30,7 @@ def describe_swaths(all_swaths: Sequence[Swaths], length_unit: str | None) -> Ou
 
 
 def _describe_means(swaths: Swaths) -> Outcome:
-    means = {"declustered_mean": swaths.declustered_mean}
+    means = {"mean_by_volume": swaths.block_mean, "declustered_mean": swaths.declustered_mean}
     if not np.isnan(swaths.nearest_mean):
         means["nearest_neighbour_mean"] = swaths.nearest_mean
     metrics = Outcome(metrics={swaths.variable: means})

@@ -51,10 +51,7 @@ def describe_kriged_tonnages(
         is_lower_bound = tonnage.variable in study.lower_bounds
         parts.append(_describe_kriged_totals(tonnage, headings, is_lower_bound))
         exhibits += _kriged_exhibits(tonnage, headings)
-    caveat = (
-        "These are inventories of estimated blocks. They are not classified, and are not a "
-        "mineral resource."
-    )
+    caveat = "These are inventories of estimated blocks, and are not a mineral resource."
     return joined(parts) + _tonnage_section(exhibits, caveat, layers, folder)
 
 
