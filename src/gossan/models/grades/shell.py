@@ -54,6 +54,9 @@ LEAST_METAL, MOST_LENGTH = 0.25, 0.9
 
 FOLDS, MOST_SCORED = 4, 30_000
 
+PLENTY_OF_HOLES = 80
+"""If this many cut the ore, two of the folds are enough to judge by."""
+
 GRADUAL, SHARP = 0.45, 0.6
 """Shares of the contrast between ore and waste that a contact has within two samples."""
 
@@ -128,7 +131,8 @@ def try_shell(holes: Holes, compositor: Compositor, variable: str) -> ShellTrial
     if sharpness is not None and sharpness < GRADUAL:
         return ShellTrial(variable, cutoff, sharpness)
     log = _ore_log(samples, cutoff)
-    if log.loc[log[DOMAIN] == SHELL, "hole"].nunique() < FEWEST_HOLES:
+    ore_holes = log.loc[log[DOMAIN] == SHELL, "hole"].nunique()
+    if ore_holes < FEWEST_HOLES:
         return ShellTrial(variable, cutoff)
 
     chosen = replace(compositor, treatments=compositor.treatments[:1])
@@ -154,7 +158,7 @@ def try_shell(holes: Holes, compositor: Compositor, variable: str) -> ShellTrial
         kriged = plain.predict(unseen[XYZ])["estimate"].clip(lower=0)
         return np.asarray(np.nan_to_num([by_domain, kriged, unseen[variable]]))
 
-    folds = np.unique(fold).tolist()
+    folds = np.unique(fold).tolist()[: 2 if ore_holes >= PLENTY_OF_HOLES else FOLDS]
     *estimates, found = np.hstack(parallel.map_threads("Trying a shell", estimates_of, folds))
     with_shell, without = (_scores(estimated, found, cutoff) for estimated in estimates)
     return ShellTrial(variable, cutoff, sharpness, with_shell, without)

@@ -10,7 +10,6 @@ from gossan.arrays import XYZ
 from gossan.models.grades.composites import Grades, variables_of
 from gossan.models.grades.empty_blocks import EmptyBlocks
 from gossan.spatial.blocks.summaries import swath_edges, swath_means
-from gossan.spatial.estimation.declustering import cell_weights
 from gossan.spatial.estimation.inverse_distance import NearestNeighbour
 from gossan.spatial.estimation.search import Search
 
@@ -67,8 +66,12 @@ def _swaths_of(
 ) -> Swaths:
     points = np.vstack([grades.composites[XYZ] for grades in by_domain])
     values = np.concatenate([grades.values for grades in by_domain])
-    holes = pd.concat([grades.holes for grades in by_domain])
-    weights = cell_weights(points, by_domain[0].cell, holes)
+    # A domain's composites together weigh as much as its blocks.
+    volumes = [blocks.volumes[blocks.domain == one.domain].sum() for one in by_domain]
+    shares = np.divide(volumes, sum(volumes)) if any(volumes) else np.full(len(volumes), np.nan)
+    weights = np.concatenate(
+        [one.weights * share for one, share in zip(by_domain, shares, strict=True)]
+    )
 
     rows = slice(None, None, len(blocks) // MOST_BLOCKS_SLICED + 1)
     centres = blocks.centres(rows)
