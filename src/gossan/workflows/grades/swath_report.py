@@ -30,10 +30,13 @@ def describe_swaths(all_swaths: Sequence[Swaths], length_unit: str | None) -> Ou
 
 
 def _describe_means(swaths: Swaths) -> Outcome:
-    means = {"mean_by_volume": swaths.block_mean, "declustered_mean": swaths.declustered_mean}
-    if not np.isnan(swaths.nearest_mean):
-        means["nearest_neighbour_mean"] = swaths.nearest_mean
-    metrics = Outcome(metrics={swaths.variable: means})
+    means = {
+        "mean_by_volume": swaths.block_mean,
+        "declustered_mean": swaths.declustered_mean,
+        "nearest_neighbour_mean": swaths.nearest_mean,
+    }
+    known = {name: mean for name, mean in means.items() if not np.isnan(mean)}
+    metrics = Outcome(metrics={swaths.variable: known})
     if not swaths.is_biased:
         return metrics
     reason = (
