@@ -13,7 +13,6 @@ from gossan.errors import InputError
 from gossan.models.grades.domaining import DOMAIN, Domaining
 from gossan.spatial.blocks.domains import EVERYWHERE
 from gossan.spatial.holes.database import Holes
-from gossan.spatial.holes.intervals import Overlay
 from gossan.spatial.holes.unsampled import background_grade, with_only
 
 Unsampled = Literal["background", "ignore"]
@@ -56,6 +55,8 @@ class Compositor:
     def composite(self, holes: Holes, domaining: Domaining) -> dict[Unsampled, pd.DataFrame]:
         """For each treatment, a table with every variable and the `domain` of each row."""
         within = None
+        if domaining.edges:
+            holes = domaining.edges.unmixed(holes)
         if domaining.log is not None:
             within, log = _DOMAIN_LOG, domaining.log.rename(columns={DOMAIN: _DOMAIN_LOG})
             holes = replace(holes, tables={**holes.tables, within: log})
@@ -65,18 +66,8 @@ class Compositor:
             table = self._table(holes, within, {} if treatment == "ignore" else self.background)
             labels = table.pop(within) if within else [EVERYWHERE] * len(table)
             table[DOMAIN] = pd.Categorical(labels, names)
-            tables[treatment] = self._concentrated(table, domaining.concentration)
+            tables[treatment] = table
         return tables
-
-    def _concentrated(self, table: pd.DataFrame, factors: pd.DataFrame | None) -> pd.DataFrame:
-        if factors is None:
-            return table
-        factor = np.nan_to_num(
-            Overlay.of(table, factors).mean(factors["factor"].to_numpy())[0], nan=1
-        )
-        return table.assign(
-            **{name: table[name] * factor for name in self.background if name in table}
-        )
 
     def _table(self, holes: Holes, within: str | None, fill: Mapping[str, float]) -> pd.DataFrame:
         parts = []

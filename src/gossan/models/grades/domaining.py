@@ -11,6 +11,7 @@ from gossan.columns.labels import names_no_rock
 from gossan.errors import InputError
 from gossan.models.geology.model import GeologicalModel
 from gossan.models.geology.units import Unlisted, lists_only_lenses
+from gossan.models.grades.edge_samples import MixedEdges
 from gossan.spatial.blocks.domains import Domains, Everywhere, name_for_outside
 from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.spatial.holes.intervals import (
@@ -67,15 +68,15 @@ class Domaining:
         Gives each domain's shape. It is the source of the domains, or else was fitted to their log.
     is_built
         Whether Gossan made the solids. They then keep near the holes, so all of them gets blocks.
-    concentration
-        hole, from, to and `factor`: where waste that was sampled with the ore is taken back out.
+    edges
+        The samples from which wall rock is taken back out, before they are composited.
     """
 
     domains: Domains
     log: pd.DataFrame | None = None
     geology: GeologicalModel | None = None
     is_built: bool = False
-    concentration: pd.DataFrame | None = None
+    edges: MixedEdges | None = None
 
     @property
     def colours(self) -> Mapping[str, str]:

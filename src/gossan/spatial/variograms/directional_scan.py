@@ -16,7 +16,7 @@ SPACINGS_REACHED = 15
 CLIPPED_SHARE = 0.002
 """Of the values, at each extreme."""
 
-SIGNIFICANT = 3.5
+SIGNIFICANT = 2.5
 """Standard errors by which near pairs must be more alike than others to count as structure."""
 
 # Rings of cones that cover the lower half of the sphere: each dip, and its number of cones.
@@ -99,15 +99,15 @@ def _thinning(points: Floats, distance: float) -> int:
     return int(estimated_pairs / MOST_PAIRS) + 1
 
 
-def has_structure(points: Floats, values: Floats, sample_spacing: float) -> bool:
-    """Whether near pairs are more alike than chance allows."""
+def has_structure(points: Floats, values: Floats, near: float) -> bool:
+    """Whether pairs up to `near` apart are more alike than chance allows."""
     # Normal scores keep an outlier from deciding.
     scores = scipy.special.ndtri((pd.Series(values).rank().to_numpy() - 0.5) / len(values))
     if not scores.std():
         return False
-    every = _thinning(points, 6 * sample_spacing)
+    every = _thinning(points, near)
     sums = pair_sums(
-        points, scores[None] / scores.std(), [ALL_DIRECTIONS], 0.75 * sample_spacing, 8, every=every
+        points, scores[None] / scores.std(), [ALL_DIRECTIONS], near / 8, 8, every=every
     )
     pairs, _, squares = sums[0].cumsum(axis=0).T
     pairs, squares = pairs[pairs > 0], squares[pairs > 0]

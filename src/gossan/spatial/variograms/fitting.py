@@ -115,7 +115,9 @@ def fit_variogram(
     plain = Objective.of(gammas, variance, sample_spacing, is_2d, nugget)
     standardised = Objective.of(correlogram, variance, sample_spacing, is_2d, nugget)
 
-    structured = has_structure(points, column, sample_spacing)
+    # A thin body has few pairs down any hole, so those between neighbouring holes count too.
+    reaches = (6 * sample_spacing, 1.5 * hole_spacing)
+    structured = any(has_structure(points, column, near) for near in reaches)
     has_templates = bool(templates)
     is_pure_nugget = not structured if structures is None else not has_templates
     if is_pure_nugget:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gossan.arrays import Floats
-from gossan.columns.assays import is_concentration
 from gossan.columns.labels import spelling_key
 from gossan.errors import InputError, RegistryError, SettingsError
 from gossan.findings import Findings
@@ -25,25 +24,25 @@ from gossan.models.grades.domaining import (
     from_logged,
     without_domains,
 )
-from gossan.models.grades.shell import FEWEST_HOLES, GRADUAL, ShellTrial, shell_domains, try_shell
 from gossan.progress import step
 from gossan.registry.registry import Registry
 from gossan.spatial.blocks.domains import Domains, MeshDomains, RockBlockDomains
 from gossan.spatial.holes.database import Holes, category_columns
 from gossan.workflows.grades.settings import AUTO, NONE, VariogramSettings
+from gossan.workflows.grades.shell import shell_if_called_for
 from gossan.workflows.inputs import describe_other_inputs
 from gossan.workflows.outcome import Outcome, note
 
 
 @dataclass(frozen=True)
 class ChosenDomains:
-    """`versions` are the registered models that the domains came from. `gap_in_grades` is
+    """`versions` are the registered models that the domains came from. `parting_cutoff` is
     between the ore and the waste that the domains part."""
 
     domaining: Domaining
     description: Outcome = field(default_factory=Outcome)
     versions: list[str] = field(default_factory=list)
-    gap_in_grades: float | None = None
+    parting_cutoff: float | None = None
 
 
 @step("Finding the domains")
@@ -58,10 +57,16 @@ def choose_domains(
     """`is_one_population` if the user gave a variogram or a mean for all the ground together."""
     setting, longest = settings.domains, min(compositor.lengths)
     columns = [name for table in holes.tables.values() for name in category_columns(table)]
-    if setting.casefold() == NONE or (setting.casefold() == AUTO and is_one_population):
+    is_auto = setting.casefold() == AUTO
+    if settings.shell and not is_auto:
+        raise SettingsError("Give either --shell or --domains.")
+    if setting.casefold() == NONE or (is_auto and is_one_population and not settings.shell):
         return ChosenDomains(without_domains(), Outcome(chosen={"domains": NONE}))
-    if setting.casefold() == AUTO:
-        return _shell_if_better(holes, variable, compositor, topography)
+    if is_auto:
+        domaining, cutoff, described = shell_if_called_for(
+            holes, variable, compositor, topography, settings.shell
+        )
+        return ChosenDomains(domaining, described, parting_cutoff=cutoff)
     for column in columns:
         if spelling_key(column) == spelling_key(setting):
             domaining = from_logged(holes, column, compositor.barren, topography, longest)
@@ -71,51 +76,6 @@ def choose_domains(
     if chosen := _from_files(holes, setting, longest):
         return chosen
     return _from_registry(holes, settings, columns, longest)
-
-
-def _shell_if_better(
-    holes: Holes, variable: str, compositor: Compositor, topography: Floats | None
-) -> ChosenDomains:
-    if not is_concentration(variable):
-        return ChosenDomains(without_domains())
-    trial = try_shell(holes, compositor, variable)
-    described = note(_verdict(trial)) + Outcome(summary={"shell": _summary(trial)})
-    if trial.cutoff is None or not trial.wins:
-        return ChosenDomains(without_domains(), described)
-    domaining = shell_domains(holes, compositor, variable, trial.cutoff, topography)
-    if domaining.concentration is not None:
-        described += note(
-            "Samples run across the shell's contacts, so the waste in them was taken back out. "
-            "That thins the shell and raises its composites' grades, and changes no metal."
-        )
-    return ChosenDomains(domaining, described, gap_in_grades=trial.cutoff)
-
-
-def _summary(trial: ShellTrial) -> dict[str, object]:
-    summary: dict[str, object] = {"built": trial.wins, "cutoff": trial.cutoff}
-    if trial.with_shell and trial.without:
-        summary["sharpness"] = trial.sharpness
-        summary |= {"with": trial.with_shell._asdict(), "without": trial.without._asdict()}
-    return summary
-
-
-def _verdict(trial: ShellTrial) -> str:
-    shell, plain = trial.with_shell, trial.without
-    if trial.cutoff is None:
-        return f"No shell was built: {trial.variable} has no gap between ore and waste."
-    if trial.sharpness is not None and trial.sharpness < GRADUAL:
-        return f"No shell was built: {trial.variable} fades gradually from ore to waste."
-    two = f"{trial.variable} has two populations, on either side of {trial.cutoff:,g}"
-    if shell is None or plain is None:
-        return f"No shell was built: {two}, but fewer than {FEWEST_HOLES} holes cut the richer."
-    scores = (
-        f"On unseen holes, the ore's overlap is {shell.overlap:.2f} with a shell and "
-        f"{plain.overlap:.2f} without, and the mean error {shell.mean_error:,.3g} and "
-        f"{plain.mean_error:,.3g}."
-    )
-    if trial.wins:
-        return f"{two}, so a shell was built, and each side of it was estimated apart. {scores}"
-    return f"No shell was built: {two}, but a shell does not predict clearly better. {scores}"
 
 
 def _describe_logged(column: str, domaining: Domaining) -> Outcome:

@@ -53,6 +53,9 @@ class VariogramSettings(StoreSettings, GradeSettings):
     """A logged column, a geological model or its result, a pseudo-log result, closed meshes or a
     rock block model; or none. With auto, a shell is built if ore and waste have a sharp contact."""
 
+    shell: Annotated[Length | None, Shown("GRADE")] = None
+    """Build a shell of the first variable at this grade, whatever its contacts are like."""
+
     unsampled: Literal["background", "ignore"] = "background"
     """Whether core that was never assayed counts as background grade."""
 
