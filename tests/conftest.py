@@ -105,6 +105,8 @@ def manual_project(tmp_path_factory):
         for table, rows in gossan.layered_intrusion(count, seed).tables.items():
             if table == "assay":
                 rows = in_longer_samples(rows)
+            if table == "collar":
+                rows = rows.assign(deposit="North", year=2020)
             rows.to_csv(home / name / f"{table}.csv", index=False)
 
     for seed, name in enumerate(("new-wells", "wells")):

@@ -18,7 +18,7 @@ def setting_text(value: object) -> str:
     if isinstance(value, list):
         return ",".join(map(setting_text, value))
     if isinstance(value, float):
-        return f"{value:g}"
+        return f"{value:.10g}"
     return "" if value is None else str(value)
 
 

@@ -18,7 +18,7 @@ EXAMPLES = {
     "desurvey": """
         >>> result = gossan.desurvey("drilling")
         >>> result.summary["layers"][0]["files"]
-        ['samples.csv']""",
+        ['samples.csv', 'samples.gpkg']""",
     "composite": """
         >>> result = gossan.composite("drilling", length=5, within="lithology")
         >>> result.summary["layers"][0]["files"]
@@ -32,7 +32,7 @@ EXAMPLES = {
         >>> result.summary["model"], (result.folder / "solids.dxf").exists()
         ('drilling-geology/1', True)""",
     "intercepts": """
-        >>> result = gossan.intercepts("drilling", variables="Cu", cutoff=0.3)
+        >>> result = gossan.intercepts("drilling", variables="Cu", cutoff="0.01%")
         >>> result.summary["metrics"]["intercepts"] > 0
         True""",
     "variogram": """

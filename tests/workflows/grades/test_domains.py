@@ -147,6 +147,34 @@ def test_samples_that_run_across_a_thin_seam_do_not_thicken_it(tmp_path):
     assert ore["volume"] @ ore["Zn_pct"] == pytest.approx(200 * 200 * 6 * ORE, rel=0.05)
 
 
+def test_an_iron_seam_keeps_its_walls_silica_out_and_no_grade_is_impossible(tmp_path):
+    def iron(x, y, z):
+        return np.where(np.abs(z + 30 - 0.11 * x - 0.07 * y) < 3, 66.0, 5.0)
+
+    made = assayed(iron, length=2, noise=0.005, depth=60)
+    assay = made["assay"] = made["assay"].rename(columns={"Zn_pct": "Fe_pct"})
+    assay["SiO2_pct"] = 70 - 67 * (assay["Fe_pct"].clip(5, 66) - 5) / 61
+    holes = write(tmp_path / "holes", **made)
+    result = gossan.krige(holes, variables="Fe,SiO2", out=tmp_path / "out")
+    seam = pd.read_csv(result.folder / "blocks.csv").query("domain == 'shell'")
+    assert seam["Fe_pct"].mean() == pytest.approx(66, abs=1)
+    assert seam["Fe_pct"].max() <= assay["Fe_pct"].max()
+    assert seam["SiO2_pct"].mean() == pytest.approx(3, abs=0.7)
+
+
+@pytest.mark.parametrize(("halo", "noise", "length"), [(1, 0.4, 1), (0, 1, 1), (0, 0.3, 2)])
+def test_a_thin_vein_is_found_in_a_halo_in_noise_or_in_long_samples(tmp_path, halo, noise, length):
+    def grade(x, y, z):
+        beyond = np.abs(z + 50 - 0.3 * x + 0.1 * y) - 2
+        return np.where(beyond < 0, ORE, WASTE + halo * np.exp(-np.abs(beyond) / 12))
+
+    made = write(tmp_path / "holes", **assayed(grade, length, noise, depth=110))
+    result = gossan.krige(made, **ZINC, extent=extent(100), out=tmp_path / "out")
+    vein = ore_of(result).query("domain == 'shell'")
+    assert vein["volume"].sum() == pytest.approx(200 * 200 * 4, rel=0.15)
+    assert vein["volume"] @ vein["Zn_pct"] == pytest.approx(200 * 200 * 4 * ORE, rel=0.2)
+
+
 def extent(reach):
     return (
         (np.array([[-reach, reach], [-reach, reach], [-200, 0]]) + ORIGIN[:, None]).ravel().tolist()
@@ -160,6 +188,8 @@ def test_grade_that_fades_gets_no_shell(tmp_path):
     made = write(tmp_path / "holes", **assayed(grade, length=2))
     result = gossan.krige(made, **ZINC, out=tmp_path / "out")
     assert not result.summary["shell"]["built"]
+    asked = gossan.krige(made, **ZINC, shell=1, out=tmp_path / "asked")
+    assert "shell" in ore_of(asked)["domain"].values
     true_volume = 4 / 3 * np.pi * 70 * 70 * 30 * np.log(3 / (1 - WASTE)) ** 1.5
     assert ore_of(result)["volume"].sum() == pytest.approx(true_volume, rel=0.1)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from gossan.arrays import Floats
 from gossan.columns.roles import METRES_PER_UNIT
+from gossan.errors import SettingsError
 from gossan.models.grades.confidence_classes import (
     BEYOND_RANGE,
     RANGES_BEYOND,
@@ -51,6 +52,8 @@ def classify_blocks(
     of_first = [one for one in variograms if one.grades.variable == study.variables[0]]
     richest = max(of_first, key=lambda one: one.grades.values.sum())
     spacing_limits = settings.class_spacings or usual_spacings(richest.model, study.spacing.usual)
+    if spacing_limits[0] > spacing_limits[1] or settings.class_slopes[0] < settings.class_slopes[1]:
+        raise SettingsError("--class-spacings and --class-slopes give the stricter limit first.")
     rule = ClassRule(spacing_limits, settings.class_slopes)
     nearest, spacings = drill_distances(blocks, study.grades_of(study.variables[0]))
     is_beyond = beyond_range(study, blocks, variograms, nearest)

@@ -99,18 +99,19 @@ def _kriged(
 ) -> tuple[Floats, Outcome]:
     """With the weights of the first variable's variogram, since density mostly follows grade."""
     by_domain = _measured(column, study)
-    models = {one.grades.domain: one.model for one in reversed(variograms)}
+    first = study.variables[0]
+    models = {one.grades.domain: one.model for one in variograms if one.grades.variable == first}
     pooled_mean = float(np.concatenate([grades.values for grades in by_domain]).mean())
     values = np.full(len(blocks), pooled_mean)
     for grades in by_domain:
         rows = np.flatnonzero(blocks.domain == grades.domain)
-        values[rows] = grades.weights @ grades.values
+        values[rows] = domain_mean = grades.weights @ grades.values
         if grades.domain in models and len(rows):
             kriging = Kriging(models[grades.domain], Search(max_samples=16, max_per_hole=6))
             kriging.fit(grades.points, grades.values, grades.holes)
             estimates = kriging.predict(grades.unfolded(blocks.centres(rows)), filtered=True)
             within = estimates["estimate"].clip(grades.values.min(), grades.values.max())
-            values[rows] = within.fillna(values[rows[0]])
+            values[rows] = within.fillna(domain_mean)
 
     described = note(f"Density is kriged from {column}.") + Outcome(chosen={"density": column})
     unmeasured = set(blocks.domain.unique()) - {grades.domain for grades in by_domain}

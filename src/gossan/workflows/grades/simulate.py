@@ -57,7 +57,7 @@ from gossan.workflows.grades.variogram_models import (
 from gossan.workflows.holes.reading import describe_holes, load_holes
 from gossan.workflows.holes.topography import load_ground
 from gossan.workflows.inputs import describe_files
-from gossan.workflows.outcome import Outcome, title_for
+from gossan.workflows.outcome import Outcome, joined, title_for, warning
 from gossan.workflows.versions.destination import Destination, ModelCredit
 
 
@@ -124,6 +124,7 @@ def run(settings: SimulateSettings, folder: Path) -> Outcome:
         + describe_study(study, settings)
         + describe_plan(plan, settings)
         + describe_variograms(variograms, settings)
+        + _describe_structureless(variograms)
         + density.description
         + describe_beyond_range(is_beyond, blocks)
         + replace(written, sections=[])
@@ -167,6 +168,15 @@ def _write_realisations(blocks: EmptyBlocks, realisations: Realisations, folder:
     simulated = realisation_blocks(blocks, realisations)
     files = write_block_table(simulated, folder, "realisations", parquet=True)
     return Layer("Realisations", "blocks", files)
+
+
+def _describe_structureless(variograms: Sequence[GradeVariogram]) -> Outcome:
+    reason = (
+        "The variogram of {} is a pure nugget, which averages out in every block. So its "
+        "realisations hardly differ, and their spread understates the uncertainty."
+    )
+    pure_nuggets = [one.grades.title for one in variograms if not one.model.structures]
+    return joined(warning("variogram", reason.format(title)) for title in pure_nuggets)
 
 
 def _describe_means(all_swaths: Sequence[Swaths]) -> Outcome:
