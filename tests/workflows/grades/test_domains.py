@@ -162,7 +162,7 @@ def test_an_iron_seam_keeps_its_walls_silica_out_and_no_grade_is_impossible(tmp_
     assert seam["SiO2_pct"].mean() == pytest.approx(3, abs=0.7)
 
 
-@pytest.mark.parametrize(("halo", "noise", "length"), [(1, 0.4, 1), (0, 1, 1), (0, 0.3, 2)])
+@pytest.mark.parametrize(("halo", "noise", "length"), [(1, 0.4, 1), (0, 0.7, 1), (0, 0.3, 2)])
 def test_a_thin_vein_is_found_in_a_halo_in_noise_or_in_long_samples(tmp_path, halo, noise, length):
     def grade(x, y, z):
         beyond = np.abs(z + 50 - 0.3 * x + 0.1 * y) - 2

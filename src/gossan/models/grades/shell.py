@@ -137,7 +137,7 @@ def _estimates_by_domain(seen: pd.DataFrame, unseen: pd.DataFrame, in_shell: np.
     estimator = InverseDistance(Search(max_samples=32, max_per_hole=8), power=1)
     estimator.fit(seen[XYZ], seen["grade"], seen["hole"], np.where(seen["is_ore"], SHELL, WASTE))
     estimates = estimator.predict(unseen[XYZ], np.where(in_shell, SHELL, WASTE))["estimate"]
-    return np.nan_to_num(estimates.to_numpy())
+    return np.asarray(estimates.fillna(0))
 
 
 def _scores(found: pd.DataFrame, estimates: pd.Series, is_called_ore: pd.Series) -> UnseenScores:

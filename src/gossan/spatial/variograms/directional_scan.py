@@ -16,7 +16,7 @@ SPACINGS_REACHED = 15
 CLIPPED_SHARE = 0.002
 """Of the values, at each extreme."""
 
-SIGNIFICANT = 2.5
+SIGNIFICANT = 3.0
 """Standard errors by which near pairs must be more alike than others to count as structure."""
 
 # Rings of cones that cover the lower half of the sphere: each dip, and its number of cones.
