@@ -132,6 +132,18 @@ def to_columns(column: Numbers, header: str) -> dict[str, object]:
     return {header: values, header + CENSORED: pd.array(text, dtype="str")}
 
 
+def with_companions(frame: pd.DataFrame, headers: Sequence[str]) -> list[str]:
+    """`headers`, and then the companion of each that has one."""
+    return [*headers, *(header + CENSORED for header in headers if header + CENSORED in frame)]
+
+
+def as_reported(frame: pd.DataFrame, header: str) -> Numbers:
+    """A column of one of Gossan's frames, with each censored result at its limit."""
+    values = frame[header].to_numpy(dtype=float, na_value=np.nan)
+    plain = Numbers(values, np.zeros(len(values), np.int8))
+    return with_companion(plain, frame.get(header + CENSORED))
+
+
 def from_frame(frame: pd.DataFrame, header: str) -> Numbers:
     """Read a column of any frame: one of Gossan's, or a raw one with `<0.5` and -99 in it."""
     column = interpret(numbers(frame[header]), header)

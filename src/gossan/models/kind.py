@@ -1,7 +1,8 @@
 """What a kind of model provides in order to be stored, applied and compared."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,14 @@ class Evidence:
     depth_unit: str | None = None
     ranked: pd.DataFrame | None = None
 
+    def renamed(self, names: Mapping[str, str], columns: Sequence[str]) -> Evidence:
+        """With `{old: new}` class names in `labelled`, and in these `columns` of `held_out`."""
+        labelled = self.labelled.assign(prediction=self.labelled["prediction"].replace(names))
+        held_out = self.held_out
+        if held_out is not None:
+            held_out = held_out.assign(**{name: held_out[name].replace(names) for name in columns})
+        return replace(self, labelled=labelled, held_out=held_out)
+
 
 def refuse_learner_made_of_samples(learner: str) -> None:
     if learner in LEARNERS_MADE_OF_SAMPLES:
@@ -60,6 +69,11 @@ def refuse_learner_made_of_samples(learner: str) -> None:
             f"The {learner} learner predicts from its training samples themselves, so it cannot be "
             "exported without them. Train it again with another --learner."
         )
+
+
+def colours_of(model: Any) -> dict[str, str]:
+    """The colours that are stored with a model, by class. Other classes take the usual palette."""
+    return dict(getattr(model, "colours_", {}))
 
 
 class ModelKind(ABC):
@@ -102,12 +116,15 @@ class ModelKind(ABC):
         facts = {"fit_id_": model.fit_id_, "classes_": model.class_names_}
         facts |= {name: getattr(model, name) for name in self.stored_attributes}
         facts["parameters"] = self.dump_parameters(model)
+        if colours := colours_of(model):
+            facts["colours"] = colours
         fitted = self.dump_fitted(model)
         return State(facts | fitted.facts, fitted.arrays)
 
     def load(self, state: State) -> Any:
         model = self.model_type(**state.facts["parameters"])
         model.fit_id_, model.class_names_ = state.facts["fit_id_"], state.facts["classes_"]
+        model.colours_ = state.facts.get("colours", {})
         for name in self.stored_attributes:
             setattr(model, name, state.facts[name])
         self.load_fitted(model, state)
@@ -124,6 +141,12 @@ class ModelKind(ABC):
     @abstractmethod
     def load_fitted(self, model: Any, state: State) -> None:
         """Set on `model` what `dump_fitted` stored."""
+
+    def renamed(
+        self, model: Any, fitted: Evidence, names: Mapping[str, str]
+    ) -> tuple[Any, Evidence]:
+        """A copy of the model and its evidence, with `{old: new}` names for some of its classes."""
+        raise SettingsError(f"A {self.name} model has no classes that can be relabelled.")
 
     def carries_data(self, model: Any, fitted: Evidence) -> bool:
         """Whether the model or its evidence describes any single hole, well or occurrence."""

@@ -50,6 +50,12 @@ class GivenLabels:
         values = [v.item() if isinstance(v, np.generic) else v for v in self.values]
         return {"names": self.names, "values": values, "dtype": self.values.dtype.name}
 
+    def renamed(self, names: Mapping[str, str]) -> GivenLabels:
+        """With `{old: new}` names. Once any class has a name, all the labels are text."""
+        if not names:
+            return self
+        return GivenLabels.text(sorted({names.get(name, name) for name in self.names}))
+
     def restore(self, names: pd.Series) -> NDArray[Any]:
         """The label for each class name. If any is blank, an array of objects with None there."""
         positions = pd.Index(self.names).get_indexer(names)

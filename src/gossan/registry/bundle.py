@@ -87,10 +87,7 @@ class Bundle:
             depth_unit=evidence.depth_unit,
             metrics=evidence.metrics,
             folds=[list(part["group"].unique()) for _, part in folds],
-            fold_metrics=[
-                {"accuracy": accuracy(part), "baseline": accuracy(part, "baseline")}
-                for _, part in folds
-            ],
+            fold_metrics=fold_metrics(evidence),
         )
         return cls.sealed(record, state, evidence, figures)
 
@@ -235,6 +232,15 @@ class Bundle:
 
     def __repr__(self) -> str:
         return model_card(self.record, self.kind, self.label)
+
+
+def fold_metrics(evidence: Evidence) -> list[dict[str, float]]:
+    if evidence.held_out is None:
+        return []
+    return [
+        {"accuracy": accuracy(part), "baseline": accuracy(part, "baseline")}
+        for _, part in evidence.held_out.groupby("fold")
+    ]
 
 
 def _sha256(content: bytes) -> str:

@@ -16,6 +16,7 @@ from gossan.registry.comparison import Comparison, compare
 from gossan.registry.inputs import Data, maps_lacking_from, opened, with_aliases
 from gossan.registry.kinds import kind_of
 from gossan.registry.names import CHAMPION, Reference, checked_alias, checked_name
+from gossan.registry.relabelling import relabelled
 from gossan.registry.stores.location import Location
 from gossan.registry.version import Version
 from gossan.registry.without_data import carries_data, without_data
@@ -112,6 +113,10 @@ class Registry:
         """Those of one model or of all, by name and then by number."""
         return self._store.versions(name and self.resolve(name).name)
 
+    def versions_named(self, name: str) -> list[Version]:
+        """Those of exactly this name, which may have none yet."""
+        return self._store.versions(checked_name(name))
+
     def list(self, name: str | None = None) -> pd.DataFrame:
         """A row per version, with its aliases and metrics."""
         columns = ["model", "kind", "aliases", "registered", "holes"]
@@ -164,6 +169,26 @@ class Registry:
         bundles = [self.show(model) for model in models]
         data = None if on is None else opened(on, bundles[0])
         return compare(bundles, data, alias or {}, cutoff)
+
+    def relabel(
+        self,
+        model: ModelReference,
+        names: Mapping[Any, Any] | None = None,
+        colours: Mapping[Any, str] | None = None,
+    ) -> Version:
+        """Register a copy of a version, with other names and colours, as its model's next version.
+
+        Parameters
+        ----------
+        model
+            A mosaic, or a classifier of rock or lithology.
+        names : dict, optional
+            ``{old: new}``. A mosaic's classes that then share a name are merged.
+        colours : dict, optional
+            ``{name: "#rrggbb"}``.
+        """
+        version = self.resolve(model)
+        return self.add(relabelled(self.show(version), names or {}, colours or {}), version.name)
 
     def promote(self, model: ModelReference, alias: str = CHAMPION) -> Version | None:
         """Give `alias` to a version, and return the version that had it."""

@@ -1,7 +1,8 @@
 """Colours that colour-blind readers can separate. A class keeps its colour in every view."""
 
 import colorsys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -37,6 +38,33 @@ def class_colours(
         shades = np.column_stack([np.interp(places, range(len(RAMP)), band) for band in stops.T])
         return {name: _hex(shade) for name, shade in zip(classes, shades, strict=True)}
     return {name: _distinct(index, palette) for index, name in enumerate(classes)}
+
+
+def completed(
+    known: Mapping[str, str], classes: Sequence[str], palette: Sequence[str] = DISTINCT
+) -> dict[str, str]:
+    """A colour for each class: its `known` one, or else the next that no known class has."""
+    unused = (
+        colour for index in count() if (colour := _distinct(index, palette)) not in known.values()
+    )
+    return {name: known[name] if name in known else next(unused) for name in classes}
+
+
+def shade_unlike(base: str, taken: Sequence[str]) -> str:
+    """`base`, or if that is `taken`, the shade of it that is least like any taken colour."""
+    if base not in taken:
+        return base
+    hue, _, saturation = colorsys.rgb_to_hls(*(band / 255 for band in rgb(base)))
+    shades = 255 * np.array(
+        [
+            colorsys.hls_to_rgb((hue + turn) % 1, lightness, saturation * strength)
+            for lightness in np.linspace(0.16, 0.86, 15)
+            for turn in (0, -0.035, 0.035)
+            for strength in (1, 0.45)
+        ]
+    )
+    distances = np.linalg.norm(shades[:, None] - np.array(list(map(rgb, taken))), axis=2)
+    return _hex(shades[distances.min(axis=1).argmax()])
 
 
 def rgb(colour: str) -> tuple[int, int, int]:

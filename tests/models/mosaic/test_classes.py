@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 import gossan
-from gossan.models.mosaic import agreement
+from gossan.models.mosaic import agreement, class_names
 from gossan.spatial.mosaic.finest_units import FinestUnits
 from tests.making import ELEMENTS, beds, samples
 
@@ -188,3 +188,43 @@ def test_agreement_never_learns_from_the_hole_that_it_scores():
     scores = agreement.class_agreement(agreement.held_out_rocks(own_class_each, logged))
     assert scores["agreement"] == 0
     assert scores["commonest_rock"] == pytest.approx(2 / 3)
+
+
+def test_a_rare_but_distinct_rock_gets_a_class():
+    rng = np.random.default_rng(0)
+    # One rock that varies widely from bed to bed, and 0.3% of marble.
+    layers = [(list(rng.lognormal(np.log([8, 3, 6, 4, 0.5]), 0.5)), 5) for _ in range(1000)]
+    for place in (200, 500, 800):
+        layers[place] = ([1.0, 38, 1.2, 3, 0.08], 5)
+    table = beds(*layers, noise=0.05)
+    found, is_marble = gossan.DataMosaic().fit(table).predict(table), table["Ca"] / table["Al"] > 25
+    (marble,) = set(found[is_marble])
+    assert is_marble[found == marble].mean() > 0.5
+
+
+def test_classes_that_are_high_in_the_same_elements_are_told_apart_in_words():
+    profiles = pd.DataFrame(
+        {"Ca": [9, 8, 1, 1], "Ti": [8, 9, 1, 1], "Fe": [5, 2, 3, 3], "Si": [1, 1, 1, 9]},
+        dtype=float,
+    )
+    names = class_names.by_chemistry(profiles, list(profiles))
+    assert names[:2] == ["high Ca-Ti more Fe", "high Ca-Ti less Fe"]
+
+
+def test_a_grade_domain_is_named_after_the_metal_that_matters():
+    table = samples(
+        Au_ppm=["<0.004"] * 4 + [0.004] * 36,
+        Co_ppm=np.repeat([20, 96], 20),
+        Cu_ppm=np.repeat([60, 4], 20),
+        Cr_ppm=np.repeat([100, 1500], 20),
+        Ni_ppm=np.repeat([50, 2100], 20),
+    )
+    model = gossan.DataMosaic(classes=2).fit(table)
+    assert "Cr_ppm" in model.variables_
+    assert model.classes_[1].startswith("G2 Ni 2100ppm Co 96ppm")
+
+
+def test_a_name_never_states_an_imputed_grade():
+    table = samples(Cu_pct=np.repeat([0.02, 0.9], 40), Mo_ppm=["<2"] * 40 + ["80"] * 40)
+    model = gossan.DataMosaic(classes=2, max_below_detection=0.6).fit(table)
+    assert model.classes_[0] == "G1 Cu 0.02% Mo <2ppm"

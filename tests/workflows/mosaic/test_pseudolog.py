@@ -12,8 +12,9 @@ from numpy.testing import assert_allclose
 
 import gossan
 from gossan.layers import layers_in
+from gossan.models.mosaic.pseudologs import PseudoLogs
 from tests.conftest import absent
-from tests.making import beds
+from tests.making import beds, samples
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -158,3 +159,44 @@ def test_real_deposits_need_no_options(real_data, tmp_path, name, kind, used, le
     assert used in summary["variables"]
     assert left in summary["left_out"]
     assert "scene.html" in summary["files"]
+
+
+def test_results_below_detection_are_shown_as_limits_and_never_imputed(tmp_path, open_page):
+    copper = np.random.default_rng(0).lognormal(0, 1, (6, 40)).round(2)
+    holes = [
+        samples(f"H{number}", Cu_pct=row, Mo_ppm=(100 * row).round() if number else "<2")
+        .assign(x=50.0 * number, y=0.0, z=lambda table: -table["from"] - 0.5)
+        for number, row in enumerate(copper)
+    ]  # fmt: skip
+    pd.concat(holes).to_csv(tmp_path / "assay.csv", index=False)
+    result = gossan.pseudolog(tmp_path / "assay.csv", out=tmp_path / "out")
+    page = open_page(result.page)
+    page.select_option(".hole", "H0")
+    canvas, seen = page.locator(".strips canvas"), set()
+    for x in range(70, 500, 40):
+        for y in (150, 300):
+            canvas.hover(position={"x": x, "y": y})
+            seen.update(page.inner_text(".tip").splitlines())
+    assert {line for line in seen if line.startswith("Mo_ppm")} == {"Mo_ppm: <2, below detection"}
+    assert any(line.startswith("Cu_pct: ") for line in seen)
+    assert '"censored"' in (result.folder / "scene.html").read_text(encoding="utf-8")
+
+
+def test_each_variable_shows_its_own_boundaries():
+    table = samples(Cu_pct=np.repeat([0.1, 1.0], [10, 30]), Zn_pct=np.repeat([0.1, 1.0], [25, 15]))
+    logs = PseudoLogs.applying(gossan.DataMosaic().fit(table), gossan.read_holes(table))
+    assert np.argwhere(logs.boundaries_by_signal).tolist() == [[10, 0], [25, 1]]
+
+
+def test_the_log_by_sample_is_noisier_than_the_mosaic():
+    table = beds(("A", 100), ("C", 100), noise=0.6)
+    logs = PseudoLogs.applying(gossan.DataMosaic(classes=2).fit(table), gossan.read_holes(table))
+    by_sample = logs.classes_by_sample
+    assert (by_sample["to"] - by_sample["from"]).sum() == 200
+    assert len(by_sample) > 2 == len(logs.mosaic.pseudologs(0.5))
+
+
+def test_real_logged_contacts_are_hit_on_unseen_holes(real_data, tmp_path):
+    phosphate = real_data / "holes" / "phosphate"
+    metrics = gossan.pseudolog(phosphate, target="LITO", out=tmp_path / "out").summary["metrics"]
+    assert metrics["contact_hit_rate"] > 0.58 > 0.5 > metrics["unguided_hit_rate"]

@@ -51,8 +51,10 @@ def write_geopackage(
     crs: str | None,
     maker: str,
     path: Path,
+    style: str | None = None,
 ) -> None:
-    """Layers of collars and traces, and one of 3D lines for each interval table."""
+    """Layers of collars and traces, and one of 3D lines for each interval table, with the QML
+    `style`."""
     lines = Polylines.from_frame(traces)
     whole = traces.groupby("hole", sort=False)["depth"].max().rename("to").reset_index()
     layers = {
@@ -63,4 +65,4 @@ def write_geopackage(
         depths = table["from"].to_numpy(), table["to"].to_numpy()
         interval, points, _ = lines.follow(lines.index(table["hole"]), *depths)
         layers[name] = (table, shapely.linestrings(points, indices=interval))
-    write_package(layers, {}, crs, maker, path)
+    write_package(layers, dict.fromkeys(tables, style) if style else {}, crs, maker, path)

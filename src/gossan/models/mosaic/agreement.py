@@ -1,10 +1,15 @@
 """How well classes and boundaries agree with the rock that a geologist logged."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from gossan.models.kind import Evidence
 from gossan.models.validation import (
     accuracy,
+    classification_scores,
     commonest_elsewhere,
     folds_by_group,
     mutual_information,
@@ -36,6 +41,60 @@ def held_out_rocks(
         : len(pieces)
     ]
     return pieces
+
+
+def held_out_predictions(
+    logs: pd.DataFrame, logged: pd.DataFrame, folds: pd.DataFrame | None
+) -> pd.DataFrame:
+    """The same for a guided mosaic, whose classes are the logged rocks themselves.
+
+    `folds` has the `group` and `fold` of each hole of a fit. New holes are scored as one fold.
+    """
+    pieces = side_by_side(logs[[*INTERVAL, "rock_1"]], logged)
+    pieces = pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
+    if folds is None:
+        pieces = pieces.assign(group=pieces["hole"], fold=1)
+    else:
+        pieces = pieces.join(folds, on="hole", how="inner").reset_index(drop=True)
+    lengths = pieces.groupby("truth")["weight"].sum()
+    return pieces.assign(
+        prediction=pieces["class"], baseline=lengths.idxmax() if len(lengths) else None
+    )
+
+
+def mostly_logged_as(held_out: pd.DataFrame) -> pd.DataFrame:
+    """By class: its commonest logged `rock`, that rock's `share` of its logged length, and the
+    other rocks of which it `holds` over half."""
+    lengths = held_out.pivot_table("weight", "class", "truth", "sum", 0)
+    rock = lengths.idxmax(axis=1)
+    of_rocks = lengths / lengths.sum()
+    holds = [
+        "; ".join(
+            f"{name} ({share:.0%})" for name, share in row.drop(rock[index]).items() if share > 0.5
+        )
+        for index, row in of_rocks.iterrows()
+    ]
+    share = lengths.max(axis=1) / lengths.sum(axis=1)
+    return pd.DataFrame({"rock": rock, "share": share, "holds": holds})
+
+
+def renamed_evidence(fitted: Evidence, names: Mapping[str, str], guided: bool) -> Evidence:
+    """With other names for some classes, and scored again, since some may have been merged."""
+    renamed = fitted.renamed(
+        names, ["class", "truth", "prediction", "baseline"] if guided else ["class"]
+    )
+    held_out = renamed.held_out
+    if held_out is None:
+        return renamed
+    if not guided:
+        held_out = held_out.assign(prediction=commonest_elsewhere(held_out, held_out["class"]))
+    scores = guided_scores(held_out) if guided else class_agreement(held_out)
+    return replace(renamed, held_out=held_out, metrics=fitted.metrics | scores)
+
+
+def guided_scores(held_out: pd.DataFrame) -> dict[str, float]:
+    scores = classification_scores(held_out)
+    return class_agreement(held_out) | {name: scores[name] for name in ("weighted_f1", "macro_f1")}
 
 
 def class_agreement(held_out: pd.DataFrame) -> dict[str, float]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn.base import clone, is_classifier
 from sklearn.cluster import KMeans
@@ -24,10 +25,13 @@ CLEAR_ELBOW = 3.0
 
 MOST_UNITS_FITTED = 4000
 
+FINE_GROUPS = 48
+"""k-means makes this many groups, or four for each class if that is more, which are then joined."""
+
 
 @dataclass(frozen=True)
 class Centres:
-    """k-means classes. A unit joins the nearest centre, judged by the signals that it has.
+    """Classes as centres. A unit joins the nearest one, judged by the signals that it has.
 
     `variance` is that of one signal about its class's centre.
     """
@@ -42,11 +46,12 @@ class Centres:
         points, weights = _coreset(features, thickness, MOST_UNITS_FITTED, seed)
         if classes is None:
             classes = _natural_count(*_coreset(features, thickness, 600, seed)) or usual
-        k_means = KMeans(min(classes, len(points)), n_init=4, random_state=seed)
-        k_means.fit(points, sample_weight=weights)
-        return cls(
-            k_means.cluster_centers_, k_means.inertia_ / weights.sum() / points.shape[1] + 1e-9
-        )
+        groups = min(max(FINE_GROUPS, 4 * classes), len(points))
+        k_means = KMeans(groups, n_init=1, random_state=seed).fit(points, sample_weight=weights)
+        lengths = np.bincount(k_means.labels_, weights, groups)
+        centres = _joined(k_means.cluster_centers_[lengths > 0], lengths[lengths > 0], classes)
+        error = np.average(cdist(points, centres, "sqeuclidean").min(axis=1), weights=weights)
+        return cls(centres, float(error) / points.shape[1] + 1e-9)
 
     def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
         return np.asarray(self._distances(features, assayed).argmin(axis=1))
@@ -84,6 +89,25 @@ class EstimatorClasses:
 
     def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
         return np.asarray(self.estimator.predict(features))
+
+
+def _joined(centres: Floats, lengths: Floats, classes: int) -> Floats:
+    """The centres that are left when groups are joined, cheapest first, down to `classes`.
+
+    The cost is Ward's, but with the root of each group's length. By length itself, the commonest
+    rock would be split into several classes before a rare and distinct one got any.
+    """
+    centres, lengths = centres.copy(), lengths.copy()
+    while len(centres) > classes:
+        size = np.sqrt(lengths)
+        cost = cdist(centres, centres, "sqeuclidean") * np.outer(size, size)
+        cost /= np.add.outer(size, size)
+        np.fill_diagonal(cost, np.inf)
+        pair = list(divmod(int(cost.argmin()), len(centres)))
+        centres[pair[0]] = np.average(centres[pair], axis=0, weights=lengths[pair])
+        lengths[pair[0]] = lengths[pair].sum()
+        centres, lengths = np.delete(centres, pair[1], axis=0), np.delete(lengths, pair[1])
+    return centres
 
 
 def _coreset(features: Floats, thickness: Floats, most: int, seed: int) -> tuple[Floats, Floats]:

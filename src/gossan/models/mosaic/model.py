@@ -2,8 +2,9 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, get_args
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,48 +13,41 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from gossan.arrays import Floats
+from gossan.arrays import Floats, Indices
 from gossan.columns.assays import find_variable
-from gossan.columns.cells import labels
+from gossan.columns.cells import Numbers, labels
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import SettingsError
 from gossan.models.chooser import candidate_columns, variable_names
 from gossan.models.labels import GivenLabels, labels_of
 from gossan.models.mosaic import class_names, clustering
+from gossan.models.mosaic.boundaries import BoundaryFinder, FittedScales, MosaicMethod
+from gossan.models.mosaic.domains import DescribedUnits, build_mosaic, intervals_of, likely_units
+from gossan.models.mosaic.guide import Features, Guide, fit_and_read_unseen
+from gossan.models.mosaic.laboratories import Laboratories, laboratory_columns
+from gossan.models.mosaic.logged_samples import LoggedSamples
+from gossan.models.mosaic.measured import medians_by, with_zeros_censored
 from gossan.models.mosaic.signals import Setting, SignalRecipe, Signals, fewest_assays, plan
 from gossan.models.mosaic.variables import Suite, choose_variables
 from gossan.models.ranges import Ranges
 from gossan.models.samples import OrderedSamples, in_hole_order, matched_columns
 from gossan.progress import step
 from gossan.spatial.holes.intervals import Overlay
-from gossan.spatial.mosaic import merging, wavelets
-from gossan.spatial.mosaic.finest_units import VARIABLE_PERCENTILE, FinestUnits
+from gossan.spatial.mosaic.finest_units import FinestUnits
 from gossan.spatial.mosaic.hierarchy import Mosaic
-from gossan.spatial.mosaic.sampled_runs import Boundaries, SampledRuns
 from gossan.spatial.requirements import (
     COUNT,
     NOT_NEGATIVE,
     POSITIVE,
     SEED,
+    TRUE_OR_FALSE,
     instance_of,
     number_between,
     one_of,
 )
 from gossan.spatial.runs import runs_of
 
-MosaicMethod = Literal["refined", "paper", "witkin"]
-
 _THREADS = ThreadpoolController()
-
-
-@dataclass
-class FittedScales:
-    """What the fitted holes set, so that a scale means the same in new ones. None until then."""
-
-    noise: float | None = None
-    strongest_by_signal: Floats | None = None
-    strongest: float | None = None
-    variability: float | None = None
 
 
 class DataMosaic(BaseEstimator):  # type: ignore[misc]
@@ -66,8 +60,16 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     alr
         The denominator for additive log-ratios.
     classes
-        How many classes k-means makes. By default, the number of well-separated groups where the
-        data has such, and otherwise 8, or 5 for grade domains.
+        By default, the number of well-separated groups where the data has such, and otherwise 8,
+        or 5 for grade domains.
+    guided
+        Learn contacts and rocks from the labels that `fit` is given. A boundary's strength is then
+        how likely it is to be a logged contact, and the classes are the logged rocks.
+    merge
+        For a guided mosaic, the class of some logged codes, as `{code: class}`.
+    level
+        The columns that name a sample's laboratory or digestion. By default, any whose header
+        says so. With an empty list, nothing is levelled.
     suite
         "lithology", "alteration" or "ore". By default, lithology where the data has it.
     transform
@@ -84,14 +86,15 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     max_below_detection
         Variables with a greater share of results below detection are left out.
     estimator
-        Any scikit-learn clusterer or classifier, in place of k-means.
+        Any scikit-learn clusterer or classifier, in place of the clustering.
     seed
-        For k-means.
+        For the clustering, or a guided mosaic's trees and folds.
 
     Attributes
     ----------
     mosaic_, boundaries_
-        The fitted holes' domains, and their boundaries.
+        The fitted holes' domains, and their boundaries. A guided mosaic gives each logged hole
+        those that it predicts from the other holes.
     classes_, profiles_
         The classes, and each class's median of each variable.
     variables_, left_out_
@@ -99,7 +102,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     ranges_
         The lowest and highest value of each variable.
     grade_domains_
-        Whether the variables are all ore metals, so that the classes are grades and not rocks.
+        Whether the variables are ore metals, so that the classes are grades and not rocks.
 
     Examples
     --------
@@ -116,6 +119,10 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     """
 
     given_labels_: GivenLabels | None = None
+    # What the clustering or the log called each class, before any renaming, and its name now.
+    fitted_names_: list[str]
+    current_names_: list[str]
+    colours_: dict[str, str]
 
     def __init__(
         self,
@@ -123,6 +130,9 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         alr: str | None = None,
         classes: int | None = None,
         *,
+        guided: bool = False,
+        merge: Mapping[Any, Any] | None = None,
+        level: Sequence[str] | None = None,
         suite: Suite | None = None,
         transform: Setting = "auto",
         method: MosaicMethod = "refined",
@@ -135,6 +145,9 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         self.variables = variables
         self.alr = alr
         self.classes = classes
+        self.guided = guided
+        self.merge = merge
+        self.level = level
         self.suite = suite
         self.transform = transform
         self.method = method
@@ -153,24 +166,30 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     def fit(self, samples: pd.DataFrame, y: str | ArrayLike | None = None) -> Self:
         """Fit to a frame of hole, from, to and variables.
 
-        `y`, a column name or a label for each row, is for an `estimator` that is a classifier.
+        `y`, a column name or a label for each row, is for a `guided` mosaic, or for an `estimator`
+        that is a classifier. It is blank where nothing was logged.
         """
         self._check_settings()
+        logged = None if y is None else labels_of(samples, y)
+        self.target_ = y if isinstance(y, str) and self.guided else None
+        if self.target_:
+            samples = samples.drop(columns=self.target_)
+        self.scales_, self.colours_ = FittedScales(), {}
         # Products of a few columns are slower on several threads, and can differ in the last bit.
         with _THREADS.limit(limits=1):
             with step("Preparing signals"):
-                ordered, signals = self._fit_signals(samples)
-            with step("Finding boundaries"):
-                self.scales_ = FittedScales()
-                units, features, assayed = self._finest_units(ordered, signals)
-            with step("Classifying domains"):
-                logged = None if y is None else labels_of(samples, y)
-                unit_labels = None if logged is None else _unit_labels(logged, ordered, units)
-                self._fit_classes(units, features, assayed, signals, unit_labels)
-                self.given_labels_ = None
-                if logged is not None and self._learns_labels:
-                    self.given_labels_ = GivenLabels.of(self.class_names_, logged, {})
-            self.mosaic_ = self._build_mosaic(ordered.sampled_runs, units, features, assayed)
+                ordered, signals, measured = self._fit_signals(samples)
+            if not self.guided:
+                self._fit_clusters(ordered, signals, measured, logged)
+            elif logged is None:
+                raise SettingsError(
+                    "A guided mosaic learns from labels: call fit(samples, labels)."
+                )
+            else:
+                self._fit_guide(samples, ordered, signals, measured, logged)
+        self.given_labels_ = None
+        if logged is not None and self._learns_labels:
+            self.given_labels_ = GivenLabels.of(self.class_names_, logged, self.merge or {})
         self.boundaries_ = self.mosaic_.boundaries
         self.fit_id_ = uuid.uuid4().hex
         return self
@@ -179,7 +198,30 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         """The mosaic of new holes, with the fitted classes and the same meaning of scale."""
         with _THREADS.limit(limits=1):
             ordered, signals = self.signals(samples)
-            return self._build_mosaic(ordered.sampled_runs, *self._finest_units(ordered, signals))
+            if not self.guided:
+                return self._clustered(ordered, self._described_units(ordered, signals))
+            runs = ordered.sampled_runs
+            reading = self.guide_.read(Features.of(runs, signals, self.spread_))
+            return self._named(ordered, *likely_units(runs, signals, reading))
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """A copy with other names, as `{old: new}`. Classes that then share a name are merged, and
+        their profile is the mean of their medians."""
+        check_is_fitted(self)
+        if unknown := [name for name in names if name not in self.class_names_]:
+            raise SettingsError(f"There is no class '{unknown[0]}'.")
+        new = {name: names.get(name, name) for name in self.class_names_}
+        model = copy(self)
+        model._set_names(self.fitted_names_, [new[name] for name in self.current_names_])
+        model.profiles_ = self.profiles_.rename(index=new).groupby("rock", sort=False).mean()
+        # In reverse, so that merged classes take the colour of the first of them.
+        model.colours_ = {new[name]: self.colours_[name] for name in reversed(self.colours_)}
+        if self.given_labels_ is not None:
+            model.given_labels_ = self.given_labels_.renamed(names)
+        if hasattr(self, "mosaic_"):
+            model.mosaic_ = self.mosaic_.renamed(names)
+        model.fit_id_ = uuid.uuid4().hex
+        return model
 
     def pseudologs(self, scale: float = 0.1, samples: pd.DataFrame | None = None) -> pd.DataFrame:
         """The logs at `scale` (0 to 1) of the fitted holes, or of new `samples`."""
@@ -201,11 +243,24 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         columns = matched_columns(samples, self.ranges_)
         ordered = in_hole_order(samples).assayed_in(columns, fewest_assays(self.recipe_.transform))
-        return ordered, self.recipe_.apply(ordered.take(columns))
+        levelled = self.laboratories_.levelled(samples, ordered, ordered.take(columns))
+        return ordered, self.recipe_.apply(levelled)
+
+    def boundary_finder(self, depth_unit: str | None) -> BoundaryFinder:
+        """For holes whose depths are in this unit."""
+        factor = 1.0
+        if depth_unit and self.depth_unit_:
+            factor = METRES_PER_UNIT[depth_unit] / METRES_PER_UNIT[self.depth_unit_]
+        min_scale = None if self.min_scale is None else self.min_scale / factor
+        return BoundaryFinder(self.method, min_scale, factor)
+
+    def nearest_classes(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
+        """For each row, its class's place in `fitted_names_`; -1 if that was not fitted."""
+        return pd.Index(self.codes_).get_indexer(self.assigner_.assign(features, assayed))
 
     @property
     def _learns_labels(self) -> bool:
-        return self.estimator is not None and is_classifier(self.estimator)
+        return self.guided or (self.estimator is not None and is_classifier(self.estimator))
 
     def _check_settings(self) -> None:
         one_of(get_args(MosaicMethod)).check(method=self.method)
@@ -218,8 +273,21 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         SEED.or_none.check(seed=self.seed)
         instance_of(Mapping).or_none.check(weights=self.weights)
         NOT_NEGATIVE.listed().check(weights=list((self.weights or {}).values()))
+        TRUE_OR_FALSE.check(guided=self.guided)
+        instance_of(Mapping).or_none.check(merge=self.merge)
+        unguided = self.classes or self.min_scale or self.weights or self.estimator is not None
+        if self.guided and (unguided or self.method != "refined"):
+            raise SettingsError(
+                "A guided mosaic learns its boundaries and classes from the log, so leave out "
+                "--classes, --method, --min-scale and --weights."
+            )
+        if self.merge and not self.guided:
+            raise SettingsError("--merge is for logged codes, so it needs --target.")
 
-    def _fit_signals(self, samples: pd.DataFrame) -> tuple[OrderedSamples, Signals]:
+    def _fit_signals(
+        self, samples: pd.DataFrame
+    ) -> tuple[OrderedSamples, Signals, dict[str, Numbers]]:
+        """The usable samples, their signals, and their variables as measured."""
         ordered = in_hole_order(samples)
         named = variable_names(self.variables)
         choice = choose_variables(samples, named, self.suite, self.max_below_detection)
@@ -232,17 +300,21 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         self.grade_domains_ = choice.ore_only and self.alr is None
         parts, transform = plan(columns, self.transform, denominator, self.grade_domains_)
         ordered = ordered.assayed_in(columns, fewest_assays(transform))
-        self.recipe_, signals = SignalRecipe.fit(ordered.take(columns), parts, transform)
-        self.variables_, self.depth_unit_ = list(self.recipe_.variables), ordered.depth_unit
-        self.ranges_ = Ranges.of(
-            ordered.take({header: columns[header] for header in self.variables_})
+        columns, headers = ordered.take(columns), variable_names(self.level)
+        self.laboratories_ = Laboratories.fit(
+            samples, ordered, columns, laboratory_columns(samples, headers), parts
         )
+        levelled = self.laboratories_.levelled(samples, ordered, columns)
+        self.recipe_, signals = SignalRecipe.fit(levelled, parts, transform)
+        self.variables_, self.depth_unit_ = list(self.recipe_.variables), ordered.depth_unit
+        measured = {header: columns[header] for header in self.variables_}
+        self.ranges_ = Ranges.of(measured)
         self.left_out_ = {
             header: why for header, why in choice.left_out.items() if header not in columns
         }
         self.missed_ = [header for header in choice.missed if header not in columns]
         self.weights_ = self._signal_weights()
-        return ordered, signals
+        return ordered, signals, with_zeros_censored(measured, self.recipe_)
 
     def _signal_weights(self) -> Floats:
         sources = self.recipe_.sources
@@ -253,132 +325,111 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             weights[sources.index(find_variable(name, sources))] = weight
         return weights
 
-    def _find_boundaries(self, ordered: OrderedSamples, curves: Floats) -> Boundaries:
-        """Boundaries with strengths from 0 to 1, measured against the fitted holes' strongest."""
-        scales, sampled_runs = self.scales_, ordered.sampled_runs
-        curves = sampled_runs.bridge(curves)
-        # How many of the fitted holes' depth units make one of these holes'.
-        depth_factor = 1.0
-        if ordered.depth_unit and self.depth_unit_:
-            depth_factor = METRES_PER_UNIT[ordered.depth_unit] / METRES_PER_UNIT[self.depth_unit_]
-        min_scale = None if self.min_scale is None else self.min_scale / depth_factor
-        if self.method == "refined":
-            curves *= self.weights_
-            if scales.noise is None:
-                scales.noise = merging.sample_noise(sampled_runs, curves)
-            found = merging.merged_boundaries(sampled_runs, curves, scales.noise, min_scale)
-        else:
-            paths = wavelets.zero_paths(sampled_runs, curves, min_scale)
-            strength = paths["coefficient" if self.method == "paper" else "scale"].to_numpy()
-            if scales.strongest_by_signal is None:
-                scales.strongest_by_signal = np.zeros(curves.shape[1])
-                np.maximum.at(scales.strongest_by_signal, paths["signal"], strength)
-            strongest = np.where(scales.strongest_by_signal > 0, scales.strongest_by_signal, np.inf)
-            strength = strength * (self.weights_ / strongest)[paths["signal"]]
-            found = wavelets.combine(sampled_runs, paths, strength, curves.shape[1])
-        if scales.strongest is None:
-            scales.strongest = float(found.strength.max()) if len(found.strength) else 1.0
-        gain = depth_factor if self.method == "witkin" else np.sqrt(depth_factor)
-        return replace(found, strength=np.minimum(found.strength * gain / scales.strongest, 1))
-
-    def _finest_units(
-        self, ordered: OrderedSamples, signals: Signals
-    ) -> tuple[FinestUnits, Floats, NDArray[np.bool_]]:
-        """The finest units, their features, and which features are assayed and not imputed."""
-        boundaries = self._find_boundaries(ordered, signals.curves)
-        units = FinestUnits.between(ordered.sampled_runs, boundaries)
-        unmixed = np.where(signals.assayed & ~boundaries.mixed[:, None], signals.features, np.nan)
-        features = units.medians(unmixed)
-        assayed = ~np.isnan(features)
-        if not assayed.all():
-            features = np.where(assayed, features, units.medians(signals.features))
-        variability = units.variability(signals.features)
-        if self.scales_.variability is None:
-            self.scales_.variability = float(np.percentile(variability, VARIABLE_PERCENTILE))
-        is_variable = variability > self.scales_.variability + 1e-9
-        return units, units.with_extremes(features, unmixed, is_variable), assayed
-
-    def _fit_classes(
+    def _fit_guide(
         self,
-        units: FinestUnits,
-        features: Floats,
-        assayed: NDArray[np.bool_],
+        samples: pd.DataFrame,
+        ordered: OrderedSamples,
         signals: Signals,
+        measured: Mapping[str, Numbers],
+        logged: pd.Series,
+    ) -> None:
+        log = LoggedSamples.of(samples, ordered, logged, self.merge or {}, self.seed)
+        runs, spread = ordered.sampled_runs, np.nanstd(signals.values, axis=0)
+        self.spread_ = np.where(spread > 0, spread, 1.0)
+        features = Features.of(runs, signals, self.spread_)
+        self.guide_: Guide
+        self.guide_, unseen = fit_and_read_unseen(
+            features, log.rock, len(log.classes), log.fold, self.seed
+        )
+        self.folds_, self.grade_domains_ = log.holes, False
+        self._set_names(log.classes, log.classes)
+        profiles = medians_by(log.rock, measured)[0].drop(-1, errors="ignore")
+        self.profiles_ = profiles.set_axis(pd.Index(log.classes, name="rock"))
+        self.mosaic_ = self._named(ordered, *likely_units(runs, signals, unseen))
+
+    def _fit_clusters(
+        self,
+        ordered: OrderedSamples,
+        signals: Signals,
+        measured: Mapping[str, Numbers],
         logged: pd.Series | None,
     ) -> None:
-        """Fit, order and name the classes. `codes_` is what the assigner calls each of them."""
-        self.assigner_: clustering.Centres | clustering.EstimatorClasses
-        if self.estimator is None:
-            usual = clustering.USUAL_GRADES if self.grade_domains_ else clustering.USUAL_CLASSES
-            thickness = units.bottom - units.top
-            self.assigner_ = clustering.Centres.fit(
-                features, thickness, self.classes, usual, self.seed
-            )
-        else:
-            self.assigner_ = clustering.EstimatorClasses.fit(self.estimator, features, logged)
-        found = self.assigner_.assign(features, assayed)
+        with step("Finding boundaries"):
+            described = self._described_units(ordered, signals)
+        with step("Classifying domains"):
+            self.assigner_: clustering.Centres | clustering.EstimatorClasses
+            if self.estimator is None:
+                usual = clustering.USUAL_GRADES if self.grade_domains_ else clustering.USUAL_CLASSES
+                thickness = described.units.bottom - described.units.top
+                self.assigner_ = clustering.Centres.fit(
+                    described.features, thickness, self.classes, usual, self.seed
+                )
+            else:
+                unit_labels = None if logged is None else _unit_labels(logged, ordered, described)
+                self.assigner_ = clustering.EstimatorClasses.fit(
+                    self.estimator, described.features, unit_labels
+                )
+            self._name_clusters(described, measured)
+        self.mosaic_ = self._clustered(ordered, described)
 
+    def _name_clusters(self, described: DescribedUnits, measured: Mapping[str, Numbers]) -> None:
+        """Order and name the classes. `codes_` is what the assigner calls each of them."""
+        units = described.units
+        found = self.assigner_.assign(described.features, described.assayed)
         unit, offset = runs_of(units.stop - units.first)
-        values = pd.DataFrame(signals.values[units.first[unit] + offset], columns=self.variables_)
-        profiles = values.groupby(found[unit]).median()
+        rows = units.first[unit] + offset
+        in_units = {h: Numbers(c.values[rows], c.state[rows]) for h, c in measured.items()}
+        profiles, censored = medians_by(found[unit], in_units)
         if self._learns_labels:
             self.grade_domains_ = False
             names = list(self.assigner_.labels)  # type: ignore[union-attr]
             profiles = profiles.reindex(range(len(names)))
         elif self.grade_domains_:
-            profiles = profiles.sort_values(self.variables_)
-            names = class_names.by_grade(profiles)
+            profiles = class_names.in_order_of_grade(profiles)
+            names = class_names.by_grade(profiles, censored)
         else:
             lengths = pd.Series(units.bottom - units.top).groupby(found).sum()
             profiles = profiles.loc[lengths.sort_values(ascending=False, kind="stable").index]
             names = class_names.by_chemistry(profiles, self.recipe_.parts)
-        self.codes_, self.class_names_ = profiles.index.to_numpy(), names
+        self._set_names(names, names)
+        self.codes_ = profiles.index.to_numpy()
         self.profiles_ = profiles.set_axis(pd.Index(names, name="rock"))
         if isinstance(self.assigner_, clustering.Centres):
             # A centre that is nearest to no unit has no name, so later units must not join it.
             self.assigner_ = replace(self.assigner_, centres=self.assigner_.centres[self.codes_])
             self.codes_ = np.arange(len(names))
 
-    def _build_mosaic(
-        self,
-        sampled_runs: SampledRuns,
-        units: FinestUnits,
-        features: Floats,
-        assayed: NDArray[np.bool_],
-    ) -> Mosaic:
-        rock = pd.Index(self.codes_).get_indexer(self.assigner_.assign(features, assayed))
-        classes = tuple(self.class_names_)
-        if (rock < 0).any():
-            classes += ("other",)
+    def _set_names(self, fitted: Sequence[str], current: Sequence[str]) -> None:
+        self.fitted_names_, self.current_names_ = list(fitted), list(current)
+        self.class_names_ = list(dict.fromkeys(current))
+
+    def _described_units(self, ordered: OrderedSamples, signals: Signals) -> DescribedUnits:
+        runs, finder = ordered.sampled_runs, self.boundary_finder(ordered.depth_unit)
+        boundaries = finder.find(runs, signals.curves, self.weights_, self.scales_)
+        return DescribedUnits.between(runs, boundaries, signals, self.scales_)
+
+    def _clustered(self, ordered: OrderedSamples, described: DescribedUnits) -> Mosaic:
+        features, assayed = described.features, described.assayed
+        rock = self.nearest_classes(features, assayed)
         if isinstance(self.assigner_, clustering.Centres):
             membership = self.assigner_.membership(features, assayed)
         else:
-            membership = np.eye(len(classes))[rock]
-        frame = _unit_intervals(sampled_runs, units)
-        frame = frame.assign(rock=pd.array(classes, "str").take(rock % len(classes)))
-        frame["strength"] = units.strength
-        # The top of a sampled run has infinite strength, and is no boundary between rocks.
-        inner = np.isfinite(units.strength)
-        leading = np.abs(units.change[inner]).argmax(axis=1)
-        boundaries = frame.loc[inner, ["hole", "from", "strength"]].rename(
-            columns={"from": "depth"}
-        )
-        boundaries["signal"] = pd.array(self.recipe_.names, "str").take(leading)
-        boundaries["polarity"] = np.where(units.change[inner, leading] > 0, 1, -1)
-        return Mosaic(
-            frame, boundaries.reset_index(drop=True), classes, membership, sampled_runs.bridged
-        )
+            membership = np.eye(len(self.codes_) + (rock < 0).any())[rock]
+        return self._named(ordered, described.units, rock, membership)
+
+    def _named(
+        self, ordered: OrderedSamples, units: FinestUnits, rock: Indices, membership: Floats
+    ) -> Mosaic:
+        """`rock` and the columns of `membership` follow `fitted_names_`."""
+        names = [*self.current_names_, "other"][: membership.shape[1]]
+        runs = ordered.sampled_runs
+        return build_mosaic(runs, units, rock, membership, names, self.recipe_.names)
 
 
-def _unit_intervals(sampled_runs: SampledRuns, units: FinestUnits) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"hole": sampled_runs.names[units.hole], "from": units.top, "to": units.bottom}
-    )
-
-
-def _unit_labels(logged: pd.Series, ordered: OrderedSamples, units: FinestUnits) -> pd.Series:
+def _unit_labels(
+    logged: pd.Series, ordered: OrderedSamples, described: DescribedUnits
+) -> pd.Series:
     """The label that covers most of each unit."""
-    overlay = Overlay.of(
-        _unit_intervals(ordered.sampled_runs, units), ordered.rows.iloc[ordered.order]
-    )
+    units = intervals_of(ordered.sampled_runs, described.units)
+    overlay = Overlay.of(units, ordered.rows.iloc[ordered.order])
     return pd.Series(overlay.dominant(labels(logged).iloc[ordered.order]))

@@ -41,7 +41,10 @@ class Choice:
 
     @property
     def ore_only(self) -> bool:
-        return all(_element(header) in SUITES["ore"].split() for header in self.columns)
+        """Ore metals, with no more than one rock-forming element."""
+        headers = list(self.columns)
+        known = {*_in_suite(headers, "ore"), *_in_suite(headers, "lithology")}
+        return len(known) == len(headers) and _default_suite(headers) == "ore"
 
 
 def choose_variables(
@@ -154,14 +157,17 @@ def _default_suite(usable: Sequence[str]) -> Suite:
 
 def _outside_suite(headers: list[str], usable: list[str], suite: Suite | None) -> dict[str, str]:
     """The reason against each header that is not in the suite."""
+    also = []
     if suite is None:
         suite = _default_suite(usable)
+        # One rock-forming element cannot make rock classes, but it still tells domains apart.
+        also = _in_suite(usable, "lithology")
     elif not _in_suite(usable, suite):
         raise InputError(
             f"The data has none of the {suite} suite ({SUITES[suite]}) in usable form."
         )
     if _in_suite(usable, suite):
-        inside = _in_suite(headers, suite)
+        inside = [*_in_suite(headers, suite), *also]
     elif any(analyte(header) for header in usable):
         inside = [header for header in headers if analyte(header)]
     else:

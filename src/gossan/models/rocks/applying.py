@@ -9,7 +9,7 @@ import pandas as pd
 from gossan.arrays import Floats
 from gossan.columns.assays import CENSORED
 from gossan.errors import InputError
-from gossan.models.kind import Evidence
+from gossan.models.kind import Evidence, colours_of
 from gossan.models.labels import as_classes
 from gossan.models.mosaic.model import DataMosaic
 from gossan.models.predictions import prediction_table
@@ -124,7 +124,8 @@ class ClassifiedHoles:
             probabilities = np.column_stack([np.nan_to_num(probabilities), blank])
         leaves = leaves.assign(rock=likeliest(probabilities, classes))
         relabelled = copy(mosaic)
-        relabelled.class_names_, relabelled.grade_domains_ = classes, False
+        relabelled.class_names_ = relabelled.fitted_names_ = relabelled.current_names_ = classes
+        relabelled.grade_domains_, relabelled.colours_ = False, colours_of(self.model)
         relabelled.mosaic_ = replace(
             mosaic.mosaic_, leaves=leaves, classes=tuple(classes), membership=probabilities
         )

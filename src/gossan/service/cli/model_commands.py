@@ -6,6 +6,8 @@ import webbrowser
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from gossan.errors import SettingsError
+from gossan.workflows.settings import pairs
 from gossan.workflows.versions.settings import PredictSettings, StoreSettings
 
 if TYPE_CHECKING:
@@ -32,6 +34,16 @@ def add_commands(commands: Any) -> None:
         "--as", dest="alias", metavar="NAME", default="champion", help="Default: champion."
     )
     promote.add_argument("--undo", action="store_true", help="Restore the alias's previous holder.")
+    relabel = command("relabel", _relabel, model=True)
+    relabel.add_argument(
+        "--rename",
+        metavar="OLD=NEW",
+        action="append",
+        help="A class's new name. Classes of a mosaic that are given one name are merged.",
+    )
+    relabel.add_argument(
+        "--colour", metavar="NAME=#RRGGBB", action="append", help="A class's new colour."
+    )
     export = command("export", _export, model=True)
     export.add_argument("file", metavar="FILE", nargs="?", help="Default: NAME-3.gossan.")
     export.add_argument("--out", metavar="FILE", help="The same as FILE.")
@@ -74,16 +86,10 @@ def _registry(store: str | None) -> Registry:
 
 
 def _list(registry: Registry, name: str | None) -> str:
-    """List the versions, with their scores."""
-    from gossan.registry.card import metric_text
+    """List the versions, with their main scores."""
+    from gossan.registry.listing import listing
 
-    table = registry.list(name)
-    if table.empty:
-        return f"There are no models in {registry.location}."
-    table["registered"] = table["registered"].dt.strftime("%Y-%m-%d %H:%M")
-    table = table.drop(columns=["mutual_information", "chance_hit_rate"], errors="ignore")
-    table = table.rename(columns={"registered": "registered (UTC)"})
-    return str(table.to_string(index=False, float_format=metric_text, na_rep=""))
+    return listing(registry.versions(name)) or f"There are no models in {registry.location}."
 
 
 def _show(registry: Registry, model: str) -> str:
@@ -109,6 +115,33 @@ def _promote(registry: Registry, model: str, alias: str, undo: bool) -> str:
         f"{version} is now the {alias}{replaced}. "
         f'To undo: gossan models promote "{version.name}"{option} --undo'
     )
+
+
+def _relabel(
+    registry: Registry, model: str, rename: list[str] | None, colour: list[str] | None
+) -> str:
+    """Make a new version whose classes have other names or colours, or are merged."""
+    old = registry.resolve(model)
+    new = registry.relabel(old, _pairs("--rename", rename), _pairs("--colour", colour))
+    lines = [
+        f"{new} is {old}, relabelled. Its classes: {', '.join(registry.show(new).record.classes)}.",
+        f'For reports, scenes and files with these names: gossan predict "{new}" DATA',
+    ]
+    if (meant := registry.resolve(new.name)).number != new.number:
+        lines.append(
+            f'{meant} is still the champion. To change that: gossan models promote "{new}"'
+        )
+    return "\n".join(lines)
+
+
+def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    try:
+        found = [pair for text in given or () for pair in pairs(text)]
+    except ValueError as error:
+        raise SettingsError(f"{option}: {error}.") from None
+    if len(dict(found)) < len(set(found)):
+        raise SettingsError(f"{option} names one class twice.")
+    return dict(found)
 
 
 def _export(

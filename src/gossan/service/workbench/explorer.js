@@ -95,6 +95,7 @@ class LiveLog {
     const exported = this.strip.rocks.filter((track) => track.title.startsWith("Scale "));
     this.track = Object.assign(exported[0], { shares: [], weight: 2 });
     this.strip.rocks = this.strip.rocks.filter((track) => !exported.includes(track) || track === this.track);
+    this.strip.rocks = this.strip.rocks.filter((track) => track.title !== "By sample");
     Object.assign(this.strip.rocks[0], { title: "Mosaic", weight: 2.4, ticks: [[0, "0"], [0.5, "0.25"], [1, "1"]] });
     for (const track of this.strip.rocks) track.weight = Math.max(track.weight, 1.6);
   }

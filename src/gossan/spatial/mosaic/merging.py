@@ -27,7 +27,7 @@ ROUND_OFF = 1e-12
 
 def sample_noise(sampled_runs: SampledRuns, signals: Floats) -> float:
     """The squared error of a typical sample about its unit, from the median step between two."""
-    sizes = _steps(sampled_runs, signals)[1]
+    sizes = steps_at_edges(sampled_runs, signals)[1]
     sizes = np.delete(sizes, sampled_runs.starts[:-1])
     return float(np.median(sizes**2) / 2) if len(sizes) >= 20 else 0.0
 
@@ -36,7 +36,7 @@ def merged_boundaries(
     sampled_runs: SampledRuns, signals: Floats, noise: float, min_thickness: float | None
 ) -> Boundaries:
     """The boundaries that stand above `noise`, none closer together than `min_thickness`."""
-    steps, sizes = _steps(sampled_runs, signals)
+    steps, sizes = steps_at_edges(sampled_runs, signals)
     same_direction = np.append(False, np.einsum("ij,ij->i", steps[1:], steps[:-1]) > 0)
     contact, mixed = _contacts(sizes, same_direction, np.argsort(-sizes, kind="stable"))
 
@@ -63,7 +63,7 @@ def merged_boundaries(
     return Boundaries(run[edge], sampled_runs.top[edge], np.sqrt(cost[edge]), steps[edge], mixed)
 
 
-def _steps(sampled_runs: SampledRuns, signals: Floats) -> tuple[Floats, Floats]:
+def steps_at_edges(sampled_runs: SampledRuns, signals: Floats) -> tuple[Floats, Floats]:
     """The change at each sample's top edge, and its size; zero where nothing can be compared."""
     steps = np.diff(signals, axis=0, prepend=signals[:1])
     steps[~(np.abs(steps) > 1e-9)] = 0

@@ -31,16 +31,36 @@ def ramp_stops(raster: np.ndarray) -> list[float]:
     return list(np.percentile(known if len(known) else [0], [1, 20, 40, 55, 70, 80, 90, 95, 99]))
 
 
-def _symbol(kind: str, layer: str, properties: Mapping[str, str], labels: str = "") -> str:
+def class_line_style(field: str, colours: Mapping[str, str]) -> str:
+    """Lines in the colour of the class that `field` names, with a legend."""
+    categories, symbols = "", ""
+    for number, (name, colour) in enumerate(colours.items()):
+        text = quoteattr(name)
+        categories += f'<category value={text} label={text} symbol="{number}" render="true"/>'
+        properties = {"line_color": _colour(colour), "line_width": "1", "capstyle": "flat"}
+        symbols += _symbol(number, "line", "SimpleLine", properties)
+    return (
+        f'<qgis version="3.22"><renderer-v2 type="categorizedSymbol" attr={quoteattr(field)}>'
+        f"<categories>{categories}</categories><symbols>{symbols}</symbols></renderer-v2></qgis>"
+    )
+
+
+def _symbol(number: int, kind: str, layer: str, properties: Mapping[str, str]) -> str:
     options = "".join(
         f'<Option type="QString" name="{name}" value={quoteattr(value)}/>'
         for name, value in properties.items()
     )
     return (
+        f'<symbol name="{number}" type="{kind}" alpha="1"><layer class="{layer}" enabled="1">'
+        f'<Option type="Map">{options}</Option></layer></symbol>'
+    )
+
+
+def _one_symbol(kind: str, layer: str, properties: Mapping[str, str], labels: str = "") -> str:
+    return (
         f'<qgis version="3.22" labelsEnabled="{int(bool(labels))}">'
-        f'<renderer-v2 type="singleSymbol"><symbols><symbol name="0" type="{kind}" alpha="1">'
-        f'<layer class="{layer}" enabled="1"><Option type="Map">{options}</Option></layer>'
-        f"</symbol></symbols></renderer-v2>{labels}</qgis>"
+        f'<renderer-v2 type="singleSymbol"><symbols>{_symbol(0, kind, layer, properties)}'
+        f"</symbols></renderer-v2>{labels}</qgis>"
     )
 
 
@@ -56,13 +76,13 @@ _RANK_LABELS = (
 )
 
 VECTOR_STYLES = {
-    "targets": _symbol(
+    "targets": _one_symbol(
         "fill",
         "SimpleFill",
         {"style": "no", "outline_color": _colour(TARGET), "outline_width": "0.5"},
         _RANK_LABELS,
     ),
-    "occurrences": _symbol(
+    "occurrences": _one_symbol(
         "marker",
         "SimpleMarker",
         {
@@ -72,11 +92,13 @@ VECTOR_STYLES = {
             "size": "2.4",
         },
     ),
-    "samples": _symbol(
+    "samples": _one_symbol(
         "marker", "SimpleMarker", {"color": _colour(SAMPLE), "outline_style": "no", "size": "0.6"}
     ),
-    "faults": _symbol("line", "SimpleLine", {"line_color": _colour(FAULT), "line_width": "0.3"}),
-    "area": _symbol(
+    "faults": _one_symbol(
+        "line", "SimpleLine", {"line_color": _colour(FAULT), "line_width": "0.3"}
+    ),
+    "area": _one_symbol(
         "fill",
         "SimpleFill",
         {"style": "no", "outline_color": _colour(SAMPLE), "outline_style": "dash"},

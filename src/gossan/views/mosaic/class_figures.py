@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gossan.columns.cells import ABOVE, BELOW, Numbers
+from gossan.models.grades.metals import three_figures, with_unit
 from gossan.models.mosaic.pseudologs import PseudoLogs
 from gossan.views.report.page import Figure, axis_suffix, literal
 
@@ -14,13 +16,26 @@ POINTS_SHOWN = 4000
 ROCKS_SHOWN = 30
 
 
+def with_signs(column: Numbers) -> list[str]:
+    """Each value as a person writes it, with `<` or `>` before one that is only a limit."""
+    signs = {BELOW: "<", ABOVE: ">"}
+    return [
+        "" if np.isnan(value) else signs.get(state, "") + with_unit(three_figures(value), None)
+        for value, state in zip(column.values, column.state, strict=True)
+    ]
+
+
 def profiles(logs: PseudoLogs, colours: Mapping[str, str]) -> Figure:
-    """A line per class through its standardised signals."""
+    """A line per class through its standardised signals, with a ring where most are censored."""
     medians = _assayed_signals(logs).groupby(logs.sample_classes).median()
+    states = [logs.class_medians[source].state for source in logs.model.recipe_.sources]
+    is_censored = pd.DataFrame(np.column_stack(states) != 0, list(logs.mosaic.classes))
     lines = [
         {
             "name": literal(name), "x": list(map(literal, medians.columns)),
             "y": medians.loc[name].round(2), "mode": "lines+markers", "line": {"color": colour},
+            "marker": {"symbol": np.where(is_censored.loc[name], "circle-open", "circle")},
+            "text": np.where(is_censored.loc[name], "Mostly censored, so this is an estimate", ""),
         }
         for name, colour in colours.items()
         if name in medians.index
@@ -32,9 +47,12 @@ def profiles(logs: PseudoLogs, colours: Mapping[str, str]) -> Figure:
 
 
 def scatter_plots(logs: PseudoLogs, colours: Mapping[str, str]) -> list[Figure]:
-    """Samples by class, on up to three pairs of the variables that best separate the classes."""
+    """Samples by class, on up to three pairs of the variables that best separate the classes.
+
+    A censored result is a cross, at its limit.
+    """
     recipe = logs.model.recipe_
-    values = pd.DataFrame(logs.signals.values, columns=recipe.variables)
+    values = pd.DataFrame({name: column.values for name, column in logs.measured.items()})
     pairs = _best_pairs(values, logs)
     if not pairs:
         return []
@@ -57,15 +75,31 @@ def scatter_plots(logs: PseudoLogs, colours: Mapping[str, str]) -> list[Figure]:
         layout[f"xaxis{suffix}"]["domain"] = [(panel - 1) / len(pairs), panel / len(pairs) - 0.07]
         for name, colour in colours.items():
             points = shown.loc[logs.sample_classes[shown.index] == name, list(pair)].dropna()
-            x, y = ([float(f"{value:.4g}") for value in points[column]] for column in pair)
+            in_class = _points([logs.measured[header] for header in pair], points.index, colour)
             data.append(
                 {
                     "name": literal(name), "legendgroup": name, "showlegend": panel == 1,
-                    "x": x, "y": y, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "mode": "markers",
-                    "marker": {"color": colour, "size": 4, "opacity": 0.7},
+                    "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", **in_class,
                 }
             )  # fmt: skip
     return [Figure(data, layout)]
+
+
+def _points(pair: Sequence[Numbers], rows: pd.Index, colour: str) -> dict[str, Any]:
+    x, y = (Numbers(column.values[rows], column.state[rows]) for column in pair)
+    points: dict[str, Any] = {
+        "x": [float(f"{value:.4g}") for value in x.values],
+        "y": [float(f"{value:.4g}") for value in y.values],
+        "mode": "markers",
+        "marker": {"color": colour, "size": 4, "opacity": 0.7},
+    }
+    is_censored = (x.state != 0) | (y.state != 0)
+    if is_censored.any():
+        points["marker"]["symbol"] = np.where(is_censored, "x-thin-open", "circle")
+        pairs = zip(with_signs(x), with_signs(y), strict=True)
+        points["text"] = [literal(f"({first}, {second})") for first, second in pairs]
+        points["hoverinfo"] = "text+name"
+    return points
 
 
 def _best_pairs(values: pd.DataFrame, logs: PseudoLogs) -> list[tuple[str, str]]:
@@ -80,9 +114,12 @@ def _best_pairs(values: pd.DataFrame, logs: PseudoLogs) -> list[tuple[str, str]]
 
 
 def against_logged(shared: pd.DataFrame, classes: Sequence[str]) -> Figure:
-    """How each logged rock's length divides among the classes."""
-    table = shared.pivot_table("weight", "class", "truth", "sum", 0).reindex(classes, fill_value=0)
-    return shares_of_columns(table, "Logged rock", "rock")
+    """How each class's length divides among the logged rocks."""
+    table = shared.pivot_table("weight", "class", "truth", "sum", 0)
+    table = table.loc[[name for name in classes if name in table.index]]
+    shares = table.div(table.sum(axis=1), axis=0)[table.sum().nlargest(ROCKS_SHOWN).index]
+    shares.index = [f"{name} ({length:,.0f})" for name, length in table.sum(axis=1).items()]
+    return _heatmap(shares, "Logged rock", "class", "%{z}% of %{y} is logged as %{x}")
 
 
 def shares_of_columns(
@@ -90,26 +127,28 @@ def shares_of_columns(
 ) -> Figure:
     """How the `measure` of each column, which is a `noun`, divides among the rows."""
     table = table[table.sum().nlargest(ROCKS_SHOWN).index]
+    shares = table / table.sum()
+    shares.columns = [f"{name} ({length:,.0f})" for name, length in table.sum().items()]
+    return _heatmap(shares, f"{title} ({measure})", noun, "%{z}% of %{x} is %{y}")
+
+
+def _heatmap(shares: pd.DataFrame, title: str, noun: str, tooltip: str) -> Figure:
     heatmap = {
         "type": "heatmap",
-        "x": [f"{literal(rock)} ({length:,.0f})" for rock, length in table.sum().items()],
-        "y": list(map(literal, table.index)),
-        "z": (100 * table / table.sum()).round().to_numpy(),
+        "x": list(map(literal, shares.columns)),
+        "y": list(map(literal, shares.index)),
+        "z": (100 * shares).round().to_numpy(),
         "zmin": 0,
         "zmax": 100,
         "colorscale": [[0, "#ffffff"], [1, "#9a3f16"]],
         "colorbar": {"title": {"text": f"% of {noun}"}},
         "texttemplate": "%{z}",
-        "hovertemplate": "%{z}% of %{x} is %{y}<extra></extra>",
+        "hovertemplate": f"{tooltip}<extra></extra>",
     }
     layout = {
-        "height": 190 + 28 * len(table),
-        "xaxis": {"title": {"text": f"{title} ({measure})"}, "type": "category", "showgrid": False},
-        "yaxis": {
-            "type": "category",
-            "autorange": "reversed",
-            "showgrid": False,
-        },
+        "height": 190 + 28 * len(shares),
+        "xaxis": {"title": {"text": title}, "type": "category", "showgrid": False},
+        "yaxis": {"type": "category", "autorange": "reversed", "showgrid": False},
     }
     return Figure([heatmap], layout)
 

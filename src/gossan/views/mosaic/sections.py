@@ -2,13 +2,17 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
+from gossan.columns.assays import to_columns, with_companions
+from gossan.columns.cells import Numbers
 from gossan.models.mosaic.pseudologs import PseudoLogs
 from gossan.spatial.holes.database import INTERVAL, value_columns
 from gossan.views.mosaic import class_figures
+from gossan.views.mosaic.agreement import agreement_sections
+from gossan.views.mosaic.colours import colours, logged_colours
 from gossan.views.mosaic.scale_space import scale_space_figure
-from gossan.views.palette import LOGGED, class_colours
 from gossan.views.report.page import Figure, Section, StripLogs, Table, links_to
 from gossan.views.report.strips import StripBuilder
 from gossan.views.scene.contents import Scene
@@ -23,27 +27,22 @@ _FILES = {
 }
 
 
-def colours(logs: PseudoLogs) -> dict[str, str]:
-    fitted = class_colours(logs.model.class_names_, ordered=logs.model.grade_domains_)
-    return {name: fitted.get(name, "#888888") for name in logs.mosaic.classes}
-
-
-def logged_colours(logs: PseudoLogs) -> dict[str, str]:
-    """From a separate palette, so that a logged rock is not mistaken for a class."""
-    if logs.logged is None:
-        return {}
-    lengths = (logs.logged["to"] - logs.logged["from"]).groupby(logs.logged["rock"]).sum()
-    return class_colours(lengths.sort_values(ascending=False, kind="stable").index, palette=LOGGED)
-
-
 def class_table(logs: PseudoLogs) -> pd.DataFrame:
-    """Each class with its colour, its length in these holes, and its medians in the fitted ones."""
+    """Each class with its colour, its length and its medians in these holes, and how it is logged.
+
+    A median that is only a limit is written as any censored result is.
+    """
     table = pd.DataFrame({"colour": colours(logs), "length": logs.class_lengths.round(6)})
-    return table.join(
-        logs.model.profiles_.map("{:.6g}".format)
-        .astype(float)
-        .rename(columns={"length": "length (median)"})
-    ).reset_index(names="rock")
+    for header, column in logs.class_medians.items():
+        rounded = np.array([float(f"{value:.6g}") for value in column.values])
+        title = "length (median)" if header == "length" else header
+        for name, cells in to_columns(Numbers(rounded, column.state), title).items():
+            table[name] = cells
+    if (mostly := logs.mostly_logged_as) is not None:
+        table["mostly_logged_as"] = mostly["rock"]
+        table["logged_share"] = mostly["share"].round(3)
+        table["holds_most_of"] = mostly["holds"]
+    return table.reset_index(names="rock")
 
 
 def scene(logs: PseudoLogs, traces: pd.DataFrame, title: str, subtitle: str) -> Scene | None:
@@ -54,6 +53,7 @@ def scene(logs: PseudoLogs, traces: pd.DataFrame, title: str, subtitle: str) -> 
 
     if placed(logs.mosaic.leaves).empty:
         return None
+    shown = with_companions(logs.samples, value_columns(logs.samples))
     return Scene(
         title=title,
         subtitle=subtitle,
@@ -63,9 +63,7 @@ def scene(logs: PseudoLogs, traces: pd.DataFrame, title: str, subtitle: str) -> 
         scale=logs.scale,
         colours=colours(logs),
         class_title=logs.class_title,
-        samples=placed(
-            logs.samples[[*INTERVAL, *value_columns(logs.samples)]].dropna(axis=1, how="all")
-        ),
+        samples=placed(logs.samples[[*INTERVAL, *shown]].dropna(axis=1, how="all")),
         logged=None if logs.logged is None else placed(logs.logged),
         logged_colours=logged_colours(logs),
         length_unit=logs.holes.length_unit or "",
@@ -74,9 +72,6 @@ def scene(logs: PseudoLogs, traces: pd.DataFrame, title: str, subtitle: str) -> 
 
 
 def sections(logs: PseudoLogs, strips: StripLogs, files: Collection[str]) -> list[Section]:
-    table = class_table(logs).drop(columns="colour")
-    table.insert(2, "Share (%)", (100 * table["length"] / table["length"].sum()).round(1), True)
-    table.columns = [logs.class_title, "Length", *table.columns[2:]]
     plots = [
         class_figures.profiles(logs, colours(logs)),
         *class_figures.scatter_plots(logs, colours(logs)),
@@ -86,18 +81,45 @@ def sections(logs: PseudoLogs, strips: StripLogs, files: Collection[str]) -> lis
         "is strong. Each pseudo-log is a cut through it. An interval takes the colour of its main "
         "class, and the band on its right shows the shares of its three main ones."
     )
-    table_guide = "Each class's median of each variable."
-    if not logs.taught:
-        table_guide += " A name says how the class stands among the other classes."
-    plural_title = logs.class_title + ("s" if logs.model.grade_domains_ else "es")
+    if not (logs.model.guided or logs.taught):
+        guide += (
+            " By sample is each sample's nearest class, with no notice taken of its neighbours."
+        )
+    curve_guide = (
+        "On a curve, an orange band marks results below detection (left) or above range (right). "
+        "Red ticks are the boundaries that each log or log-ratio has by itself, and longer ones "
+        "are stronger."
+    )
+    table_guide = (
+        "Each class's median of each variable. In the plots, a cross is a censored result at its "
+        "limit, and a ring is a median that rests on such results."
+    )
+    plural_title = logs.class_title + ("es" if logs.class_title.endswith("s") else "s")
     return [
-        Section(
-            "Logs",
-            [links_to(_FILES, files), strips, guide],
-        ),
-        Section(plural_title, [table_guide, Table(table, colours(logs)), *plots]),
-        *_agreement_sections(logs),
+        Section("Logs", [links_to(_FILES, files), strips, guide, curve_guide]),
+        Section(plural_title, [table_guide, _readable_classes(logs), *plots]),
+        *agreement_sections(logs),
     ]
+
+
+def _readable_classes(logs: PseudoLogs) -> Table:
+    lengths, unit = logs.class_lengths, logs.holes.depth_unit
+    columns = {
+        logs.class_title: lengths.index.to_series(),
+        f"Length ({unit})" if unit else "Length": lengths,
+        "Share (%)": (100 * lengths / lengths.sum()).round(1),
+    }
+    if (mostly := logs.mostly_logged_as) is not None:
+        columns["Mostly logged as"] = mostly["rock"] + mostly["share"].map(" ({:.0%})".format)
+        if mostly["holds"].any():
+            columns["Also holds most of"] = mostly["holds"]
+    medians = {
+        header: class_figures.with_signs(column) if column.state.any() else column.values
+        for header, column in logs.class_medians.items()
+    }
+    described = pd.DataFrame(columns).reindex(lengths.index)
+    table = pd.concat([described, pd.DataFrame(medians, lengths.index)], axis=1)
+    return Table(table, colours(logs))
 
 
 def figures(logs: PseudoLogs) -> dict[str, Figure]:
@@ -126,45 +148,34 @@ def variables_section(used: Sequence[str], left_out: Mapping[str, str]) -> Secti
 
 def strip_logs(logs: PseudoLogs) -> StripLogs:
     recipe, strips = logs.model.recipe_, StripBuilder(logs.samples, logs.holes.depth_unit)
-    values = pd.DataFrame(logs.signals.values, columns=recipe.variables)
+    values = pd.DataFrame({name: logs.measured[name].values for name in recipe.variables})
+    states = {name: logs.measured[name].state for name in recipe.variables}
+    has_ratios = recipe.transform != "log"
+    boundaries = logs.boundaries_by_signal.T
     strips.add_curves(
         "Assays, on log scales" if recipe.parts else "Values",
         values,
         dict.fromkeys(recipe.parts, True),
+        states,
+        None if has_ratios else dict(zip(recipe.variables, boundaries, strict=True)),
     )
-    if recipe.transform != "log":
+    if has_ratios:
+        by_signal = dict(zip(recipe.names, map(states.__getitem__, recipe.sources), strict=True))
         signals = pd.DataFrame(logs.signals.features, columns=recipe.names)
-        strips.add_curves("Log-ratios, standardised", signals.where(logs.signals.assayed), {})
+        strips.add_curves(
+            "Log-ratios and their boundaries",
+            signals.where(logs.signals.assayed & (pd.DataFrame(by_signal) == 0)),
+            {},
+            by_signal,
+            dict(zip(recipe.names, boundaries, strict=True)),
+        )
     strips.add_legend(logs.class_title, colours(logs))
+    if not (logs.model.guided or logs.taught):
+        strips.add_rocks("By sample", logs.classes_by_sample)
     strips.add_rocks("Mosaic (boundary strength)", logs.mosaic.tree())
     for scale, table in logs.by_scale.items():
         strips.add_rocks(f"Scale {scale:g}", table)
     if logs.logged is not None:
-        strips.add_legend(f"Logged: {logs.holes.rock}", logged_colours(logs))
+        strips.add_legend(f"Logged: {logs.logged_column}", logged_colours(logs))
         strips.add_rocks("Logged", logs.logged)
     return strips.build()
-
-
-def _agreement_sections(logs: PseudoLogs) -> list[Section]:
-    if not logs.held_out:
-        return []
-    names = {
-        "agreement": "Length matched (%)",
-        "commonest_rock": "By the commonest rock alone (%)",
-        "mutual_information": "Normalised mutual information (%)",
-    }
-    scores = pd.DataFrame(logs.class_scores).T.filter(names).rename(columns=names)
-    blocks: list[str | Table | Figure] = [
-        f"The classes were found without looking at {logs.holes.rock}. To score them, each class "
-        "is read as the rock that it mostly is in other holes (five folds). Chemistry and the "
-        "eye see different things, so a mismatch is a reason to look at the core.",
-        Table((100 * scores).round(1).reset_index(names="Scale")),
-        class_figures.against_logged(logs.held_out[0], logs.mosaic.classes),
-    ]
-    if hits := logs.contact_scores:
-        blocks.append(
-            "Taking as many of each hole's strongest boundaries as it has logged contacts, "
-            f"{hits['contact_hit_rate']:.0%} fall on the very sample edge of a contact. Edges "
-            f"picked at random would score {hits['chance_hit_rate']:.0%}."
-        )
-    return [Section("Agreement with logged rock", blocks)]

@@ -28,18 +28,33 @@ class StripBuilder:
             "legends": [],
         }
 
-    def add_curves(self, title: str, curves: pd.DataFrame, log: Mapping[str, bool]) -> None:
-        """A set of curves, with a row for each sample. Each has one range for all holes."""
+    def add_curves(
+        self,
+        title: str,
+        curves: pd.DataFrame,
+        log: Mapping[str, bool],
+        censored: Mapping[str, np.ndarray] | None = None,
+        boundaries: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        """A set of curves, with a row for each sample. Each has one range for all holes.
+
+        For some curves, `censored` says whether each value is only a limit (BELOW or ABOVE), and
+        `boundaries` has the strength, from 0 to 1, of its own boundary at each sample's top.
+        """
         ranges = curves.quantile([0.005, 0.995]).fillna(1)
-        tracks = [
-            {
+        tracks = []
+        for name in curves:
+            track = {
                 "title": name,
                 "values": packed(curves[name].to_numpy(np.float32)),
                 "range": ranges[name].tolist(),
                 "log": log.get(name, False),
             }
-            for name in curves
-        ]
+            if censored and name in censored and censored[name].any():
+                track["censored"] = packed(censored[name].astype(np.int8))
+            if boundaries and name in boundaries:
+                track["boundaries"] = packed(np.ceil(100 * boundaries[name]).astype(np.uint8))
+            tracks.append(track)
         self._spec["curves"].append({"title": title, "tracks": tracks})
 
     def add_legend(self, title: str, colours: Mapping[str, str]) -> None:

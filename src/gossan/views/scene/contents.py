@@ -52,7 +52,8 @@ class Scene:
         hole, depth, x, y, z: each hole from its top to its end, with enough points that straight
         lines between them follow the true trace. Every hole of the other tables is here.
     samples
-        hole, from, to, then one column of numbers per variable; NaN where not assayed.
+        hole, from, to, then one column of numbers per variable; NaN where not assayed. A variable
+        may have its `_censored` companion.
     leaves
         hole, from, to, rock, strength: the finest domains. `strength` is that of the boundary at
         the domain's top, from 0 to 1, and infinite where a hole or a sampled run begins. At a

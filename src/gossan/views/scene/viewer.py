@@ -12,6 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from gossan.arrays import Floats
+from gossan.columns.assays import CENSORED, as_reported
 from gossan.spatial.blocks.grid import Blocks, SubBlocks
 from gossan.spatial.holes.polylines import Polylines
 from gossan.views.colour_scale import ColourScale
@@ -50,6 +51,7 @@ def payload(scene: Scene) -> dict[str, Any]:
     """What `GossanViewer.mount` takes, ready for JSON."""
     traces, framing = scene.polylines, Framing.of(scene)
     variables = scene.samples.columns.drop(["hole", "from", "to"])
+    variables = [name for name in variables if not name.endswith(CENSORED)]
     contents = {
         "title": scene.title,
         "subtitle": scene.subtitle,
@@ -72,10 +74,7 @@ def payload(scene: Scene) -> dict[str, Any]:
         | _rocks(scene.leaves["rock"], scene.colours)
         | {"strength": packed(scene.leaves["strength"].to_numpy(dtype=float))},
         "samples": _intervals(traces, scene.samples, "float32"),
-        "variables": [
-            _variable(str(name), scene.samples[name].to_numpy(dtype=float, na_value=np.nan))
-            for name in variables
-        ],
+        "variables": [_variable(name, scene.samples) for name in variables],
         "logged": _logged(scene, traces),
         "solids": _solids(scene, framing) if scene.drawn_solids else None,
         "points": _points(scene, framing) if scene.has_points else None,
@@ -240,8 +239,9 @@ def _narrow(indices: np.ndarray) -> np.ndarray:
     return indices.astype(np.min_scalar_type(-int(indices.max(initial=0)) - 1))
 
 
-def _variable(name: str, values: Floats) -> dict[str, Any]:
-    single = values.astype(np.float32)
+def _variable(name: str, samples: pd.DataFrame) -> dict[str, Any]:
+    reported = as_reported(samples, name)
+    single = reported.values.astype(np.float32)
     codes, levels = pd.factorize(single, use_na_sentinel=False)
     codes = _narrow(codes)
     # Laboratories report few digits, so a table of the distinct values is often much smaller.
@@ -249,4 +249,7 @@ def _variable(name: str, values: Floats) -> dict[str, Any]:
         stored = {"values": packed(levels), "codes": packed(codes)}
     else:
         stored = {"values": packed(single)}
-    return {"name": name, **stored, **asdict(ColourScale.spanning(values))}
+    if reported.state.any():
+        stored["censored"] = packed(reported.state.astype(np.int8))
+    scale = ColourScale.spanning(samples[name].to_numpy(dtype=float, na_value=np.nan))
+    return {"name": name, **stored, **asdict(scale)}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from gossan.columns.assays import with_companions
 from gossan.io.blocks.omf import write_block_omf
 from gossan.progress import step
 from gossan.spatial.blocks.grid import Blocks
@@ -64,11 +65,12 @@ def write_grade_model(
 
     samples = holes.desurvey().dropna(subset="x")
     assayed = [name for name in variables if name in samples]
+    shown_in_holes = with_companions(samples, assayed)
     scene = Scene(
         title=title,
         subtitle=destination.credit.caption,
         traces=traces,
-        samples=samples.dropna(subset=assayed, how="all")[[*INTERVAL, *assayed]],
+        samples=samples.dropna(subset=assayed, how="all")[[*INTERVAL, *shown_in_holes]],
         logged_colours=colours,
         blocks=replace(blocks, values=blocks.values[columns]),
         cutoffs=cutoffs,

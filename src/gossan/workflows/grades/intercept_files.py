@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gossan.columns.assays import with_companions
 from gossan.io.results.csv_file import write_csv
 from gossan.layers import Layer
 from gossan.models.grades.drill_results import DrillResults
@@ -48,7 +49,8 @@ def write_in_3d(
     folder: Path,
 ) -> Outcome:
     traces = holes.traces().polylines(holes.ends)
-    scene = drilling_scene(title, holes, traces, samples[[*INTERVAL, *results.rules.variables]])
+    shown = with_companions(samples, results.rules.variables)
+    scene = drilling_scene(title, holes, traces, samples[[*INTERVAL, *shown]])
     if scene is not None:
         scene = _with_results(scene, results, solids)
     tables = {"intercepts": results.intercepts, "including": _included(results)}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gossan.columns.assays import with_companions
 from gossan.io.results.csv_file import write_csv
 from gossan.layers import Layer
 from gossan.progress import step
@@ -38,7 +39,8 @@ def run(settings: DesurveySettings, folder: Path) -> Outcome:
 def _write_in_3d(
     samples: pd.DataFrame, holes: Holes, traces: pd.DataFrame, title: str, folder: Path
 ) -> Outcome:
-    scene = drilling_scene(title, holes, traces, samples[[*INTERVAL, *value_columns(samples)]])
+    shown = with_companions(samples, value_columns(samples))
+    scene = drilling_scene(title, holes, traces, samples[[*INTERVAL, *shown]])
     return write_scene_and_package(scene, {"samples": samples}, folder / PACKAGE)
 
 

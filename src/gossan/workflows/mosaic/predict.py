@@ -7,7 +7,7 @@ from gossan.models.mosaic.pseudologs import PseudoLogs
 from gossan.registry.bundle import Bundle
 from gossan.spatial.holes.database import Holes
 from gossan.workflows.mosaic.files import describe_logs, write_logs
-from gossan.workflows.mosaic.settings import USUAL_SCALES
+from gossan.workflows.mosaic.settings import usual_scales
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.versions.destination import Destination
 from gossan.workflows.versions.hole_predictions import (
@@ -24,7 +24,8 @@ def run(
     bundle: Bundle, holes: Holes, settings: PredictSettings, destination: Destination
 ) -> Outcome:
     holes = apply_aliases(holes, bundle, settings.alias)
-    scales = settings.scales or bundle.record.settings.get("scales") or USUAL_SCALES
+    fitted_scales = bundle.record.settings.get("scales") or usual_scales(bundle.model.guided)
+    scales = settings.scales or fitted_scales
     logs = PseudoLogs.applying(bundle.model, holes, scales, bundle.evidence)
     predictions = logs.predictions()
     seen = set(bundle.record.groups).intersection(logs.samples["hole"].unique())

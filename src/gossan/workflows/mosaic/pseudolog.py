@@ -5,19 +5,23 @@ from pathlib import Path
 
 import pandas as pd
 
+from gossan.columns.chemistry import analyte
 from gossan.errors import SettingsError
+from gossan.models.labels import refuse_unknown_merges
 from gossan.models.mosaic.model import DataMosaic
 from gossan.models.mosaic.pseudologs import PseudoLogs
 from gossan.models.mosaic.variables import choose_variables
 from gossan.models.rocks.applying import ClassifiedHoles
 from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
-from gossan.spatial.holes.database import Holes
+from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.views.mosaic import sections as views
+from gossan.views.mosaic.colours import colours_to_store
 from gossan.workflows.holes.reading import describe_holes, load_holes
 from gossan.workflows.inputs import describe_files
 from gossan.workflows.mosaic.files import describe_logs, write_logs
-from gossan.workflows.mosaic.settings import PseudologSettings
+from gossan.workflows.mosaic.names import with_earlier_names
+from gossan.workflows.mosaic.settings import PseudologSettings, usual_scales
 from gossan.workflows.outcome import Outcome, finding, joined, note, title_for
 from gossan.workflows.rocks.positions import describe_positions
 from gossan.workflows.versions.destination import Destination, ModelCredit
@@ -38,24 +42,37 @@ from gossan.workflows.versions.registering import (
 def run(settings: PseudologSettings, folder: Path) -> Outcome:
     name = model_name(settings, folder)
     classifier = _load_rock_classifier(settings.model, settings) if settings.model else None
+    if settings.target:
+        columns = settings.column | {"rock": settings.target}
+        settings = settings.model_copy(update={"column": columns})
     holes = load_holes(settings.holes, settings, classifier.record.settings if classifier else None)
 
     samples = _samples(holes, settings)
-    model = _unfitted_mosaic(settings).fit(samples)
+    model = _unfitted_mosaic(settings).fit(samples, _target_header(holes, settings))
+    kept_names = Outcome()
     if classifier:
         classified = ClassifiedHoles.of(classifier.model, holes)
         model = classified.onto(model, samples)
-    logs = PseudoLogs.of(model, model.mosaic_, holes, samples, settings.scales)
+    elif not settings.fresh_names:
+        model, kept_names = with_earlier_names(model, samples, name, settings.store)
+    scales = settings.scales or usual_scales(model.guided)
+    logs = PseudoLogs.of(model, model.mosaic_, holes, samples, scales)
     scale_spaces = views.scale_space_sections(logs, settings.scale_space)
 
     title = title_for("Pseudo-logs", settings.holes)
-    fit = Outcome(title) + describe_holes(holes, settings) + _describe_fit(model, settings.method)
+    fit = (
+        Outcome(title, chosen={"scales": scales, "column": settings.column})
+        + describe_holes(holes, settings)
+        + _describe_fit(model, settings.method)
+        + kept_names
+    )
     if classifier:
         logs = replace(logs, taught=True)
         credit = ModelCredit(classifier.label, classifier.record.fit_id)
         store = stored_at(Registry(settings.store))
         origin = _describe_classifier(classifier, classified) + describe_model_used(credit, store)
     else:
+        model.colours_ = colours_to_store(logs)
         figures = views.figures(logs)
         registration = register(model, name, logs.evidence(), figures, settings, fit, folder)
         credit, origin = registration.credit, describe_registration(registration)
@@ -74,10 +91,10 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
 
 def _load_rock_classifier(reference: str, settings: PseudologSettings) -> Bundle:
     """The model of --model, which names the domains in the user's rock codes."""
-    if settings.classes or settings.name:
+    if settings.classes or settings.name or settings.target:
         raise SettingsError(
             "With --model, the classes are the model's and nothing is registered, so leave out "
-            "--classes and --name."
+            "--classes, --name and --target."
         )
     bundle = Registry(settings.store).show(reference)
     if bundle.record.kind != "rocks":
@@ -86,6 +103,15 @@ def _load_rock_classifier(reference: str, settings: PseudologSettings) -> Bundle
             f"{bundle.record.kind} {bundle.label}, use `gossan predict`."
         )
     return bundle
+
+
+def _target_header(holes: Holes, settings: PseudologSettings) -> str | None:
+    if not settings.target:
+        return None
+    log = holes.labelled(holes.rock or settings.target)
+    (header,) = log.columns.drop(INTERVAL)
+    refuse_unknown_merges(log[header], settings.merge)
+    return str(header)
 
 
 def _samples(holes: Holes, settings: PseudologSettings) -> pd.DataFrame:
@@ -103,10 +129,14 @@ def _samples(holes: Holes, settings: PseudologSettings) -> pd.DataFrame:
 
 
 def _unfitted_mosaic(settings: PseudologSettings) -> DataMosaic:
+    is_off = [name.casefold() for name in settings.level or ()] == ["none"]
     return DataMosaic(
         settings.variables,
         settings.alr,
         settings.classes,
+        guided=bool(settings.target),
+        merge=settings.merge or None,
+        level=[] if is_off else settings.level,
         suite=settings.suite,
         transform=settings.transform,
         method=settings.method,
@@ -119,9 +149,10 @@ def _unfitted_mosaic(settings: PseudologSettings) -> DataMosaic:
 
 def _describe_fit(model: DataMosaic, method: str) -> Outcome:
     """The variables that were used and left out, and how they were transformed."""
+    class_count = None if model.guided else len(model.fitted_names_)
     choices = Outcome(
         notes=[f"Variables, as {_transform_in_words(model)}: {', '.join(model.variables_)}."],
-        chosen={"variables": model.variables_, "classes": len(model.class_names_)},
+        chosen={"variables": model.variables_, "classes": class_count},
         summary={
             "variables": model.variables_,
             "left_out": model.left_out_,
@@ -135,9 +166,15 @@ def _describe_fit(model: DataMosaic, method: str) -> Outcome:
         for header, reason in model.left_out_.items()
         if header in model.missed_
     )
+    unused = [h for h in model.left_out_ if analyte(h) and h not in model.missed_]
+    if unused:
+        left_out += note(f"Not used: {', '.join(unused)}. See --suite and --variables.")
+    if model.guided:
+        taught = f"Contacts and rocks were learnt from {model.target_} in {len(model.folds_):,} "
+        return choices + left_out + note(taught + "holes. Each is shown as predicted from others.")
     if not model.grade_domains_:
         return choices + left_out
-    ore_only = note("The variables are all ore metals, so the classes are grade domains.")
+    ore_only = note("The variables are ore metals, so the classes are grade domains.")
     return choices + left_out + ore_only
 
 

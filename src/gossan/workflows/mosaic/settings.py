@@ -8,7 +8,10 @@ from gossan.workflows.holes.settings import CheckSettings
 from gossan.workflows.settings import CommaList, Pairs, Shown
 from gossan.workflows.versions.settings import FitSettings, Scales, Text
 
-USUAL_SCALES = [0, 0.05, 0.1, 0.25]
+
+def usual_scales(guided: bool) -> list[float]:
+    return [0, 0.1, 0.25, 0.5] if guided else [0, 0.05, 0.1, 0.25]
+
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -17,6 +20,13 @@ class PseudologSettings(FitSettings, CheckSettings):
     """Turn assays into classified logs at every scale, with a 3D scene."""
 
     kind = "mosaic"
+
+    target: Annotated[str | None, Shown("COLUMN")] = None
+    """A column of logged rock to learn contacts and rocks from. Without it, the log plays no part
+    in the fit."""
+
+    merge: Annotated[dict[str, str], Pairs, Shown("CODE=CLASS")] = Field(default_factory=dict)
+    """Codes of the target that count as another class. CODE= makes a code no label."""
 
     variables: Annotated[list[str] | None, CommaList, Shown("A,B,C")] = None
     """Elements or headers. By default, those of the suite."""
@@ -37,8 +47,9 @@ class PseudologSettings(FitSettings, CheckSettings):
     model: Text | None = None
     """A rock classifier, from `train rocks`, to name the domains in your own codes."""
 
-    scales: Annotated[Scales, CommaList] = USUAL_SCALES
-    """The boundary strengths, from 0 to 1, at which logs are written."""
+    scales: Annotated[Scales | None, CommaList] = None
+    """The boundary strengths, from 0 to 1, at which logs are written. By default 0, 0.05, 0.1 and
+    0.25; with a target, 0, 0.1, 0.25 and 0.5."""
 
     method: Literal["refined", "paper", "witkin"] = "refined"
     """Refined puts boundaries on sample edges. Paper is the published wavelet method, and witkin
@@ -55,8 +66,15 @@ class PseudologSettings(FitSettings, CheckSettings):
     max_below_detection: Annotated[Share, Shown("SHARE")] = 0.2
     """Leave out variables with a greater share of results below detection."""
 
+    level: Annotated[list[str] | None, CommaList, Shown("COLUMNS|none")] = None
+    """The columns that name each sample's laboratory or digestion, so that a change makes no
+    contact. By default, any whose header says so."""
+
+    fresh_names: bool = False
+    """Do not keep the class names and colours of the model's last version."""
+
     scale_space: Annotated[list[str], CommaList, Shown("HOLES")] = Field(default_factory=list)
     """Holes whose wavelet scale-space plots go in the report."""
 
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    """The seed of the clustering."""
+    """The seed of the clustering, or with a target, of the folds and the trees."""

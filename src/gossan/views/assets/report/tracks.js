@@ -24,8 +24,10 @@ class Rows {
 class CurveTrack {
   weight = 1;
 
-  constructor({ title, values, range, log }, rows) {
+  constructor({ title, values, range, log, censored, boundaries }, rows) {
     Object.assign(this, { title, range, rows, values: unpack(values) });
+    this.censored = censored && unpack(censored);
+    this.boundaries = boundaries && unpack(boundaries);
     const scale = log ? Math.log : (value) => value;
     const [low, high] = range.map(scale);
     this.place = (value) => Math.min(Math.max((scale(value) - low) / (high - low || 1), 0), 1);
@@ -36,11 +38,17 @@ class CurveTrack {
     const { rows } = this;
     const fill = new Path2D();
     const line = new Path2D();
+    const limits = new Path2D();
     let lastBottom = NaN;
     for (const row of rows.between(hole, top, bottom)) {
-      if (Number.isNaN(this.values[row])) continue;
       const width = 2 + this.place(this.values[row]) * (box.width - 4);
       const [upper, lower] = [box.y(rows.top[row]), box.y(rows.bottom[row])];
+      if (this.censored?.[row]) {
+        // A band at the edge that the result lies beyond, and no curve.
+        limits.rect(this.censored[row] < 0 ? box.left : box.left + box.width - 5, upper, 5, lower - upper);
+        continue;
+      }
+      if (Number.isNaN(this.values[row])) continue;
       fill.rect(box.left, upper, width, lower - upper);
       if (rows.top[row] === lastBottom) line.lineTo(box.left + width, upper);
       else line.moveTo(box.left + width, upper);
@@ -51,12 +59,29 @@ class CurveTrack {
     pen.fill(fill);
     pen.strokeStyle = "#34495e";
     pen.stroke(line);
+    pen.fillStyle = "#e69f00";
+    pen.fill(limits);
+    if (this.boundaries) this.paintBoundaries(pen, box, hole, [top, bottom]);
+  }
+
+  /** Ticks from the right edge, as long as the root of their strength. */
+  paintBoundaries(pen, box, hole, [top, bottom]) {
+    pen.fillStyle = "#b2182b";
+    for (const row of this.rows.between(hole, top, bottom)) {
+      const length = Math.sqrt(this.boundaries[row] / 100) * 0.6 * box.width;
+      pen.fillRect(box.left + box.width - length, box.y(this.rows.top[row]) - 0.5, length, 1);
+    }
   }
 
   describe(hole, depth) {
     const [row] = this.rows.between(hole, depth, depth);
     if (row === undefined) return null;
-    return [this.rows.span(row), `${this.title}: ${figures(this.values[row]) || "not assayed"}`];
+    const [value, side] = [figures(this.values[row]), this.censored?.[row]];
+    const [sign, words] = side < 0 ? ["<", "below detection"] : [">", "above range"];
+    const limit = value ? `${sign}${value}, ${words}` : words;
+    const lines = [this.rows.span(row), `${this.title}: ${side ? limit : value || "not assayed"}`];
+    const strength = this.boundaries?.[row];
+    return strength ? [...lines, `Its own boundary at the top: ${strength / 100}`] : lines;
   }
 }
 

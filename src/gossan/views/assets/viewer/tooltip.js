@@ -37,6 +37,11 @@ function describeBlock({ boxes, averaged, columns }, { row }, scene) {
   ];
 }
 
+/** What stands before a result that is only a limit. */
+function censorSign({ censored }, sample) {
+  return { [-1]: "<", 1: ">" }[censored?.[sample]] ?? "";
+}
+
 function describeHole(drilling, { hole, downhole, point }, scene) {
   const { domains, leaves, logged, samples } = drilling;
   const withUnit = (words) => `${words} ${scene.unit}`.trim();
@@ -73,7 +78,7 @@ function describeHole(drilling, { hole, downhole, point }, scene) {
 
   const values = assayed
     .slice(0, MOST_VALUES)
-    .map((variable) => figureLine(variable.name, formatValue(valueAt(variable, sample))));
+    .map((variable) => figureLine(variable.name, censorSign(variable, sample) + formatValue(valueAt(variable, sample))));
   contents.push(heading("Sample", samples, sample), element("div", "values", ...values));
   const unlisted = assayed.length - MOST_VALUES;
   return unlisted > 0 ? [...contents, element("p", "", `and ${unlisted} more`)] : contents;
