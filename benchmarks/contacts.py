@@ -17,6 +17,8 @@ def hit_rates(holes):
         contacts = logged_contacts(ordered.sampled_runs, holes.logged_rock())
         scores = contact_hits(model.boundaries_, contacts)
         rates |= {"chance": scores["chance_hit_rate"], method: scores["contact_hit_rate"]}
+    guided = gossan.DataMosaic(guided=True).fit(samples, holes.rock)
+    rates["guided, unseen holes"] = contact_hits(guided.boundaries_, contacts)["contact_hit_rate"]
     logs = pd.DataFrame(np.log(signals.values))
     logs = ((logs - logs.mean()) / logs.std()).fillna(0).to_numpy()
     for name, features in (("log-ratios", signals.features), ("logs", logs)):

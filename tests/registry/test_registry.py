@@ -136,7 +136,8 @@ def test_mlflow_loads_the_whole_pipeline(registry, fit, holes, deposit, tmp_path
     assert_frame_equal(
         given.reset_index(drop=True).iloc[:, :-3], written.iloc[:, :-3], check_dtype=False
     )
-    assert loaded.metadata.signature is None
+    declared = loaded.metadata.signature.outputs.input_names()
+    assert declared == [*given.filter(regex="^(prediction|confidence|p_.*)$")]
     assert loaded.metadata.metadata["inputs"][0]["name"] == "Al_pct"
     assert not [p for p in (tmp_path / "store").rglob("*") if p.suffix in (".pkl", ".py")]
 
@@ -154,9 +155,11 @@ def test_the_store_of_format_1_still_opens(tmp_path):
         expected = pd.read_parquet(tmp_path / f"{model.replace('/', '-')}.parquet")
         kind = registry.show(model).kind
         new = tmp_path / ("points.csv" if kind.takes_bare_points else f"{kind.takes}.csv")
-        assert_frame_equal(
-            registry.predict(model, new)[expected.columns], expected, atol=2e-3, rtol=0.02
-        )
+        predicted = registry.predict(model, new)
+        assert_frame_equal(predicted[expected.columns], expected, atol=2e-3, rtol=0.02)
+        declared = kind.outputs(json.loads(registry.show(model).files["state.json"]))
+        for name, dtype in declared.items():
+            assert (dtype.kind == "f") == (predicted[name].dtype.kind == "f")
         evidence = registry.show(model).evidence
         if kind.name == "blocks":
             assert registry.load(model).inventory.total(0.3)["tonnes"] == pytest.approx(

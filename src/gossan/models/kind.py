@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from gossan.columns.cells import as_text
 from gossan.errors import RegistryError, SettingsError
-from gossan.models.labels import GivenLabels
+from gossan.models.labels import GivenLabels, merge_then_rename
 
 LEARNERS_MADE_OF_SAMPLES = ("knn", "svm")
 
@@ -146,7 +147,10 @@ class ModelKind(ABC):
         self, model: Any, fitted: Evidence, names: Mapping[str, str]
     ) -> tuple[Any, Evidence]:
         """A copy of the model and its evidence, with `{old: new}` names for some of its classes."""
-        raise SettingsError(f"A {self.name} model has no classes that can be relabelled.")
+        raise SettingsError(
+            f"A {self.name} model cannot be relabelled. Relabel the mosaic or classifier that it "
+            "was made from, if there is one, and make it again."
+        )
 
     def carries_data(self, model: Any, fitted: Evidence) -> bool:
         """Whether the model or its evidence describes any single hole, well or occurrence."""
@@ -159,6 +163,12 @@ class ModelKind(ABC):
     @abstractmethod
     def schema(self, model: Any) -> list[dict[str, Any]]:
         """The model's inputs: each one's name, unit, and lowest and highest fitted value."""
+
+    def outputs(self, facts: Mapping[str, Any]) -> dict[str, np.dtype[Any]]:
+        """The main columns that `predict` gives, from the `facts` of a stored model."""
+        label = (facts.get("labels") or {}).get("dtype", "object")
+        numbers = ["confidence", *(f"p_{name}" for name in facts["classes_"])]
+        return {"prediction": np.dtype(label)} | dict.fromkeys(numbers, np.dtype(float))
 
     @abstractmethod
     def predict(self, model: Any, data: Any) -> pd.DataFrame:
@@ -207,6 +217,23 @@ class ClassifierKind(ModelKind):
         # The keys of a JSON object are text.
         merge = model.merge and {as_text(code): label for code, label in model.merge.items()}
         return super().dump_parameters(model) | {"merge": merge}
+
+    def with_names(
+        self, model: Any, fitted: Evidence, names: Mapping[str, str]
+    ) -> tuple[Any, Evidence]:
+        """What `renamed` does for any classifier. New logs may have old codes or new names."""
+        renamed = copy(model)
+        renamed.class_names_ = [names.get(name, name) for name in model.class_names_]
+        if len(set(renamed.class_names_)) < len(model.class_names_):
+            raise SettingsError(
+                "A classifier's classes cannot be merged after it has learnt to tell them apart. "
+                "Train it again with --merge."
+            )
+        renamed.given_labels_ = model.given_labels_.renamed(names)
+        renamed.colours_ = {names.get(name, name): one for name, one in colours_of(model).items()}
+        renamed.merge = merge_then_rename(model.merge or {}, names) or None
+        columns = [] if fitted.held_out is None else fitted.held_out.select_dtypes("str").columns
+        return renamed, fitted.renamed(names, [c for c in columns if c not in ("hole", "group")])
 
     def predict(self, model: Any, data: Any) -> pd.DataFrame:
         table = self.predict_names(model, data)

@@ -99,6 +99,15 @@ def as_classes(logged: pd.Series, merge: Mapping[Any, Any]) -> pd.Series:
     return logged.map(rocks).astype("str")
 
 
+def merge_then_rename(merge: Mapping[Any, Any], names: Mapping[str, str]) -> dict[str, str]:
+    """One `merge` that does what this one and then the `{old: new}` names do."""
+    by_key = {spelling_key(old): new for old, new in names.items()}
+    merged = {as_text(code): as_text(label) for code, label in merge.items()}
+    already = set(map(spelling_key, merged))
+    renamed = {old: new for old, new in names.items() if spelling_key(old) not in already}
+    return renamed | {code: by_key.get(spelling_key(one), one) for code, one in merged.items()}
+
+
 def spelt_as(logged: pd.Series, classes: Sequence[str]) -> pd.Series:
     """With each name that differs from a class only in case or spaces spelt as that class."""
     spellings = {spelling_key(name): name for name in classes}

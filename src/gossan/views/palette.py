@@ -58,7 +58,7 @@ def shade_unlike(base: str, taken: Sequence[str]) -> str:
     shades = 255 * np.array(
         [
             colorsys.hls_to_rgb((hue + turn) % 1, lightness, saturation * strength)
-            for lightness in np.linspace(0.16, 0.86, 15)
+            for lightness in np.linspace(0.2, 0.78, 15)
             for turn in (0, -0.035, 0.035)
             for strength in (1, 0.45)
         ]

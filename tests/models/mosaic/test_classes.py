@@ -204,7 +204,7 @@ def test_a_rare_but_distinct_rock_gets_a_class():
 
 def test_classes_that_are_high_in_the_same_elements_are_told_apart_in_words():
     profiles = pd.DataFrame(
-        {"Ca": [9, 8, 1, 1], "Ti": [8, 9, 1, 1], "Fe": [5, 2, 3, 3], "Si": [1, 1, 1, 9]},
+        {"Ca": [9, 8, 1, 1], "Ti": [8.9, 9, 1, 1], "Fe": [3.3, 2.7, 1, 9], "Si": [1, 1, 1, 9]},
         dtype=float,
     )
     names = class_names.by_chemistry(profiles, list(profiles))

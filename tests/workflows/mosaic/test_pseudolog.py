@@ -139,7 +139,7 @@ def test_users_text_stays_text_and_holes_without_coordinates_are_logged(tmp_path
     assert "\n=" not in (result.folder / "pseudologs.csv").read_text(encoding="utf-8")
     page = open_page(result.page)
     page.locator(".figure").last.scroll_into_view_if_needed()
-    page.get_by_text("<b>B</b> (").wait_for()
+    page.locator(".figure").last.get_by_text("<b>B</b>").wait_for()
     assert HOSTILE in page.locator(".hole option").all_inner_texts()
     assert page.locator("img").count() == 0
 
@@ -164,7 +164,7 @@ def test_real_deposits_need_no_options(real_data, tmp_path, name, kind, used, le
 def test_results_below_detection_are_shown_as_limits_and_never_imputed(tmp_path, open_page):
     copper = np.random.default_rng(0).lognormal(0, 1, (6, 40)).round(2)
     holes = [
-        samples(f"H{number}", Cu_pct=row, Mo_ppm=(100 * row).round() if number else "<2")
+        samples(f"H{number}", Cu_pct=row, Mo_ppm=(100 * row**0.5).round() if number else "<2")
         .assign(x=50.0 * number, y=0.0, z=lambda table: -table["from"] - 0.5)
         for number, row in enumerate(copper)
     ]  # fmt: skip
@@ -173,7 +173,7 @@ def test_results_below_detection_are_shown_as_limits_and_never_imputed(tmp_path,
     page = open_page(result.page)
     page.select_option(".hole", "H0")
     canvas, seen = page.locator(".strips canvas"), set()
-    for x in range(70, 500, 40):
+    for x in range(70, 700, 40):
         for y in (150, 300):
             canvas.hover(position={"x": x, "y": y})
             seen.update(page.inner_text(".tip").splitlines())

@@ -1,5 +1,6 @@
 """The geological model as a kind of model that can be stored, applied and compared."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -68,6 +69,10 @@ class GeologyKind(ClassifierKind):
             "A geological model predicts from its holes' logs themselves, so it cannot be exported "
             "without them. Share its solids instead."
         )
+
+    def outputs(self, facts: Mapping[str, Any]) -> dict[str, np.dtype[Any]]:
+        of_classifiers = super().outputs(facts)
+        return {name: of_classifiers[name] for name in ("prediction", "confidence")}
 
     def schema(self, model: GeologicalModel) -> list[dict[str, Any]]:
         ends = np.vstack([area.logs.ends for area in model.areas_])

@@ -1,6 +1,7 @@
 """The block model as a kind of model that can be stored, applied and compared."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -81,6 +82,9 @@ class BlocksKind(ModelKind):
             "A block model is its grades, so it cannot be exported without them. Share its "
             "resources.csv instead."
         )
+
+    def outputs(self, facts: Mapping[str, Any]) -> dict[str, np.dtype[Any]]:
+        return dict.fromkeys(facts["variables_"], np.dtype(float))
 
     def schema(self, model: StoredBlocks) -> list[dict[str, Any]]:
         return [

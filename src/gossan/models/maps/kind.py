@@ -1,9 +1,11 @@
 """The prospectivity model as a kind of model that can be stored, applied and compared."""
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gossan.columns.chemistry import concentration_unit
@@ -93,6 +95,9 @@ class ProspectivityKind(ModelKind):
         stripped = copy(model)
         stripped.training_survey_ = model.training_survey_ | {"places": []}
         return self.dump(stripped), fitted.metrics
+
+    def outputs(self, facts: Mapping[str, Any]) -> dict[str, np.dtype[Any]]:
+        return dict.fromkeys(["score", "percentile"], np.dtype(float))
 
     def schema(self, model: Prospectivity) -> list[dict[str, Any]]:
         return [

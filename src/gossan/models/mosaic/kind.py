@@ -55,7 +55,7 @@ class MosaicKind(ModelKind):
             )
         recipe, scales = model.recipe_, asdict(model.scales_)
         strongest_by_signal = scales.pop("strongest_by_signal")
-        facts = {
+        facts: dict[str, Any] = {
             "parts": recipe.parts,
             "others": recipe.others,
             "transform": recipe.transform,

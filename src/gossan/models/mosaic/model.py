@@ -256,7 +256,8 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
 
     def nearest_classes(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
         """For each row, its class's place in `fitted_names_`; -1 if that was not fitted."""
-        return pd.Index(self.codes_).get_indexer(self.assigner_.assign(features, assayed))
+        found = self.assigner_.assign(features, assayed)
+        return np.asarray(pd.Index(self.codes_).get_indexer(found))
 
     @property
     def _learns_labels(self) -> bool:

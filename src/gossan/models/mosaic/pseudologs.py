@@ -1,6 +1,6 @@
 """A mosaic laid beside the holes that it came from: what every file and figure of it draws on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -193,6 +193,7 @@ class PseudoLogs:
         if self.scored_log is None or self.taught:
             return {}
         by_scale = {0.0: self.mosaic.pseudologs(0)} | self.by_scale
+        compare: Callable[[pd.DataFrame, pd.DataFrame, pd.DataFrame | None], pd.DataFrame]
         if self.model.guided:
             compare = agreement.held_out_predictions
             reference = None if self.fitted else getattr(self.model, "folds_", None)

@@ -1,5 +1,6 @@
 """A bundle as an MLflow run, and back."""
 
+import json
 import tempfile
 import time
 from contextlib import suppress
@@ -9,7 +10,8 @@ import mlflow.pyfunc
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
 from mlflow.exceptions import MlflowException
-from mlflow.models import Model
+from mlflow.models import Model, ModelSignature
+from mlflow.types import ColSpec, Schema
 
 from gossan.registry.bundle import Bundle
 from gossan.registry.card import setting_text
@@ -45,12 +47,11 @@ def log_files(client: MlflowClient, run_id: str, bundle: Bundle) -> None:
     with tempfile.TemporaryDirectory() as work:
         bundle.to_folder(Path(work, "bundle"))
         # Always written afresh, so that nothing that MLflow would run ever comes from an import.
-        # No signature: MLflow's would refuse `<0.5`, and drop columns that go by another name.
         mlflow.pyfunc.save_model(
             str(Path(work, MODEL)),
             loader_module="gossan.registry.pyfunc",
             data_path=str(Path(work, "bundle")),
-            mlflow_model=Model(run_id=run_id, artifact_path=MODEL),
+            mlflow_model=Model(run_id=run_id, artifact_path=MODEL, signature=_signature(bundle)),
             pip_requirements=["mlflow"],
             metadata={
                 "gossan_format": record.format,
@@ -59,6 +60,15 @@ def log_files(client: MlflowClient, run_id: str, bundle: Bundle) -> None:
             },
         )
         client.log_artifacts(run_id, str(Path(work, MODEL)), MODEL)
+
+
+def _signature(bundle: Bundle) -> ModelSignature:
+    """It has outputs alone, and the inputs are in the metadata. MLflow enforces a signature's
+    inputs, and would refuse `<0.5` and drop the columns that go by another name."""
+    types = {"f": "double", "i": "long", "u": "long", "b": "boolean"}
+    outputs = bundle.kind.outputs(json.loads(bundle.files["state.json"]))
+    columns = [ColSpec(types.get(dtype.kind, "string"), name) for name, dtype in outputs.items()]
+    return ModelSignature(outputs=Schema(list(columns)))
 
 
 def download_bundle(client: MlflowClient, run_id: str, label: str, seal: str) -> Bundle:

@@ -13,7 +13,7 @@ from mlflow import MlflowClient
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
 
-from gossan.errors import RegistryError, UnknownModelError
+from gossan.errors import RegistryError, SettingsError, UnknownModelError
 from gossan.registry.bundle import Bundle
 from gossan.registry.names import CHAMPION, Reference
 from gossan.registry.stores import local, runs
@@ -57,11 +57,21 @@ class Store:
             if database:
                 shutil.rmtree(database.parent / local.ARTIFACTS / version.run_id)
 
+    def refuse_other_kind(self, name: str, kind: str) -> None:
+        """A name holds one kind of model, so that what it predicts never changes under a user."""
+        kinds = [version.kind for version in self.versions(name)]
+        if kinds and kind not in kinds:
+            raise SettingsError(
+                f"{name} is a {kinds[-1]} model, so a {kind} model cannot be a version of it. "
+                "Choose another --name."
+            )
+
     def _add(self, name: str, bundle: Bundle, kind_tag: str) -> Version:
         record = bundle.record
         same_fit = f"name = '{name}' AND tags.`gossan.fit` = '{record.fit_id}'"
         with self._client(create=True, exclusive=True) as client:
             if not client.search_model_versions(same_fit):
+                self.refuse_other_kind(name, record.kind)
                 self._create_version(client, name, bundle, kind_tag)
             # A server has no lock to take, so a repeat that raced the first is undone instead.
             first, *repeats = sorted(client.search_model_versions(same_fit), key=_number)

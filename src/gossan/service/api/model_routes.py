@@ -32,6 +32,13 @@ class CompareRequest(BaseModel, extra="forbid"):
     models: Annotated[list[str], Field(min_length=2, max_length=10)]
 
 
+class RelabelRequest(BaseModel, extra="forbid"):
+    """`names` is old to new, and merges a mosaic's classes that share one. A colour is #rrggbb."""
+
+    names: dict[str, str] = Field(default_factory=dict)
+    colours: dict[str, str] = Field(default_factory=dict)
+
+
 class PredictRequest(ReadingOptions):
     """A table as it was exported, with an object for each row, and settings of `predict`."""
 
@@ -86,6 +93,19 @@ async def promote(name: str, version: str, shared: Shared) -> Promotion:
     promotion = await shared.registry_process.run(model_queries.promote, store, model)
     shared.registry_process.clear_cache()
     return promotion
+
+
+@router.post("/{name}/{version}/relabel")
+async def relabel(
+    name: str, version: str, request: RelabelRequest, shared: Shared
+) -> VersionDetails:
+    """Make the next version: this one, with other names and colours for its classes."""
+    store, model = shared.options.store, _reference(name, version)
+    relabelled = await shared.registry_process.run(
+        model_queries.relabel, store, model, request.names, request.colours
+    )
+    shared.registry_process.clear_cache()
+    return relabelled
 
 
 @router.post("/{name}/{version}/predict")

@@ -52,6 +52,12 @@ def promote(store: str | None, model: str) -> Promotion:
     return Promotion(champion=str(version), previous=str(previous) if previous else None)
 
 
+def relabel(
+    store: str | None, model: str, names: dict[str, str], colours: dict[str, str]
+) -> VersionDetails:
+    return show_version(store, str(_registry(store).relabel(model, names, colours)))
+
+
 def export(store: str | None, model: str, with_data: bool | None) -> tuple[str, bytes]:
     """The file's name and content."""
     from gossan.registry.registry import export_name

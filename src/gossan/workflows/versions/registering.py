@@ -1,7 +1,7 @@
 """The step that every fitting job shares: make its model a new version."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import count
@@ -45,8 +45,17 @@ def model_name(settings: FitSettings, folder: Path) -> str:
         raise SettingsError(
             "The store cannot be inside the result folder. Choose another --out or --store."
         )
-    data = settings.inputs[settings.marked(Argument)[0]]
-    return checked_name(settings.name or name_from(data.resolve().stem, settings.kind))
+    if not settings.name:
+        data = settings.inputs[settings.marked(Argument)[0]]
+        return checked_name(name_from(data.resolve().stem, settings.kind))
+    name = checked_name(settings.name)
+
+    from gossan.registry.stores.store import Store
+
+    # A store that cannot be reached stops no fit: the model is then kept in the result folder.
+    with suppress(RegistryError):
+        Store(Registry(settings.store).location).refuse_other_kind(name, settings.kind)
+    return name
 
 
 @dataclass(frozen=True)
