@@ -152,6 +152,10 @@ def test_the_service_and_the_command_line_share_one_registry(service, fitted, ho
         assert listed["versions"][version - 1]["aliases"] == ["champion"]
     assert service.ask("/models/m/1/promote") == {"champion": "m/1", "previous": "m/2"}
     assert str(registry.resolve("m")) == "m/1"
+    commonest = registry.load("m/1").classes_[0]
+    relabelled = service.ask("/models/m/1/relabel", names={commonest: "Gabbro"})
+    assert (relabelled["version"], relabelled["record"]["classes"][0]) == (3, "Gabbro")
+    assert len(service.read("/models")[0]["versions"]) == 3
 
 
 def test_every_workflow_has_a_route_and_no_way_to_name_a_path(service):
