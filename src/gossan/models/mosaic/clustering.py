@@ -73,6 +73,7 @@ class EstimatorClasses:
 
     estimator: Any
     labels: pd.Index
+    learnt_labels: bool
 
     @classmethod
     def fit(cls, estimator: Any, features: Floats, logged: pd.Series | None) -> Self:
@@ -81,11 +82,11 @@ class EstimatorClasses:
             if logged is None or logged.isna().all():
                 raise SettingsError("A classifier learns from labels: call fit(samples, labels).")
             codes, labels = pd.factorize(logged, sort=True)
-            return cls(estimator.fit(features[codes >= 0], codes[codes >= 0]), labels)
+            return cls(estimator.fit(features[codes >= 0], codes[codes >= 0]), labels, True)
         clusters = estimator.fit_predict(features)
         if not hasattr(estimator, "predict"):
             estimator = KNeighborsClassifier(1).fit(features, clusters)
-        return cls(estimator, pd.Index(np.unique(clusters)))
+        return cls(estimator, pd.Index(np.unique(clusters)), False)
 
     def assign(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
         return np.asarray(self.estimator.predict(features))

@@ -14,6 +14,7 @@ from gossan.models.labels import GivenLabels
 from gossan.models.mosaic.agreement import renamed_evidence
 from gossan.models.mosaic.boundaries import FittedScales
 from gossan.models.mosaic.clustering import Centres
+from gossan.models.mosaic.found_classes import Clusters
 from gossan.models.mosaic.guide import Guide
 from gossan.models.mosaic.laboratories import Laboratories
 from gossan.models.mosaic.model import DataMosaic
@@ -82,9 +83,9 @@ class MosaicKind(ModelKind):
             guide = model.guide_
             trees = State.of({}, {"contacts": guide.contact_trees, "rocks": guide.rock_trees})
             arrays |= trees.arrays | {"value_spread": model.spread_, "learnt_rocks": guide.rocks}
-        elif isinstance(model.assigner_, Centres):
-            facts["class_variance"] = model.assigner_.variance
-            arrays["class_centres"] = model.assigner_.centres
+        elif isinstance(centres := model.clusters_.assigner, Centres):
+            facts["class_variance"] = centres.variance
+            arrays["class_centres"] = centres.centres
         return State(facts, arrays)
 
     def load_fitted(self, model: DataMosaic, state: State) -> None:
@@ -115,8 +116,8 @@ class MosaicKind(ModelKind):
             model.guide_ = Guide(*trees, arrays["learnt_rocks"])
             model.spread_ = arrays["value_spread"]
         else:
-            model.assigner_ = Centres(arrays["class_centres"], facts["class_variance"])
-            model.codes_ = np.arange(len(model.fitted_names_))
+            centres = Centres(arrays["class_centres"], facts["class_variance"])
+            model.clusters_ = Clusters(centres, np.arange(len(model.fitted_names_)))
         rocks = pd.Index(model.class_names_, name="rock")
         model.profiles_ = pd.DataFrame(arrays["profiles"], rocks, model.variables_)
 

@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -15,14 +14,15 @@ from threadpoolctl import ThreadpoolController
 
 from gossan.arrays import Floats, Indices
 from gossan.columns.assays import find_variable
-from gossan.columns.cells import Numbers, labels
+from gossan.columns.cells import Numbers
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import SettingsError
 from gossan.models.chooser import candidate_columns, variable_names
 from gossan.models.labels import GivenLabels, labels_of
-from gossan.models.mosaic import class_names, clustering
 from gossan.models.mosaic.boundaries import BoundaryFinder, FittedScales, MosaicMethod
-from gossan.models.mosaic.domains import DescribedUnits, build_mosaic, intervals_of, likely_units
+from gossan.models.mosaic.clustering import USUAL_CLASSES, USUAL_GRADES, Centres, EstimatorClasses
+from gossan.models.mosaic.domains import DescribedUnits, build_mosaic, likely_units
+from gossan.models.mosaic.found_classes import Clusters, named_profiles, unit_labels
 from gossan.models.mosaic.guide import Features, Guide, fit_and_read_unseen
 from gossan.models.mosaic.laboratories import Laboratories, laboratory_columns
 from gossan.models.mosaic.logged_samples import LoggedSamples
@@ -45,7 +45,6 @@ from gossan.spatial.requirements import (
     number_between,
     one_of,
 )
-from gossan.spatial.runs import runs_of
 
 _THREADS = ThreadpoolController()
 
@@ -199,7 +198,8 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         with _THREADS.limit(limits=1):
             ordered, signals = self.signals(samples)
             if not self.guided:
-                return self._clustered(ordered, self._described_units(ordered, signals))
+                described = self._described_units(ordered, signals)
+                return self._named(ordered, described.units, *self.clusters_.classify(described))
             runs = ordered.sampled_runs
             reading = self.guide_.read(Features.of(runs, signals, self.spread_))
             return self._named(ordered, *likely_units(runs, signals, reading))
@@ -253,11 +253,6 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             factor = METRES_PER_UNIT[depth_unit] / METRES_PER_UNIT[self.depth_unit_]
         min_scale = None if self.min_scale is None else self.min_scale / factor
         return BoundaryFinder(self.method, min_scale, factor)
-
-    def nearest_classes(self, features: Floats, assayed: NDArray[np.bool_]) -> Indices:
-        """For each row, its class's place in `fitted_names_`; -1 if that was not fitted."""
-        found = self.assigner_.assign(features, assayed)
-        return np.asarray(pd.Index(self.codes_).get_indexer(found))
 
     @property
     def _learns_labels(self) -> bool:
@@ -357,48 +352,25 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         with step("Finding boundaries"):
             described = self._described_units(ordered, signals)
+        self.grade_domains_ &= not self._learns_labels
         with step("Classifying domains"):
-            self.assigner_: clustering.Centres | clustering.EstimatorClasses
+            assigner: Centres | EstimatorClasses
             if self.estimator is None:
-                usual = clustering.USUAL_GRADES if self.grade_domains_ else clustering.USUAL_CLASSES
+                usual = USUAL_GRADES if self.grade_domains_ else USUAL_CLASSES
                 thickness = described.units.bottom - described.units.top
-                self.assigner_ = clustering.Centres.fit(
+                assigner = Centres.fit(
                     described.features, thickness, self.classes, usual, self.seed
                 )
             else:
-                unit_labels = None if logged is None else _unit_labels(logged, ordered, described)
-                self.assigner_ = clustering.EstimatorClasses.fit(
-                    self.estimator, described.features, unit_labels
-                )
-            self._name_clusters(described, measured)
-        self.mosaic_ = self._clustered(ordered, described)
-
-    def _name_clusters(self, described: DescribedUnits, measured: Mapping[str, Numbers]) -> None:
-        """Order and name the classes. `codes_` is what the assigner calls each of them."""
-        units = described.units
-        found = self.assigner_.assign(described.features, described.assayed)
-        unit, offset = runs_of(units.stop - units.first)
-        rows = units.first[unit] + offset
-        in_units = {h: Numbers(c.values[rows], c.state[rows]) for h, c in measured.items()}
-        profiles, censored = medians_by(found[unit], in_units)
-        if self._learns_labels:
-            self.grade_domains_ = False
-            names = list(self.assigner_.labels)  # type: ignore[union-attr]
-            profiles = profiles.reindex(range(len(names)))
-        elif self.grade_domains_:
-            profiles = class_names.in_order_of_grade(profiles)
-            names = class_names.by_grade(profiles, censored)
-        else:
-            lengths = pd.Series(units.bottom - units.top).groupby(found).sum()
-            profiles = profiles.loc[lengths.sort_values(ascending=False, kind="stable").index]
-            names = class_names.by_chemistry(profiles, self.recipe_.parts)
+                of_units = None if logged is None else unit_labels(logged, ordered, described)
+                assigner = EstimatorClasses.fit(self.estimator, described.features, of_units)
+            names, profiles = named_profiles(
+                assigner, described, measured, self.recipe_.parts, self.grade_domains_
+            )
         self._set_names(names, names)
-        self.codes_ = profiles.index.to_numpy()
+        self.clusters_ = Clusters.in_order(assigner, profiles.index.to_numpy())
         self.profiles_ = profiles.set_axis(pd.Index(names, name="rock"))
-        if isinstance(self.assigner_, clustering.Centres):
-            # A centre that is nearest to no unit has no name, so later units must not join it.
-            self.assigner_ = replace(self.assigner_, centres=self.assigner_.centres[self.codes_])
-            self.codes_ = np.arange(len(names))
+        self.mosaic_ = self._named(ordered, described.units, *self.clusters_.classify(described))
 
     def _set_names(self, fitted: Sequence[str], current: Sequence[str]) -> None:
         self.fitted_names_, self.current_names_ = list(fitted), list(current)
@@ -409,15 +381,6 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         boundaries = finder.find(runs, signals.curves, self.weights_, self.scales_)
         return DescribedUnits.between(runs, boundaries, signals, self.scales_)
 
-    def _clustered(self, ordered: OrderedSamples, described: DescribedUnits) -> Mosaic:
-        features, assayed = described.features, described.assayed
-        rock = self.nearest_classes(features, assayed)
-        if isinstance(self.assigner_, clustering.Centres):
-            membership = self.assigner_.membership(features, assayed)
-        else:
-            membership = np.eye(len(self.codes_) + (rock < 0).any())[rock]
-        return self._named(ordered, described.units, rock, membership)
-
     def _named(
         self, ordered: OrderedSamples, units: FinestUnits, rock: Indices, membership: Floats
     ) -> Mosaic:
@@ -425,12 +388,3 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         names = [*self.current_names_, "other"][: membership.shape[1]]
         runs = ordered.sampled_runs
         return build_mosaic(runs, units, rock, membership, names, self.recipe_.names)
-
-
-def _unit_labels(
-    logged: pd.Series, ordered: OrderedSamples, described: DescribedUnits
-) -> pd.Series:
-    """The label that covers most of each unit."""
-    units = intervals_of(ordered.sampled_runs, described.units)
-    overlay = Overlay.of(units, ordered.rows.iloc[ordered.order])
-    return pd.Series(overlay.dominant(labels(logged).iloc[ordered.order]))

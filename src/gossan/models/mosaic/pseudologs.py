@@ -164,7 +164,7 @@ class PseudoLogs:
     @cached_property
     def classes_by_sample(self) -> pd.DataFrame:
         """hole, from, to, rock: each sample's nearest class, taking no notice of its neighbours."""
-        nearest = self.model.nearest_classes(self.signals.features, self.signals.assayed)
+        nearest = self.model.clusters_.nearest(self.signals.features, self.signals.assayed)
         names = pd.array(self.model.current_names_, "str").take(nearest, allow_fill=True)
         return join_touching(self.samples[INTERVAL].assign(rock=names), "rock")
 
