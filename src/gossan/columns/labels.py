@@ -34,6 +34,11 @@ def spelling_key(label: str) -> str:
     return re.sub(r"[\s\x00\u200b\ufeff]", "", unicodedata.normalize("NFKC", label).casefold())
 
 
+def code_key(code: str) -> str:
+    """The same for logged codes. A column of numbers with blanks is often saved as `10.0`."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", spelling_key(code))
+
+
 def usual_spellings(labels: pd.Series) -> dict[str, str]:
     """For each spelling key, its commonest spelling, without outer spaces."""
     counts = labels.value_counts()

@@ -6,9 +6,11 @@ Each subject states its own rules in its `variables.py`, and passes them to `Sel
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from gossan.columns.assays import CENSORED, find_variable, is_concentration
+from gossan.columns.chemistry import analyte
 from gossan.columns.roles import find_roles, holds_labels, spare_coordinates
 from gossan.errors import InputError
 
@@ -93,6 +95,26 @@ def is_constant(header: str, values: pd.Series) -> str | None:
 
 def is_id_or_code(header: str, values: object) -> str | None:
     return "an id or a code" if holds_labels(header) else None
+
+
+def is_interval_length(header: str, values: pd.Series, samples: pd.DataFrame) -> str | None:
+    if analyte(header):
+        return None
+    length = (samples["to"] - samples["from"])[values.notna()]
+    if np.ptp(length) > 1e-6 and values.corr(length) > 0.98:
+        return "the interval's length, which tells where the geologist saw contacts"
+    return None
+
+
+def restates_rock(header: str, values: pd.Series, logged: pd.Series) -> str | None:
+    if analyte(header):
+        return None
+    counts = pd.DataFrame({"value": values, "rock": logged}).value_counts()
+    total = counts.sum()
+    has_few_distinct_values = len(counts) < total / 10
+    value_gives_rock = counts.groupby("value").max().sum() > 0.99 * total
+    rock_varies = counts.groupby("rock").sum().max() < 0.99 * total
+    return RESTATES_TARGET if has_few_distinct_values and value_gives_rock and rock_varies else None
 
 
 def variable_names(given: str | Iterable[str] | None) -> list[str] | None:

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.columns.cells import as_text
 from gossan.errors import RegistryError, SettingsError
-from gossan.models.labels import GivenLabels, merge_then_rename
+from gossan.models.labels import GivenLabels, merge_then_rename, renamed_colours, storable_merge
 
 LEARNERS_MADE_OF_SAMPLES = ("knn", "svm")
 
@@ -214,9 +213,7 @@ class ClassifierKind(ModelKind):
         return model
 
     def dump_parameters(self, model: Any) -> dict[str, Any]:
-        # The keys of a JSON object are text.
-        merge = model.merge and {as_text(code): label for code, label in model.merge.items()}
-        return super().dump_parameters(model) | {"merge": merge}
+        return super().dump_parameters(model) | {"merge": storable_merge(model.merge)}
 
     def with_names(
         self, model: Any, fitted: Evidence, names: Mapping[str, str]
@@ -230,7 +227,7 @@ class ClassifierKind(ModelKind):
                 "Train it again with --merge."
             )
         renamed.given_labels_ = model.given_labels_.renamed(names)
-        renamed.colours_ = {names.get(name, name): one for name, one in colours_of(model).items()}
+        renamed.colours_ = renamed_colours(colours_of(model), names)
         renamed.merge = merge_then_rename(model.merge or {}, names) or None
         columns = [] if fitted.held_out is None else fitted.held_out.select_dtypes("str").columns
         return renamed, fitted.renamed(names, [c for c in columns if c not in ("hole", "group")])

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from gossan.columns.cells import as_text, labels
-from gossan.columns.labels import names_no_rock, natural_order, spelling_key
+from gossan.columns.labels import code_key, names_no_rock, natural_order
 from gossan.errors import InputError
 
 MOST_CLASSES = 60
@@ -89,30 +89,43 @@ def as_classes(logged: pd.Series, merge: Mapping[Any, Any]) -> pd.Series:
     """Class names after merging. A code that names no rock, or is merged into "", is blank."""
     logged = labels(logged)
     codes = logged.dropna().unique()
-    spellings = {spelling_key(code): code for code in codes}
+    spellings = {code_key(code): code for code in codes}
     merged_into = {}
     for code, label in merge.items():
         name = as_text(label).strip()
-        merged_into[spelling_key(as_text(code))] = spellings.setdefault(spelling_key(name), name)
-    names = {code: merged_into.get(spelling_key(code), code) for code in codes}
+        merged_into[code_key(as_text(code))] = spellings.setdefault(code_key(name), name)
+    names = {code: merged_into.get(code_key(code), code) for code in codes}
     rocks = {code: name for code, name in names.items() if name and not names_no_rock(name)}
     return logged.map(rocks).astype("str")
 
 
 def merge_then_rename(merge: Mapping[Any, Any], names: Mapping[str, str]) -> dict[str, str]:
     """One `merge` that does what this one and then the `{old: new}` names do."""
-    by_key = {spelling_key(old): new for old, new in names.items()}
+    by_key = {code_key(old): new for old, new in names.items()}
     merged = {as_text(code): as_text(label) for code, label in merge.items()}
-    already = set(map(spelling_key, merged))
-    renamed = {old: new for old, new in names.items() if spelling_key(old) not in already}
-    return renamed | {code: by_key.get(spelling_key(one), one) for code, one in merged.items()}
+    already = set(map(code_key, merged))
+    renamed = {old: new for old, new in names.items() if code_key(old) not in already}
+    return renamed | {code: by_key.get(code_key(one), one) for code, one in merged.items()}
+
+
+def renamed_colours(colours: Mapping[str, str], names: Mapping[str, str]) -> dict[str, str]:
+    """By `{old: new}` names. Classes that are merged take the colour of the first of them."""
+    renamed: dict[str, str] = {}
+    for name, colour in colours.items():
+        renamed.setdefault(names.get(name, name), colour)
+    return renamed
+
+
+def storable_merge(merge: Mapping[Any, Any] | None) -> dict[str, Any] | None:
+    """The keys of a JSON object are text."""
+    return None if merge is None else {as_text(code): label for code, label in merge.items()}
 
 
 def spelt_as(logged: pd.Series, classes: Sequence[str]) -> pd.Series:
-    """With each name that differs from a class only in case or spaces spelt as that class."""
-    spellings = {spelling_key(name): name for name in classes}
+    """With each name that is only another spelling of a class spelt as that class."""
+    spellings = {code_key(name): name for name in classes}
     respelt = {
-        name: name if name in classes else spellings.get(spelling_key(name), name)
+        name: name if name in classes else spellings.get(code_key(name), name)
         for name in logged.dropna().unique()
     }
     return logged.map(respelt).astype("str")
@@ -121,9 +134,9 @@ def spelt_as(logged: pd.Series, classes: Sequence[str]) -> pd.Series:
 def refuse_unknown_merges(logged: pd.Series, merge: Mapping[Any, Any]) -> None:
     """In a job, such a code is mistyped. An estimator cannot tell, since it may see one fold."""
     codes = natural_order(labels(logged).dropna().unique())
-    known = {spelling_key(code) for code in codes}
+    known = {code_key(code) for code in codes}
     for code in map(as_text, merge):
-        if spelling_key(code) not in known:
+        if code_key(code) not in known:
             raise InputError(
                 f"--merge names {code}, which no sample has. Found: {', '.join(codes)}."
             )

@@ -7,7 +7,7 @@ from copy import copy
 from datetime import UTC, datetime
 
 from gossan.columns.cells import as_text
-from gossan.columns.labels import names_no_rock, spelling_key
+from gossan.columns.labels import code_key, names_no_rock
 from gossan.errors import SettingsError
 from gossan.models.kind import colours_of
 from gossan.registry.bundle import Bundle, fold_metrics
@@ -47,15 +47,15 @@ def relabelled(
 def _new_names(names: Mapping[object, object], classes: Sequence[str]) -> dict[str, str]:
     """Names that differ only in case or spaces are one name, as they are wherever logs are read."""
     given = {_class_meant(old, classes): _checked_name(new) for old, new in names.items()}
-    spellings = {spelling_key(name): name for name in classes if name not in given}
-    given = {old: spellings.setdefault(spelling_key(new), new) for old, new in given.items()}
+    spellings = {code_key(name): name for name in classes if name not in given}
+    given = {old: spellings.setdefault(code_key(new), new) for old, new in given.items()}
     return {old: new for old, new in given.items() if old != new}
 
 
 def _class_meant(name: object, classes: Sequence[str]) -> str:
     text = as_text(name)
     for known in [*(one for one in classes if one == text), *classes]:
-        if spelling_key(known) == spelling_key(text):
+        if code_key(known) == code_key(text):
             return known
     listed = ", ".join(f"'{known}'" for known in dict.fromkeys(classes)) or "none"
     raise SettingsError(f"There is no class '{text}'. The classes are {listed}.")

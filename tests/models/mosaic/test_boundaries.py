@@ -161,4 +161,5 @@ def test_witkins_strength_ignores_amplitude():
 @pytest.mark.parametrize("name", ["iron_skarn", "phosphate"])
 def test_the_default_hits_more_logged_contacts_than_ruptures(real_data, name):
     rates = hit_rates(gossan.read_holes(real_data / "holes" / name))
+    assert rates.pop("guided, unseen holes") > 0.58
     assert rates.pop("refined") > max(rates.values())

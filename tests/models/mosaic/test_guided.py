@@ -95,3 +95,10 @@ def test_what_cannot_guide_is_refused(logged):
         gossan.DataMosaic(guided=True).fit(logged[:120], "rock")
     with pytest.raises(gossan.InputError, match="only one class"):
         gossan.DataMosaic(guided=True).fit(logged.assign(rock="Host"), "rock")
+
+
+def test_a_column_that_restates_the_rock_is_left_out(logged):
+    table = logged.assign(hardness=(logged["rock"] == "Dyke") * 3.0)
+    model = gossan.DataMosaic(["Al", "Ti", "hardness"], guided=True).fit(table, "rock")
+    assert model.variables_ == ["Al", "Ti"]
+    assert "give the answer away" in model.left_out_["hardness"]

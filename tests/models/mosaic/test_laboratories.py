@@ -67,3 +67,11 @@ def test_the_job_levels_by_a_column_of_the_assay_file(tmp_path):
     boundaries = pd.read_csv(result.folder / "boundaries.csv")
     assert set(boundaries.query("strength > 0.1")["depth"]) == {40}
     assert "Levelled by Lab: FIRST to SECOND. See --level." in result.summary["notes"]
+
+
+@pytest.mark.parametrize("holes", [1, 8])
+def test_a_digestion_that_was_chosen_by_the_rock_changes_nothing(holes):
+    table = drilled(holes, changes_at=60).drop(columns="Lab")
+    labelled = table.assign(Digestion=np.where(table["from"] < 40, "4 acid", "fusion"))
+    plain, levelled = (gossan.DataMosaic().fit(one).pseudologs(0) for one in (table, labelled))
+    assert levelled.equals(plain)

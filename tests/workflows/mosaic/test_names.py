@@ -10,6 +10,10 @@ import pytest
 
 import gossan
 from gossan.service.cli.main import main
+from tests import making
+from tests.making import beds
+
+ROCKS = making.ROCKS | {"D": [9.0, 0.3, 4.0, 1.5, 0.6]}
 
 ODD_NAME = 'Ultramafic <"A" & B>'
 
@@ -108,7 +112,7 @@ def test_a_refit_keeps_the_names_of_classes_that_persist(home, relabelled):
     assert classes["colour"].is_unique
     assert (
         "Gabbro"
-        not in classes_of(gossan.pseudolog(home / "more", fresh_names=True, **options)).index
+        not in classes_of(gossan.pseudolog(home / "more", names_from="none", **options)).index
     )
 
 
@@ -155,3 +159,55 @@ def test_a_guided_mosaic_is_scored_on_unseen_holes_under_its_new_names(home):
     refit = gossan.pseudolog(home / "more", target="lithology", name="g", **options).summary
     assert "UM" in refit["classes"]
     assert not {"Dunite", "Harzburgite"} & set(refit["classes"])
+
+
+def small_project(folder, *rocks_by_hole):
+    """Each hole has 20 m of each of its rocks, which are logged by their letters."""
+    folder.mkdir(exist_ok=True)
+    tables = [
+        beds(*((ROCKS[rock], 20) for rock in rocks), hole=f"H{n}", noise=0.05, seed=n)
+        .assign(lith=np.repeat(list(rocks), 20))
+        for n, rocks in enumerate(rocks_by_hole)
+    ]  # fmt: skip
+    pd.concat(tables).to_csv(folder / "assay.csv", index=False)
+    return folder
+
+
+def named_by_log(folder, store):
+    """A first fit of the rocks A, B and C, whose classes are then named Rock A and so on."""
+    options = {"name": "m", "store": store, "out": folder.with_name("out")}
+    first = gossan.pseudolog(small_project(folder, "ABC", "CBA", "BAC"), **options)
+    names = "Rock " + classes_of(first)["mostly_logged_as"]
+    gossan.Registry(store).relabel("m", names.to_dict())
+    return options
+
+
+def test_a_new_rock_never_takes_an_old_name(tmp_path):
+    options = named_by_log(tmp_path / "holes", tmp_path / "store")
+    more = small_project(tmp_path / "holes", "ABC", "CBA", "BAC", *["DDD"] * 4)
+    logged_as = classes_of(gossan.pseudolog(more, **options))["mostly_logged_as"]
+    assert logged_as.filter(like="Rock").to_dict() == {f"Rock {code}": code for code in "ABC"}
+
+
+def test_a_trial_fit_loses_no_names_and_a_repeat_keeps_its_own(tmp_path):
+    options = named_by_log(tmp_path / "holes", tmp_path / "store")
+    gossan.pseudolog(tmp_path / "holes", classes=1, **options)
+    again = gossan.pseudolog(tmp_path / "holes", **options)
+    assert sorted(again.summary["classes"]) == ["Rock A", "Rock B", "Rock C"]
+    gossan.Registry(tmp_path / "store").relabel("m", {"Rock A": "Rock B"})
+    assert (
+        gossan.run(again.folder, out=tmp_path / "r").summary["classes"] == again.summary["classes"]
+    )
+
+
+def test_logs_in_old_codes_and_new_names_teach_one_rock(tmp_path):
+    options = {"target": "lith", "name": "g", "store": tmp_path / "store", "out": tmp_path / "out"}
+    holes = small_project(tmp_path / "holes", *["ABC", "CBA"] * 3)
+    gossan.pseudolog(holes, **options)
+    registry = gossan.Registry(tmp_path / "store")
+    registry.relabel(registry.relabel("g", {"A": "Mafic"}), {"Mafic": "Basalt"})
+    table = pd.read_csv(holes / "assay.csv")
+    table.loc[(table["lith"] == "A") & (table["hole"] == "H0"), "lith"] = "Mafic"
+    table.loc[(table["lith"] == "A") & (table["hole"] == "H1"), "lith"] = "Basalt"
+    table.to_csv(holes / "assay.csv", index=False)
+    assert sorted(gossan.pseudolog(holes, **options).summary["classes"]) == ["B", "Basalt", "C"]

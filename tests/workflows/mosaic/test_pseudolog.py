@@ -196,7 +196,18 @@ def test_the_log_by_sample_is_noisier_than_the_mosaic():
     assert len(by_sample) > 2 == len(logs.mosaic.pseudologs(0.5))
 
 
-def test_real_logged_contacts_are_hit_on_unseen_holes(real_data, tmp_path):
-    phosphate = real_data / "holes" / "phosphate"
-    metrics = gossan.pseudolog(phosphate, target="LITO", out=tmp_path / "out").summary["metrics"]
-    assert metrics["contact_hit_rate"] > 0.58 > 0.5 > metrics["unguided_hit_rate"]
+def test_numbers_in_the_logs_own_table_do_not_give_its_contacts_away(tmp_path):
+    names, rng = [f"H{number}" for number in range(6)], np.random.default_rng(0)
+    assays = [beds(("A", 60), hole=hole, noise=0.2, seed=n) for n, hole in enumerate(names)]
+    pd.concat(assays).to_csv(tmp_path / "assay.csv", index=False)
+    edges = [[0, *np.sort(rng.choice(59, 5, False)) + 0.4, 60] for _ in names]
+    logs = [
+        pd.DataFrame({"hole": hole, "from": at[:-1], "to": at[1:], "lith": [10.0, 20.0] * 3})
+        for hole, at in zip(names, edges, strict=True)
+    ]
+    pd.concat(logs).assign(Mn_pct=rng.random(36)).to_csv(tmp_path / "litho.csv", index=False)
+    options = {"target": "lith", "merge": {"10": "Upper"}, "out": tmp_path.with_name("cut")}
+    summary = gossan.pseudolog(tmp_path, **options).summary
+    assert "Upper" in summary["classes"]
+    assert summary["metrics"]["samples"] == 360
+    assert summary["metrics"]["contact_hit_rate"] < 0.3

@@ -30,16 +30,16 @@ def held_out_rocks(
     class to a rock: its commonest rock in the other folds. New holes that are logged in the same
     codes take the translation from `fitted`, the held-out table of the fit.
     """
-    pieces = side_by_side(logs[[*INTERVAL, "rock_1"]], logged)
-    pieces = pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
+    pieces = _pieces(logs, logged)
     pieces["group"], pieces["fold"] = pieces["hole"], folds_by_group(pieces["hole"])
     reference = pieces
     if fitted is not None and pieces["truth"].isin(fitted["truth"].unique()).mean() >= 0.5:
         reference = pd.concat([pieces.assign(fold=1), fitted.assign(fold=0)], ignore_index=True)
     pieces["prediction"] = commonest_elsewhere(reference, reference["class"])[: len(pieces)]
-    pieces["baseline"] = commonest_elsewhere(reference, pd.Series(0, reference.index))[
-        : len(pieces)
-    ]
+    has_other_folds = reference["fold"].nunique() > 1
+    pieces["baseline"] = pd.Series(
+        _commonest(pieces) if has_other_folds else None, pieces.index, "str"
+    )
     return pieces
 
 
@@ -50,16 +50,21 @@ def held_out_predictions(
 
     `folds` has the `group` and `fold` of each hole of a fit. New holes are scored as one fold.
     """
-    pieces = side_by_side(logs[[*INTERVAL, "rock_1"]], logged)
-    pieces = pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
+    pieces = _pieces(logs, logged)
     if folds is None:
         pieces = pieces.assign(group=pieces["hole"], fold=1)
     else:
         pieces = pieces.join(folds, on="hole", how="inner").reset_index(drop=True)
-    lengths = pieces.groupby("truth")["weight"].sum()
-    return pieces.assign(
-        prediction=pieces["class"], baseline=lengths.idxmax() if len(lengths) else None
-    )
+    return pieces.assign(prediction=pieces["class"], baseline=_commonest(pieces))
+
+
+def _pieces(logs: pd.DataFrame, logged: pd.DataFrame) -> pd.DataFrame:
+    pieces = side_by_side(logs[[*INTERVAL, "rock_1"]], logged)
+    return pieces.set_axis([*INTERVAL, "class", "truth", "weight"], axis=1)
+
+
+def _commonest(pieces: pd.DataFrame) -> str | None:
+    return pieces.groupby("truth")["weight"].sum().idxmax() if len(pieces) else None
 
 
 def mostly_logged_as(held_out: pd.DataFrame) -> pd.DataFrame:

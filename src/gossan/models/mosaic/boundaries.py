@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from gossan.arrays import Floats
-from gossan.spatial.holes.intervals import along_holes
 from gossan.spatial.mosaic import merging, wavelets
 from gossan.spatial.mosaic.sampled_runs import Boundaries, SampledRuns
 
@@ -64,11 +63,8 @@ class BoundaryFinder:
         A signal's strongest boundary in these holes has strength 1.
         """
         strengths = np.zeros(curves.shape)
-        middles = along_holes(runs.run, runs.middle)
         finder = replace(self, depth_factor=1.0)
         for index in range(curves.shape[1]):
             found = finder.find(runs, curves[:, [index]], np.ones(1), FittedScales())
-            edge = np.searchsorted(middles, along_holes(found.run, found.depth))
-            edge = np.minimum(edge, runs.starts[found.run + 1] - 1)
-            np.maximum.at(strengths[:, index], edge, found.strength)
+            np.maximum.at(strengths[:, index], found.nearest_edges(runs), found.strength)
         return strengths

@@ -1,6 +1,5 @@
 """Naming classes by their chemistry."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
@@ -24,14 +23,14 @@ NOTABLE_PPM = {
 NOTABLE_PPM_OF_OTHERS = 300_000
 
 
-def by_chemistry(profiles: pd.DataFrame, logged: Sequence[str]) -> list[str]:
+def by_chemistry(profiles: pd.DataFrame, on_log_scale: Sequence[str]) -> list[str]:
     """Names such as `high Mg-Cr low Al`, from each class's medians against the other classes'."""
     levels = profiles.copy()
-    levels[list(logged)] = np.log(levels[list(logged)])
+    levels[list(on_log_scale)] = np.log(levels[list(on_log_scale)])
     offset = levels - levels.mean()
     spread = levels.std(ddof=0)
     # A variable that hardly differs between classes should not name one.
-    spread[list(logged)] = np.hypot(spread[list(logged)], 0.25)
+    spread[list(on_log_scale)] = np.hypot(spread[list(on_log_scale)], 0.25)
     z_scores = (offset / spread.where(spread > 0)).fillna(0).rename(columns=_symbols(profiles))
     terms = [_terms(row) for row in z_scores.to_dict("records")]
     names = [_name(*pair) for pair in terms]
@@ -77,11 +76,6 @@ def by_grade(profiles: pd.DataFrame, censored: pd.DataFrame) -> list[str]:
             words.append(f"{symbols[header]} {sign}{grade}{_unit(header)}")
         names.append(" ".join(words))
     return names
-
-
-def states_grades(name: str) -> bool:
-    """Whether `by_grade` made a name, which is then true of one fit alone."""
-    return bool(re.match(r"G\d+ \S.* [<>]?\d", name))
 
 
 def _interest(profiles: pd.DataFrame) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def likely_units(
     runs: SampledRuns, signals: Signals, reading: Reading
 ) -> tuple[FinestUnits, Indices, Floats]:
     """The units between a guide's boundaries, their likeliest rocks, and their probabilities."""
-    edge = np.flatnonzero(reading.strength > WEAKEST)
+    edge = np.setdiff1d(np.flatnonzero(reading.strength > WEAKEST), signals.doubtful_edges)
     change = steps_at_edges(runs, signals.curves)[0][edge]
     none_mixed = np.zeros(len(runs.top), bool)
     boundaries = Boundaries(

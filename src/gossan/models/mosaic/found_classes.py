@@ -17,6 +17,11 @@ from gossan.models.samples import OrderedSamples
 from gossan.spatial.holes.intervals import Overlay
 from gossan.spatial.runs import runs_of
 
+FAMILIAR_DEVIATIONS = 3
+
+LEAST_VARIANCE = 0.02
+"""Of a standardised signal in a class. Rock in new holes varies by this much, however uniform."""
+
 
 @dataclass(frozen=True)
 class Clusters:
@@ -36,6 +41,15 @@ class Clusters:
         """Each row's class, counted from 0; -1 for a class that was not in the fit."""
         return np.asarray(pd.Index(self.codes).get_indexer(self.assigner.assign(features, assayed)))
 
+    def is_familiar(self, described: DescribedUnits) -> NDArray[np.bool_]:
+        """Whether each unit is about as near to its class as the fitted ones were."""
+        if not isinstance(self.assigner, Centres):
+            return np.ones(len(described.features), bool)
+        centres = self.assigner.centres[self.assigner.assign(described.features, described.assayed)]
+        errors = (described.features - centres) ** 2 * described.assayed
+        usual = max(self.assigner.variance, LEAST_VARIANCE) * described.assayed.sum(axis=1)
+        return np.asarray(errors.sum(axis=1) <= FAMILIAR_DEVIATIONS**2 * usual)
+
     def classify(self, described: DescribedUnits) -> tuple[Indices, Floats]:
         """Each unit's class, and how well each class fits it. Any unfitted class comes last."""
         rock = self.nearest(described.features, described.assayed)
@@ -48,7 +62,7 @@ def named_profiles(
     assigner: Centres | EstimatorClasses,
     described: DescribedUnits,
     measured: Mapping[str, Numbers],
-    logged_variables: Sequence[str],
+    on_log_scale: Sequence[str],
     are_grades: bool,
 ) -> tuple[list[str], pd.DataFrame]:
     """The classes' names and their medians, in order. The medians' index is the assigner's codes.
@@ -67,7 +81,7 @@ def named_profiles(
         return class_names.by_grade(profiles, censored), profiles
     lengths = pd.Series(units.bottom - units.top).groupby(found).sum()
     profiles = profiles.loc[lengths.sort_values(ascending=False, kind="stable").index]
-    return class_names.by_chemistry(profiles, logged_variables), profiles
+    return class_names.by_chemistry(profiles, on_log_scale), profiles
 
 
 def unit_labels(logged: pd.Series, ordered: OrderedSamples, described: DescribedUnits) -> pd.Series:

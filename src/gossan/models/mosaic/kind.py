@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gossan.columns.cells import as_text
 from gossan.errors import RegistryError
 from gossan.models.kind import Evidence, ModelKind, State
-from gossan.models.labels import GivenLabels
+from gossan.models.labels import GivenLabels, storable_merge
 from gossan.models.mosaic.agreement import renamed_evidence
 from gossan.models.mosaic.boundaries import FittedScales
 from gossan.models.mosaic.clustering import Centres
@@ -43,9 +42,7 @@ class MosaicKind(ModelKind):
     set_by_fit_only = "mosaic_"
 
     def dump_parameters(self, model: DataMosaic) -> dict[str, Any]:
-        # The keys of a JSON object are text.
-        merge = model.merge and {as_text(code): label for code, label in model.merge.items()}
-        return super().dump_parameters(model) | {"merge": merge}
+        return super().dump_parameters(model) | {"merge": storable_merge(model.merge)}
 
     def dump_fitted(self, model: DataMosaic) -> State:
         if model.estimator is not None:
@@ -65,6 +62,7 @@ class MosaicKind(ModelKind):
             "laboratories": asdict(model.laboratories_),
             "fitted_names": model.fitted_names_,
             "current_names": model.current_names_,
+            "renames": model.renames_,
             "target": model.target_,
             "labels": model.given_labels_ and model.given_labels_.facts,
         }
@@ -105,8 +103,8 @@ class MosaicKind(ModelKind):
         model.ranges_, model.weights_ = Ranges(facts["ranges"]), arrays["weights"]
         model.fitted_names_ = facts.get("fitted_names", model.class_names_)
         model.current_names_ = facts.get("current_names", model.class_names_)
-        model.target_ = facts.get("target")
-        model.laboratories_ = Laboratories([], [], [], {})
+        model.target_, model.renames_ = facts.get("target"), facts.get("renames", {})
+        model.laboratories_ = Laboratories()
         if "laboratories" in facts:
             model.laboratories_ = Laboratories.from_facts(facts["laboratories"])
         if facts.get("labels"):

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gossan.arrays import Floats
+from gossan.arrays import Floats, Indices
 from gossan.columns.cells import Numbers, labels
+from gossan.columns.chemistry import analyte
 from gossan.columns.labels import spelling_key
 from gossan.columns.roles import header_named
 from gossan.columns.vocabulary import words
@@ -20,13 +21,32 @@ from gossan.spatial.mosaic import levelling
 MOST_LABORATORIES = 30
 """A column with more names than this holds job or sample numbers."""
 
+LARGEST_BIAS = 2.0
+"""As a factor, between total assays."""
+
+DISSOLVED_BY_ANY_DIGESTION = {
+    "Fe",
+    "Mn",
+    "P",
+    "S",
+    "Cu",
+    "Zn",
+    "Pb",
+    "Ni",
+    "Co",
+    "Mo",
+    "Ag",
+    "As",
+    "Au",
+}
+
 _NAMES_A_LABORATORY = re.compile(
     r"(?:assay)?(?:lab|labo|laborator(?:y|io|ie)|laboratoire|лаборатория|digest|digestion|digestao)"
     r"(?:name|code|type|method)?"
 )
 
 
-def laboratory_columns(samples: pd.DataFrame, named: Sequence[str] | None) -> list[str]:
+def _laboratory_columns(samples: pd.DataFrame, named: Sequence[str] | None) -> list[str]:
     """Those `named`, or else those whose headers say so. A method is often chosen by the grade,
     so levelling by it would erase real contacts, and it has to be named."""
     headers = [header for header in samples if isinstance(header, str)]
@@ -48,13 +68,14 @@ def laboratory_columns(samples: pd.DataFrame, named: Sequence[str] | None) -> li
 
 @dataclass(frozen=True)
 class Laboratories:
-    """`offsets` are in the logarithm of those variables that are `logged`, and the first is the
-    reference's. They have a number for each of `variables`."""
+    """`offsets` have a number for each of `variables`, and the first is the reference's. For the
+    `assays` among those, they are logarithms. `are_named` if the user gave the `headers`."""
 
-    headers: list[str]
-    variables: list[str]
-    logged: list[str]
-    offsets: dict[str, Floats]
+    headers: list[str] = field(default_factory=list)
+    are_named: bool = False
+    variables: list[str] = field(default_factory=list)
+    assays: list[str] = field(default_factory=list)
+    offsets: dict[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def fit(
@@ -62,38 +83,64 @@ class Laboratories:
         samples: pd.DataFrame,
         ordered: OrderedSamples,
         columns: Mapping[str, Numbers],
-        headers: list[str],
-        logged: Collection[str],
+        named: Sequence[str] | None,
+        assays: Collection[str],
     ) -> Laboratories:
         """`columns` have a value for each ordered sample."""
-        unfitted = cls(headers, list(columns), list(logged), {})
+        headers = _laboratory_columns(samples, named)
         if not headers:
-            return unfitted
+            return cls()
+        found = cls(headers, named is not None, list(columns), list(assays))
         names = _names(samples, ordered, headers)
-        changes = levelling.changes_in(ordered.sampled_runs.run, names, unfitted._values(columns))
-        reference = {names.mode()[0]: np.zeros(len(columns))}
-        offsets = levelling.offsets_from(changes, reference, levelling.FEWEST_CHANGES)
-        return cls(headers, list(columns), list(logged), offsets)
+        changes = levelling.changes_in(ordered.sampled_runs.run, names, found._values(columns))
+        offsets = levelling.offsets_from(
+            changes, names.mode()[0], len(columns), found._could_be_bias
+        )
+        return replace(found, offsets=offsets)
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Laboratories:
         offsets = {name: np.array(offset) for name, offset in facts["offsets"].items()}
-        return cls(facts["headers"], facts["variables"], facts["logged"], offsets)
+        return replace(cls(**facts), offsets=offsets)
 
     def levelled(
         self, samples: pd.DataFrame, ordered: OrderedSamples, columns: Mapping[str, Numbers]
-    ) -> dict[str, Numbers]:
-        names = self.names_in(samples, ordered)
+    ) -> tuple[dict[str, Numbers], Indices]:
+        """The columns less the offsets; and the samples at whose top a laboratory with no offset
+        begins or ends, with a step that could be its bias."""
+        levelled, names = dict(columns), self.names_in(samples, ordered)
         if names is None:
-            return dict(columns)
-        run = ordered.sampled_runs.run
-        offsets = levelling.sample_offsets(run, names, self._values(columns), self.offsets)
-        levelled = dict(columns)
+            return levelled, np.zeros(0, np.intp)
+        codes, distinct = pd.factorize(names)
+        zero = np.zeros(len(self.variables))
+        offsets = np.array([self.offsets.get(name, zero) for name in distinct])[codes]
         for name, offset in zip(self.variables, offsets.T, strict=True):
             values = columns[name].values
-            values = values / np.exp(offset) if name in self.logged else values - offset
+            values = values / np.exp(offset) if name in self.assays else values - offset
             levelled[name] = Numbers(values, columns[name].state)
-        return levelled
+        doubtful = [
+            change.edge
+            for change in levelling.changes_in(
+                ordered.sampled_runs.run, names, self._values(levelled)
+            )
+            if not {change.above, change.below} <= self.offsets.keys()
+            and self._could_be_bias(change.step)
+        ]
+        return levelled, np.array(doubtful, np.intp)
+
+    def _could_be_bias(self, step: Floats) -> bool:
+        """Laboratories differ little, but a weak digestion reads far too low in the elements of
+        resistant minerals. Any other large step is a change of rock."""
+        if self.are_named:
+            return True
+        large = {
+            name: size
+            for name, size in zip(self.variables, step, strict=True)
+            if name in self.assays and abs(size) > np.log(LARGEST_BIAS)
+        }
+        elements = {found.element for name in large if (found := analyte(name))}
+        go_one_way = len({size > 0 for size in large.values()}) <= 1
+        return go_one_way and not elements & DISSOLVED_BY_ANY_DIGESTION
 
     def names_in(self, samples: pd.DataFrame, ordered: OrderedSamples) -> pd.Series | None:
         """Each ordered sample's laboratory, if the samples have a column for it."""
@@ -104,8 +151,8 @@ class Laboratories:
     def _values(self, columns: Mapping[str, Numbers]) -> Floats:
         """Censored results are blank: a limit says nothing of a laboratory's bias."""
         values = np.column_stack([columns[name].exact for name in self.variables])
-        is_logged = np.isin(self.variables, self.logged)
-        values[:, is_logged] = np.log(np.where(values > 0, values, np.nan)[:, is_logged])
+        is_assay = np.isin(self.variables, self.assays)
+        values[:, is_assay] = np.log(np.where(values > 0, values, np.nan)[:, is_assay])
         return values
 
 

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -14,21 +15,21 @@ from threadpoolctl import ThreadpoolController
 
 from gossan.arrays import Floats, Indices
 from gossan.columns.assays import find_variable
-from gossan.columns.cells import Numbers
+from gossan.columns.cells import Numbers, as_text
 from gossan.columns.roles import METRES_PER_UNIT
 from gossan.errors import SettingsError
 from gossan.models.chooser import candidate_columns, variable_names
-from gossan.models.labels import GivenLabels, labels_of
+from gossan.models.labels import GivenLabels, labels_of, merge_then_rename, renamed_colours
 from gossan.models.mosaic.boundaries import BoundaryFinder, FittedScales, MosaicMethod
 from gossan.models.mosaic.clustering import USUAL_CLASSES, USUAL_GRADES, Centres, EstimatorClasses
-from gossan.models.mosaic.domains import DescribedUnits, build_mosaic, likely_units
+from gossan.models.mosaic.domains import DescribedUnits, build_mosaic, intervals_of, likely_units
 from gossan.models.mosaic.found_classes import Clusters, named_profiles, unit_labels
 from gossan.models.mosaic.guide import Features, Guide, fit_and_read_unseen
-from gossan.models.mosaic.laboratories import Laboratories, laboratory_columns
+from gossan.models.mosaic.laboratories import Laboratories
 from gossan.models.mosaic.logged_samples import LoggedSamples
 from gossan.models.mosaic.measured import medians_by, with_zeros_censored
 from gossan.models.mosaic.signals import Setting, SignalRecipe, Signals, fewest_assays, plan
-from gossan.models.mosaic.variables import Suite, choose_variables
+from gossan.models.mosaic.variables import Suite, choose_variables, giveaways
 from gossan.models.ranges import Ranges
 from gossan.models.samples import OrderedSamples, in_hole_order, matched_columns
 from gossan.progress import step
@@ -122,6 +123,8 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     fitted_names_: list[str]
     current_names_: list[str]
     colours_: dict[str, str]
+    # Each code or name that a user has renamed, and the name that it has now.
+    renames_: dict[str, str]
 
     def __init__(
         self,
@@ -173,11 +176,11 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         self.target_ = y if isinstance(y, str) and self.guided else None
         if self.target_:
             samples = samples.drop(columns=self.target_)
-        self.scales_, self.colours_ = FittedScales(), {}
+        self.scales_, self.colours_, self.renames_ = FittedScales(), {}, {}
         # Products of a few columns are slower on several threads, and can differ in the last bit.
         with _THREADS.limit(limits=1):
             with step("Preparing signals"):
-                ordered, signals, measured = self._fit_signals(samples)
+                ordered, signals, measured = self._fit_signals(samples, logged)
             if not self.guided:
                 self._fit_clusters(ordered, signals, measured, logged)
             elif logged is None:
@@ -204,18 +207,21 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             reading = self.guide_.read(Features.of(runs, signals, self.spread_))
             return self._named(ordered, *likely_units(runs, signals, reading))
 
-    def renamed(self, names: Mapping[str, str]) -> Self:
+    def renamed(self, names: Mapping[Any, str]) -> Self:
         """A copy with other names, as `{old: new}`. Classes that then share a name are merged, and
         their profile is the mean of their medians."""
         check_is_fitted(self)
+        names = {as_text(old): new for old, new in names.items()}
         if unknown := [name for name in names if name not in self.class_names_]:
             raise SettingsError(f"There is no class '{unknown[0]}'.")
         new = {name: names.get(name, name) for name in self.class_names_}
         model = copy(self)
         model._set_names(self.fitted_names_, [new[name] for name in self.current_names_])
         model.profiles_ = self.profiles_.rename(index=new).groupby("rock", sort=False).mean()
-        # In reverse, so that merged classes take the colour of the first of them.
-        model.colours_ = {new[name]: self.colours_[name] for name in reversed(self.colours_)}
+        model.colours_ = renamed_colours(self.colours_, new)
+        model.renames_ = merge_then_rename(self.renames_, names)
+        if self.guided:
+            model.merge = merge_then_rename(self.merge or {}, names)
         if self.given_labels_ is not None:
             model.given_labels_ = self.given_labels_.renamed(names)
         if hasattr(self, "mosaic_"):
@@ -243,8 +249,17 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         columns = matched_columns(samples, self.ranges_)
         ordered = in_hole_order(samples).assayed_in(columns, fewest_assays(self.recipe_.transform))
-        levelled = self.laboratories_.levelled(samples, ordered, ordered.take(columns))
-        return ordered, self.recipe_.apply(levelled)
+        levelled, doubtful = self.laboratories_.levelled(samples, ordered, ordered.take(columns))
+        return ordered, replace(self.recipe_.apply(levelled), doubtful_edges=doubtful)
+
+    def familiar_units(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """hole, from, to, rock: the finest units, with no rock where one is unlike every class."""
+        ordered, signals = self.signals(samples)
+        described = self._described_units(ordered, signals)
+        rock = pd.Series(self.current_names_).take(self.clusters_.classify(described)[0])
+        is_familiar = self.clusters_.is_familiar(described)
+        units = intervals_of(ordered.sampled_runs, described.units)
+        return units.assign(rock=rock.where(is_familiar).array)
 
     def boundary_finder(self, depth_unit: str | None) -> BoundaryFinder:
         """For holes whose depths are in this unit."""
@@ -281,12 +296,13 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
             raise SettingsError("--merge is for logged codes, so it needs --target.")
 
     def _fit_signals(
-        self, samples: pd.DataFrame
+        self, samples: pd.DataFrame, logged: pd.Series | None
     ) -> tuple[OrderedSamples, Signals, dict[str, Numbers]]:
         """The usable samples, their signals, and their variables as measured."""
         ordered = in_hole_order(samples)
         named = variable_names(self.variables)
-        choice = choose_variables(samples, named, self.suite, self.max_below_detection)
+        barred = giveaways(samples, ordered, logged) if self.guided and logged is not None else {}
+        choice = choose_variables(samples, named, self.suite, self.max_below_detection, barred)
         columns, denominator = dict(choice.columns), None
         if self.alr is not None:
             denominator = find_variable(self.alr, candidate_columns(samples))
@@ -296,12 +312,11 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
         self.grade_domains_ = choice.ore_only and self.alr is None
         parts, transform = plan(columns, self.transform, denominator, self.grade_domains_)
         ordered = ordered.assayed_in(columns, fewest_assays(transform))
-        columns, headers = ordered.take(columns), variable_names(self.level)
-        self.laboratories_ = Laboratories.fit(
-            samples, ordered, columns, laboratory_columns(samples, headers), parts
-        )
-        levelled = self.laboratories_.levelled(samples, ordered, columns)
+        columns, level = ordered.take(columns), variable_names(self.level)
+        self.laboratories_ = Laboratories.fit(samples, ordered, columns, level, parts)
+        levelled, doubtful = self.laboratories_.levelled(samples, ordered, columns)
         self.recipe_, signals = SignalRecipe.fit(levelled, parts, transform)
+        signals = replace(signals, doubtful_edges=doubtful)
         self.variables_, self.depth_unit_ = list(self.recipe_.variables), ordered.depth_unit
         measured = {header: columns[header] for header in self.variables_}
         self.ranges_ = Ranges.of(measured)
@@ -379,6 +394,7 @@ class DataMosaic(BaseEstimator):  # type: ignore[misc]
     def _described_units(self, ordered: OrderedSamples, signals: Signals) -> DescribedUnits:
         runs, finder = ordered.sampled_runs, self.boundary_finder(ordered.depth_unit)
         boundaries = finder.find(runs, signals.curves, self.weights_, self.scales_)
+        boundaries = boundaries.without_edges(runs, signals.doubtful_edges)
         return DescribedUnits.between(runs, boundaries, signals, self.scales_)
 
     def _named(

@@ -146,8 +146,7 @@ class PseudoLogs:
         model, logged = self.model, replace(self.holes, rock=self.logged_column).logged_rock()
         if logged is None or not model.guided:
             return logged
-        rock = spelt_as(as_classes(logged["rock"], model.merge or {}), model.fitted_names_)
-        rock = rock.replace(dict(zip(model.fitted_names_, model.current_names_, strict=True)))
+        rock = spelt_as(as_classes(logged["rock"], model.merge or {}), model.class_names_)
         logged = join_touching(logged.assign(rock=rock), "rock").dropna().reset_index(drop=True)
         return logged if len(logged) else None
 

@@ -1,13 +1,13 @@
 """From assays to the standardised logs or log-ratios that a mosaic works on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gossan.arrays import Floats
+from gossan.arrays import Floats, Indices
 from gossan.columns.assays import is_concentration
 from gossan.columns.cells import BELOW, Numbers
 from gossan.errors import SettingsError
@@ -25,13 +25,15 @@ class Signals:
 
     `features` has no blanks, and serves to classify; `assayed` says which of them rest on an
     assay. `curves` is NaN elsewhere, and serves to find boundaries. `values` is the variables in
-    their own units, with those below detection imputed.
+    their own units, with those below detection imputed. `doubtful_edges` are the samples at whose
+    top a step may be only a change of laboratory.
     """
 
     features: Floats
     assayed: NDArray[np.bool_]
     curves: Floats
     values: Floats
+    doubtful_edges: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,14 @@ from gossan.columns.assays import from_frame, is_concentration
 from gossan.columns.cells import BELOW, Numbers
 from gossan.columns.chemistry import analyte, is_partial
 from gossan.errors import InputError, SettingsError
-from gossan.models.chooser import Selection, candidate_columns, is_id_or_code
+from gossan.models.chooser import (
+    Selection,
+    candidate_columns,
+    is_id_or_code,
+    is_interval_length,
+    restates_rock,
+)
+from gossan.models.samples import OrderedSamples
 
 Suite = Literal["lithology", "alteration", "ore"]
 
@@ -52,10 +59,12 @@ def choose_variables(
     named: Sequence[str] | None,
     suite: Suite | None,
     max_below_detection: float,
+    barred: Mapping[str, str] | None = None,
 ) -> Choice:
     """Choose the `named` variables, or else those of `suite`.
 
     With neither, take the first suite that the data has: lithology, then ore, then any measurement.
+    `barred` has the reason against each column that may not be used even if it is named.
     """
     if suite is not None and suite not in SUITES:
         raise SettingsError(f"'{suite}' is not a suite. The suites are {', '.join(SUITES)}.")
@@ -63,6 +72,8 @@ def choose_variables(
     start = Selection.of(headers, named)
     columns = {header: from_frame(samples, header) for header in start.candidates}
     start = start.without({h: "not among the variables named" for h in headers if h not in columns})
+
+    start = start.without(barred or {})
 
     selection = _supported(start, columns, max_below_detection)
     if not any(start.by_name or is_concentration(header) for header in selection.kept):
@@ -82,6 +93,17 @@ def choose_variables(
         left_out=selection.left_out,
         missed=[header for header in selection.left_out if header in wanted],
     )
+
+
+def giveaways(samples: pd.DataFrame, ordered: OrderedSamples, rock: pd.Series) -> dict[str, str]:
+    """The reason against each column that would tell a guided mosaic the logged `rock`."""
+    reasons = {}
+    for header in candidate_columns(samples):
+        values = pd.Series(from_frame(samples, header).values)
+        reason = is_interval_length(header, values, ordered.rows)
+        if reason := reason or restates_rock(header, values, rock):
+            reasons[header] = reason
+    return reasons
 
 
 def _element(header: str) -> str | None:

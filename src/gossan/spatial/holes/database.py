@@ -168,6 +168,11 @@ class Holes:
     def table_with(self, column: str) -> pd.DataFrame:
         return next(table for table in self.tables.values() if column in table)
 
+    def numbers_logged_with(self, column: str | None) -> list[str]:
+        """The columns of numbers in the table that has `column`, unless that is the assay table."""
+        other_tables = list(self.tables.values())[1:]
+        return [name for table in other_tables if column in table for name in value_columns(table)]
+
     def on_support_of(self, variables: Collection[str]) -> Holes:
         """The same holes, whose samples are the intervals that these columns were measured on."""
         headers = [h for name in variables for h in matching_headers(name, self.variables)]

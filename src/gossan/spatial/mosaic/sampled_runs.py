@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gossan.arrays import Floats, Indices
 from gossan.errors import InputError
-from gossan.spatial.holes.intervals import TOLERANCE
+from gossan.spatial.holes.intervals import TOLERANCE, along_holes
 from gossan.spatial.runs import gaps_above, run_bounds, run_ends, run_starts
 
 BRIDGED_SAMPLES = 3
@@ -104,3 +104,19 @@ class Boundaries:
     strength: Floats
     change: Floats
     mixed: NDArray[np.bool_]
+
+    def without_edges(self, runs: SampledRuns, edges: Indices) -> Boundaries:
+        """Without those whose nearest edge is the top of one of the samples `edges`."""
+        if not len(edges):
+            return self
+        kept = ~np.isin(self.nearest_edges(runs), edges)
+        return Boundaries(
+            self.run[kept], self.depth[kept], self.strength[kept], self.change[kept], self.mixed
+        )
+
+    def nearest_edges(self, runs: SampledRuns) -> Indices:
+        """For each boundary, the sample whose top is nearest to it."""
+        below = np.searchsorted(
+            along_holes(runs.run, runs.middle), along_holes(self.run, self.depth)
+        )
+        return np.asarray(np.minimum(below, runs.starts[self.run + 1] - 1))

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from gossan.models.kind import colours_of
+from gossan.models.labels import renamed_colours
 from gossan.models.mosaic.model import DataMosaic
 from gossan.models.mosaic.pseudologs import PseudoLogs
 from gossan.views.palette import DISTINCT, LOGGED, class_colours, completed, shade_unlike
@@ -13,9 +14,8 @@ UNFITTED = "#888888"
 def model_colours(model: DataMosaic) -> dict[str, str]:
     """Those stored with it, or else a ramp for grade domains and the usual palette for rocks."""
     usual = class_colours(model.fitted_names_, ordered=model.grade_domains_)
-    # In reverse, so that merged classes take the colour of the first of them.
-    by_name = dict(reversed(list(zip(model.current_names_, usual.values(), strict=True))))
-    return {name: by_name[name] for name in model.class_names_} | colours_of(model)
+    names = dict(zip(model.fitted_names_, model.current_names_, strict=True))
+    return renamed_colours(usual, names) | colours_of(model)
 
 
 def colours(logs: PseudoLogs) -> dict[str, str]:

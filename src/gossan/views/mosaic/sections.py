@@ -87,8 +87,8 @@ def sections(logs: PseudoLogs, strips: StripLogs, files: Collection[str]) -> lis
         )
     curve_guide = (
         "On a curve, an orange band marks results below detection (left) or above range (right). "
-        "Red ticks are the boundaries that each log or log-ratio has by itself, and longer ones "
-        "are stronger."
+        "Red ticks are the boundaries that each variable has by itself, and longer ones are "
+        "stronger. Where there are log-ratios, choose those under Curves to see them."
     )
     table_guide = (
         "Each class's median of each variable. In the plots, a cross is a censored result at its "

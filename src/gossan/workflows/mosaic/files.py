@@ -87,7 +87,7 @@ def _describe_contacts(scores: Mapping[str, float]) -> Outcome:
     if "contact_hit_rate" not in scores:
         return Outcome()
     guided, unguided = scores["contact_hit_rate"], scores["unguided_hit_rate"]
-    verdict = "" if guided > unguided else " The log has not improved the boundaries."
+    verdict = " Here the log has made the boundaries worse." if guided < unguided else ""
     return note(
         f"On unseen holes, {guided:.0%} of logged contacts are hit; chemistry alone hits "
         f"{unguided:.0%}, and chance {scores['chance_hit_rate']:.0%}.{verdict}"

@@ -26,7 +26,7 @@ def describe_levelling(logs: PseudoLogs) -> Outcome:
     described = Outcome()
     if levelled:
         table = pd.DataFrame(laboratories.offsets, laboratories.variables).T.drop(reference)
-        table[laboratories.logged] = np.exp(table[laboratories.logged])
+        table[laboratories.assays] = np.exp(table[laboratories.assays])
         guide = (
             f"How each reads beside {reference}, where one takes over from another down a hole: as "
             "a factor for assays, and as a difference for other measurements. Boundaries and "
@@ -39,8 +39,8 @@ def describe_levelling(logs: PseudoLogs) -> Outcome:
     if others := sorted(set(names.unique()) - set(laboratories.offsets)):
         described += warning(
             "levelling",
-            f"In {columns}, {', '.join(others)} meets {reference} in too few holes to be levelled "
-            "as a whole. It is levelled only in the holes where it changes, so a difference "
-            "between classes may be one between laboratories.",
+            f"In {columns}, {', '.join(others)} was not levelled: it meets {reference} in too few "
+            "holes, or the steps there are too large to be a bias. A change makes no boundary "
+            "unless it is that large, but classes may still differ by laboratory.",
         )
     return described

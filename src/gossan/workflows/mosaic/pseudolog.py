@@ -7,7 +7,7 @@ import pandas as pd
 
 from gossan.columns.chemistry import analyte
 from gossan.errors import SettingsError
-from gossan.models.labels import refuse_unknown_merges
+from gossan.models.labels import merge_then_rename, refuse_unknown_merges
 from gossan.models.mosaic.model import DataMosaic
 from gossan.models.mosaic.pseudologs import PseudoLogs
 from gossan.models.mosaic.variables import choose_variables
@@ -16,11 +16,11 @@ from gossan.registry.bundle import Bundle
 from gossan.registry.registry import Registry
 from gossan.spatial.holes.database import INTERVAL, Holes
 from gossan.views.mosaic import sections as views
-from gossan.views.mosaic.colours import colours_to_store
+from gossan.views.mosaic.colours import colours_to_store, model_colours
 from gossan.workflows.holes.reading import describe_holes, load_holes
 from gossan.workflows.inputs import describe_files
 from gossan.workflows.mosaic.files import describe_logs, write_logs
-from gossan.workflows.mosaic.names import with_earlier_names
+from gossan.workflows.mosaic.names import EarlierVersions
 from gossan.workflows.mosaic.settings import PseudologSettings, usual_scales
 from gossan.workflows.outcome import Outcome, finding, joined, note, title_for
 from gossan.workflows.rocks.positions import describe_positions
@@ -48,13 +48,18 @@ def run(settings: PseudologSettings, folder: Path) -> Outcome:
     holes = load_holes(settings.holes, settings, classifier.record.settings if classifier else None)
 
     samples = _samples(holes, settings)
-    model = _unfitted_mosaic(settings).fit(samples, _target_header(holes, settings))
-    kept_names = Outcome()
     if classifier:
         classified = ClassifiedHoles.of(classifier.model, holes)
-        model = classified.onto(model, samples)
-    elif not settings.fresh_names:
-        model, kept_names = with_earlier_names(model, samples, name, settings.store)
+        model = classified.onto(_unfitted_mosaic(settings).fit(samples), samples)
+        kept_names = Outcome()
+    elif settings.target:
+        model, kept_names = _fit_guided(
+            holes, samples, settings, EarlierVersions.of(name, settings)
+        )
+    else:
+        model, earlier = _unfitted_mosaic(settings).fit(samples), EarlierVersions.of(name, settings)
+        model, kept_names = earlier.naming(model, samples)
+        kept_names = earlier.description + kept_names
     scales = settings.scales or usual_scales(model.guided)
     logs = PseudoLogs.of(model, model.mosaic_, holes, samples, scales)
     scale_spaces = views.scale_space_sections(logs, settings.scale_space)
@@ -105,13 +110,24 @@ def _load_rock_classifier(reference: str, settings: PseudologSettings) -> Bundle
     return bundle
 
 
-def _target_header(holes: Holes, settings: PseudologSettings) -> str | None:
-    if not settings.target:
-        return None
-    log = holes.labelled(holes.rock or settings.target)
-    (header,) = log.columns.drop(INTERVAL)
-    refuse_unknown_merges(log[header], settings.merge)
-    return str(header)
+def _fit_guided(
+    holes: Holes, samples: pd.DataFrame, settings: PseudologSettings, earlier: EarlierVersions
+) -> tuple[DataMosaic, Outcome]:
+    """Codes that an earlier version renamed are learnt under their new names."""
+    log = holes.labelled(holes.rock or str(settings.target))
+    (target,) = log.columns.drop(INTERVAL)
+    refuse_unknown_merges(log[target], settings.merge)
+    before = earlier.guided_by(target)
+    if before is None:
+        return _unfitted_mosaic(settings).fit(samples, target), earlier.description
+    renames = before.model.renames_
+    model = _unfitted_mosaic(settings).set_params(merge=merge_then_rename(settings.merge, renames))
+    model.fit(samples, target)
+    colours = model_colours(before.model)
+    model.renames_ = renames
+    model.colours_ = {name: colours[name] for name in model.class_names_ if name in colours}
+    kept = note(f"The rocks keep their names and colours from {before.label}.")
+    return model, earlier.description + kept
 
 
 def _samples(holes: Holes, settings: PseudologSettings) -> pd.DataFrame:
@@ -119,13 +135,14 @@ def _samples(holes: Holes, settings: PseudologSettings) -> pd.DataFrame:
     variables: list[str] = []
     if settings.variables:
         denominator = [settings.alr] if settings.alr else []
-        variables = [*settings.variables, *denominator]
-    elif len(holes.supporting_tables()) > 1:
-        choice = choose_variables(
-            holes.desurvey(), None, settings.suite, settings.max_below_detection
-        )
+        return holes.on_support_of([*settings.variables, *denominator]).desurvey()
+    # Numbers in the log's own table change at the logged contacts, and would give those away.
+    log_numbers = holes.numbers_logged_with(holes.rock)
+    if len(holes.supporting_tables()) > 1:
+        measured = holes.desurvey().drop(columns=log_numbers)
+        choice = choose_variables(measured, None, settings.suite, settings.max_below_detection)
         variables = list(choice.columns)
-    return holes.on_support_of(variables).desurvey()
+    return holes.on_support_of(variables).desurvey().drop(columns=log_numbers)
 
 
 def _unfitted_mosaic(settings: PseudologSettings) -> DataMosaic:

@@ -70,8 +70,8 @@ class PseudologSettings(FitSettings, CheckSettings):
     """The columns that name each sample's laboratory or digestion, so that a change makes no
     contact. By default, any whose header says so."""
 
-    fresh_names: bool = False
-    """Do not keep the class names and colours of the model's last version."""
+    names_from: Annotated[Text | None, Shown("MODEL|none")] = None
+    """The version whose class names and colours are kept. By default, this model's newest."""
 
     scale_space: Annotated[list[str], CommaList, Shown("HOLES")] = Field(default_factory=list)
     """Holes whose wavelet scale-space plots go in the report."""
