@@ -60,6 +60,30 @@ def test_a_roll_front_has_the_papers_radiology():
         assert 0.25 < roc_auc_score(sands["roz"] == "8", sands[curve]) < 0.75
 
 
+def test_roll_fronts_advance_in_every_direction():
+    quadrants = set()
+    for seed in range(12):
+        logs = gossan.roll_front(36, 40, seed=seed).logs
+        east, north = (
+            logs.loc[logs["roz"] == "1", axis].mean() - logs.loc[logs["roz"] == "8", axis].mean()
+            for axis in "xy"
+        )
+        quadrants.add((east > 0, north > 0))
+    assert len(quadrants) == 4
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_even_a_few_short_wells_cut_every_zone(seed):
+    assert set(gossan.roll_front(5, 20, seed=seed).logs["roz"]) == {"1", "2", "8"}
+
+
+def test_radium_rims_oxidised_sand_as_well_as_ore():
+    truth = gossan.roll_front(64).truth
+    sand = truth["roz"].mask(truth["roz"] == "2").groupby(truth["hole"]).ffill(limit=2)
+    rimmed = sand[(truth["zone"] == "diffusion halo") & (truth["roz"] == "2")]
+    assert rimmed.value_counts(normalize=True).reindex(["1", "8"], fill_value=0).min() > 0.2
+
+
 def test_coring_spoils_only_the_labels():
     clean, cored = gossan.roll_front(30), gossan.roll_front(30, core_loss=0.2, tie_error=1)
     assert_frame_equal(cored.truth, clean.truth)

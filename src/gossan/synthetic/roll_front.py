@@ -1,4 +1,4 @@
-"""A well field across uranium roll fronts. Groundwater flows east, oxidising permeable beds."""
+"""A well field across uranium roll fronts. Groundwater oxidises the permeable beds in tongues."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,9 @@ import pandas as pd
 from scipy.ndimage import maximum_filter1d
 
 from gossan.arrays import Floats
+from gossan.synthetic.aquifers import Strata
 from gossan.synthetic.boreholes import ORIGIN, SANDS_AND_CLAYS, log_table, logged_depths, well_sites
+from gossan.synthetic.tongues import redox_distances
 
 STEP = SANDS_AND_CLAYS.step
 ROCKS = np.array(list(SANDS_AND_CLAYS.rocks))
@@ -16,16 +18,11 @@ PERMEABLE = np.isin(ROCKS, ["Fine sand", "Medium sand", "Coarse sand", "Gravel"]
 GRAIN_SIZES = (-1.15, -0.85, -0.1, 0.7, 1.4)
 """Where a standard normal field passes from clay to silt, and so on up to gravel."""
 
-AQUIFER = 20.0
-"""The usual thickness between aquitards, in metres."""
-
 GAMMA_FACTOR = 0.01 / 115
 """Per cent of radium, as the uranium that it would balance, in one µR/h."""
 
 CUTOFF = 0.01
-"""Per cent of uranium. Diffusion halos rim what is richer."""
-
-WAVES = 150
+"""Per cent of uranium. Diffusion halos rim what is richer, or was."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,8 @@ def roll_front(
     tie_error : float
         The standard deviation of the error in the labels' depths, in metres.
     seed : int
-        The same seed gives the same field.
+        The same seed gives the same field. It sets the dip, the direction of flow and the shape of
+        each tongue.
 
     Returns
     -------
@@ -85,18 +83,17 @@ def roll_front(
     sites = well_sites(wells, f"R{seed}-" if seed else "R", random)
     xy = sites[["x", "y"]].to_numpy() - ORIGIN[:2]
     depth = logged_depths(wells, length, STEP)
-    strata = _Strata(xy, sites["z"].to_numpy() - ORIGIN[2], len(depth), random)
+    strata = Strata(xy, sites["z"].to_numpy() - ORIGIN[2], depth - depth[0], random)
 
-    aquifer, height, sealed = strata.aquifers()
-    grain = 0.85 * strata.field(350, 1.6) + 0.5 * strata.field(80, 0.7) + 0.6 * (0.5 - height)
+    aquifers = strata.aquifers()
+    grain = 0.85 * strata.field(350, 1.6) + 0.5 * strata.field(80, 0.7)
+    grain += 0.6 * (0.5 - aquifers.height)
     rock = np.digitize(grain, GRAIN_SIZES)
     rock[PERMEABLE[rock] & (strata.field(60, 0.35) > 2.2)] = len(ROCKS) - 1
-    rock[sealed] = 0
+    rock[aquifers.is_aquitard] = 0
     permeable = PERMEABLE[rock]
 
-    # Metres downstream of the redox boundary. A tongue leads at mid-height and in coarse sand.
-    behind_nose = strata.fronts(aquifer) - xy[:, :1]
-    ahead = 1500 * (height - 0.5) ** 2 - behind_nose - 35 * grain + 70 * strata.field(150, 3)
+    ahead, behind_nose = redox_distances(strata, aquifers, grain)
     oxidised = permeable & (ahead < 0)
     uranium, radium, zone = _radiology(strata, ahead, behind_nose, permeable)
 
@@ -113,44 +110,8 @@ def roll_front(
     return RollFront(table, log_table(sites[["hole"]], depth, truth))
 
 
-class _Strata:
-    """Gently dipping strata, as arrays with a row per well and a column per step."""
-
-    def __init__(self, xy: Floats, collar: Floats, steps: int, random: np.random.Generator) -> None:
-        self.xy, self.random = xy, random
-        self.down = STEP * np.arange(steps)
-        # How far down the strata each well's first step is.
-        self.start = -collar - 0.004 * xy[:, 0]
-        self.start = self.start - self.start.mean()
-
-    def field(self, across: float, thick: float) -> Floats:
-        """A standard normal field that follows the bedding, with these ranges in metres."""
-        waves = self.random.normal(size=(3, WAVES)) * 2 / np.array([[across], [across], [thick]])
-        at_top = np.column_stack([self.xy, self.start]) @ waves
-        at_top += self.random.uniform(0, 2 * np.pi, WAVES)
-        summed = np.exp(1j * at_top) @ np.exp(1j * np.outer(waves[2], self.down))
-        return np.asarray(summed.real * np.sqrt(2 / WAVES))
-
-    def aquifers(self) -> tuple[np.ndarray, Floats, np.ndarray]:
-        """Each step's aquifer, its height in that from 0 to 1, and whether it is in an aquitard."""
-        level = self.start[:, None] + self.down + 2 * self.field(500, 40)
-        number, below_top = np.divmod(level + self.random.uniform(0, AQUIFER), AQUIFER)
-        seal = (1.6 + 0.9 * self.field(300, 30)).clip(0)
-        return (number - number.min()).astype(int), 1 - below_top / AQUIFER, below_top < seal
-
-    def fronts(self, aquifer: np.ndarray) -> Floats:
-        """The easting of the nose in each step's aquifer. Noses wind, and are stacked in
-        echelon."""
-        width = np.ptp(self.xy[:, 0]) + 1
-        noses = [
-            width * (0.5 + 0.14 * self.random.normal() + 0.09 * self.field(450, 1e3)[:, 0])
-            for _ in range(aquifer.max() + 1)
-        ]
-        return np.take_along_axis(np.transpose(noses), aquifer, axis=1)
-
-
 def _radiology(
-    strata: _Strata, ahead: Floats, behind_nose: Floats, permeable: np.ndarray
+    strata: Strata, ahead: Floats, behind_nose: Floats, permeable: np.ndarray
 ) -> tuple[Floats, Floats, np.ndarray]:
     """Uranium, radium and the zone: ore short of radium, and two kinds of halo with too much."""
     tenor = 0.05 * np.exp(0.6 * strata.field(120, 1.2) - behind_nose.clip(0) / 700) * permeable
@@ -160,15 +121,17 @@ def _radiology(
     residual = 0.6 * tenor * np.exp(ahead.clip(max=0) / 110) * (ahead < 0)
     leftover = residual / 2 * np.exp(ahead.clip(max=0) / 15)
     rich = ore >= CUTOFF
-    rim = maximum_filter1d(rich, 7, axis=1) & ~rich & (residual == 0)
-    radium = np.where(rim, np.maximum(1.5 * ore, 1.1 * CUTOFF), ore * kpp + residual)
+    # Radium also diffused out of ore that has since been oxidised, so a rim is no sign of either.
+    rim = maximum_filter1d(rich | (residual >= CUTOFF), 7, axis=1) & ~rich & (residual == 0)
+    diffused = CUTOFF * np.exp(0.5 * strata.field(120, 1.2))
+    radium = np.where(rim, np.maximum(1.5 * ore, diffused), ore * kpp + residual)
     halo = residual >= CUTOFF / 2
     zone = np.select([rich, rim, halo], ["ore", "diffusion halo", "residual halo"], "barren")
     return ore + leftover, radium, zone
 
 
 def _curves(
-    strata: _Strata,
+    strata: Strata,
     rock: np.ndarray,
     oxidation: Floats,
     radium: Floats,

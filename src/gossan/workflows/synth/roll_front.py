@@ -52,7 +52,7 @@ def _describe_geology(truth: pd.DataFrame) -> Outcome:
         }
     )
     geology = (
-        "Groundwater flows east through sands between clays, and oxidises them in tongues. Uranium "
+        "Groundwater flows through sands between clays, and oxidises them in tongues. Uranium "
         "lies at each tongue's nose and along its wings, short of radium. Radium stays behind in "
         "the oxidised sand, and rims the ore. Gamma sees only the radium."
     )
