@@ -42,9 +42,9 @@ class MeshGrids:
         self._boxes: dict[int, tuple[Frame, Floats, Floats]] = {}
         self._flattest = float(GREATEST_FLATNESS)
         self.ground = Frame(relief=area.ground.relief)
-        self.cell = cell or self._usual_cell()
+        self.cell = float(cell or self._usual_cell())
         if cell:
-            self._refuse_too_fine(cell)
+            self._refuse_too_fine(self.cell)
 
     def of_series(self, series: Series) -> FrameGrid:
         exact_at = self._area.ground.collars if series.follows_ground else series.contacts
