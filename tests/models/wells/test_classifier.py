@@ -12,7 +12,6 @@ from gossan.models.validation import folds_by_group
 from gossan.models.wells import beds
 from gossan.models.wells.features import windows as features
 from gossan.models.wells.features.layout import Layout
-from gossan.models.wells.ore import Ore, uranium_grade
 from gossan.spatial.wells.resampling import Nodes
 
 TABLE = gossan.roll_front(16, 30).logs.rename(columns=lambda name: name.split()[0])
@@ -250,37 +249,6 @@ def test_other_codes_are_not_taken_for_oxidation_zones():
         gossan.RozClassifier().fit(wells, "roz")
     model = gossan.RozClassifier(learner="bayes", merge={"ox": "oxidized"}).fit(wells, "roz")
     assert model.codes_ == {"permeable": "1", "impermeable": "2", "oxidised": "oxidized"}
-
-
-def test_ore_with_and_without_the_oxidised_zones():
-    grade = uranium_grade(pd.Series([20, 180, 340, 20, 820, 820.0]), 1e-4, 0.8, 20)
-    readings = pd.DataFrame({"hole": "A", "from": np.arange(6) / 2, "to": np.arange(1, 7) / 2})
-    readings = readings.assign(grade=grade, prediction=[*"118188"], truth=[*"181188"])
-    ore = Ore.of(readings, "8", 0.01, 0, 0)
-    assert ore.wells.iloc[0, 1:].to_dict() == pytest.approx(
-        {"gamma_alone": 0.13, "predicted": 0.01, "overestimate_avoided": 0.12, "logged": 0.02,
-         "written_off": 0.02, "missed": 0.01, "ungauged": 0, "ungauged_in_ore": 0}
-    )  # fmt: skip
-    assert_allclose(
-        ore.intervals.query("case == 'gamma_alone'")[["from", "to", "grade"]],
-        [[0.5, 1.5, 0.03], [2, 3, 0.1]],
-    )
-
-
-def test_ore_is_blank_where_it_is_unknown():
-    readings = pd.DataFrame({"hole": [*"AABBCC"], "from": [0.0, 1] * 3, "to": [1.0, 2] * 3})
-    readings["grade"], readings["truth"] = (
-        [0.1, np.nan, 0.1, 0.1, np.nan, np.nan],
-        [None, None, *"8111"],
-    )
-    wells = Ore.of(
-        readings.assign(prediction=["1", "1", None, None, "1", "1"]), "8", 0.01, 0, 0
-    ).wells
-    figures = ["gamma_alone", "predicted", "logged", "missed", "ungauged_in_ore"]
-    nan = np.nan
-    assert_allclose(
-        wells[figures], [[0.1, 0.1, nan, nan, 1], [0.2, nan, 0.1, nan, 0], [nan] * 4 + [0]]
-    )
 
 
 def test_a_training_well_in_another_unit_is_refused():

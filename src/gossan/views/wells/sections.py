@@ -23,10 +23,12 @@ def score_sections(
     held_out: pd.DataFrame, costs: pd.DataFrame | None, colours: Mapping[str, str]
 ) -> list[Section]:
     models = {"prediction": "This model", "baseline": "Plain XGBoost, row by row"}
-    overall = [
-        {"model": title} | log_scores(held_out, costs, column) for column, title in models.items()
-    ]
     classes = class_scores(held_out).rename(columns={"weight": "rows"})
+    models["commonest"] = f'Always "{classes.index[0]}"'
+    answers = held_out.assign(commonest=classes.index[0])
+    overall = [
+        {"model": title} | log_scores(answers, costs, column) for column, title in models.items()
+    ]
     classes.insert(1, "wells", held_out.groupby("truth")["hole"].nunique())
     wells = scores_by(held_out, "hole", costs).nsmallest(WELLS_LISTED, "accuracy")
     method = (
@@ -98,7 +100,11 @@ def bands_section(matrix: pd.DataFrame, learner: str) -> Section:
 def ore_section(ore: Ore, guide: str, unit: str) -> Section:
     wells = ore.wells[ore.wells["gamma_alone"] > 0].sort_values("gamma_alone", ascending=False)
     shown = wells.head(60)
-    names = {"predicted": "Ore that is left", "overestimate_avoided": "In predicted oxidised rock"}
+    names = {
+        "leachable": "Leachable ore",
+        "overestimate_avoided": "In predicted oxidised rock",
+        "impermeable": "In predicted impermeable rock",
+    }
     x = list(map(literal, shown["hole"]))
     data = [
         {
@@ -114,9 +120,9 @@ def ore_section(ore: Ore, guide: str, unit: str) -> Section:
         data.append(
             {
                 "mode": "markers",
-                "name": "Ore by the logged zones",
+                "name": "Leachable by the logged zones",
                 "x": x,
-                "y": shown["logged"].to_numpy(),
+                "y": shown["logged_leachable"].to_numpy(),
                 "marker": {"color": "#222222", "symbol": "diamond"},
             }
         )
@@ -126,7 +132,8 @@ def ore_section(ore: Ore, guide: str, unit: str) -> Section:
         "xaxis": {"type": "category", "title": {"text": "The wells with the most gamma ore"}},
         "yaxis": {"title": {"text": f"Grade-thickness ({unit})"}},
     }
-    worst = wells.nlargest(WELLS_LISTED, "overestimate_avoided").drop(columns="ungauged")
+    worst = wells.nlargest(WELLS_LISTED, "overestimate_avoided")
+    worst = worst.drop(columns=["logged_impermeable", "ungauged_in_ore"], errors="ignore")
     return Section(
         "Ore, with and without the oxidised zones",
         [guide, Figure(data, layout), Table(_well_headers(worst))],

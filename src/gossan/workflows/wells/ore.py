@@ -9,7 +9,7 @@ from gossan.errors import SettingsError
 from gossan.io.results.csv_file import write_csv
 from gossan.models.wells.classifier import RozClassifier
 from gossan.models.wells.interpretation import Interpretation
-from gossan.models.wells.ore import Ore, uranium_grade
+from gossan.models.wells.ore import InterceptRule, Ore, uranium_grade
 from gossan.spatial.wells.database import READING, Wells
 from gossan.views.wells.sections import ore_section
 from gossan.workflows.outcome import Outcome, finding, joined, note
@@ -21,14 +21,19 @@ from gossan.workflows.wells.input_settings import OreSettings
 class OreEstimate:
     """Ore with and without the oxidised zones.
 
-    `curve` names the gamma curve and its unit, and `unit` is that of grade-thickness. It is
-    `restricted` if the model's horizon or depths leave some rows out.
+    `curve` names the gamma curve and its unit. It is `restricted` if the model's horizon or depths
+    leave some rows out.
     """
 
     ore: Ore
     curve: str
-    unit: str
+    depth_unit: str
     restricted: bool
+
+    @property
+    def unit(self) -> str:
+        """Of grade-thickness."""
+        return f"{self.depth_unit}·%"
 
 
 def check_ore_settings(wells: Wells, settings: OreSettings) -> None:
@@ -70,13 +75,11 @@ def estimate_ore(
     gamma = interpreted.rows[READING].merge(source.rows[[*READING, curve]], "left")[curve]
     grade = uranium_grade(gamma, settings.gamma_factor, settings.kpp, settings.background)
     readings = interpretation.labelled.assign(grade=grade, truth=interpretation.truth)
-    ore = Ore.of(
-        readings, model.codes_["oxidised"], settings.cutoff, settings.min_width, settings.dilution
-    )
+    rule = InterceptRule(settings.cutoff, settings.min_width, settings.dilution)
     return OreEstimate(
-        ore,
+        Ore.of(readings, model.codes_, rule),
         curve=f"{curve} in {source.units[curve]}" if curve in source.units else curve,
-        unit=f"{wells.depth_unit or 'm'}·%",
+        depth_unit=wells.depth_unit or "m",
         restricted=len(interpreted.rows) < len(wells.rows),
     )
 
@@ -86,13 +89,15 @@ def describe_ore(estimate: OreEstimate | None, settings: OreSettings) -> Outcome
         return note("For ore with and without the oxidised zones, give --gamma-factor.")
     guide = (
         f"Grade is ({estimate.curve} − {settings.background:g}) × {settings.gamma_factor:g} ÷ "
-        f"{settings.kpp:g}, and nil in oxidised rock. The curve is not deconvolved, and ore in "
-        "impermeable rock is counted. The table has the wells that lose most; grade_thickness.csv "
-        "has them all, and ore_intervals.csv the intervals."
+        f"{settings.kpp:g}, and nil in oxidised rock. The curve is not deconvolved. Ore in "
+        "impermeable rock cannot be leached, and is shown apart. The table has the wells that "
+        "lose most to oxidation; grade_thickness.csv has them all, and ore_intervals.csv the "
+        "intervals."
     )
     return (
-        _describe_missing_readings(estimate.ore.wells)
-        + _describe_totals(estimate, settings.cutoff)
+        _describe_totals(estimate, settings.cutoff)
+        + _describe_missing_readings(estimate.ore.wells)
+        + _describe_blank_gamma(estimate)
         + Outcome(sections=[ore_section(estimate.ore, guide, estimate.unit)])
     )
 
@@ -104,9 +109,7 @@ def _describe_missing_readings(wells: pd.DataFrame) -> Outcome:
         "none of the model's curves, and so no place in the totals of ore": (
             has_gamma & wells["predicted"].isna()
         ),
-        "blank gamma beside ore, which counts as barren though it may be off the scale": (
-            wells["ungauged_in_ore"] > 0
-        ),
+        "blank gamma beside ore, which may be off the scale": wells["ungauged_in_ore"] > 0,
     }
     return joined(
         note(f"{affected.sum():,} well(s) have {fault}.")
@@ -114,6 +117,22 @@ def _describe_missing_readings(wells: pd.DataFrame) -> Outcome:
         for fault, affected in faults.items()
         if affected.any()
     )
+
+
+def _describe_blank_gamma(estimate: OreEstimate) -> Outcome:
+    wells = estimate.ore.wells.dropna(subset="gamma_alone")
+    wells = wells[wells["ungauged"] > 0]
+    if wells.empty:
+        return Outcome()
+    unit = estimate.depth_unit
+    reasons = [
+        f"Gamma is blank over {length:,.1f} {unit}, so its ore is a minimum."
+        for length in wells["ungauged"]
+    ]
+    return note(
+        f"Gamma is blank over {wells['ungauged'].sum():,.1f} {unit} of {len(wells):,} well(s). The "
+        "grade there is unknown, so their ore and the totals are minimums."
+    ) + finding("ore", reasons, rows=wells)
 
 
 def _describe_totals(estimate: OreEstimate, cutoff: float) -> Outcome:
@@ -128,19 +147,25 @@ def _describe_totals(estimate: OreEstimate, cutoff: float) -> Outcome:
         f"the predicted oxidised zones: an overestimate of {total['overestimate_avoided']:.4g} "
         f"({share_avoided:.0%} of the first) is avoided."
     )
+    notes = [
+        text,
+        f"Of the ore that is left, {total['leachable']:.4g} {estimate.unit} is leachable, and "
+        f"{total['impermeable']:.4g} is in impermeable rock, which cannot be leached.",
+    ]
     if "logged" in wells and wells["logged"].count():
         labelled = wells.dropna(subset="logged")
-        text += (
-            f" In the {len(labelled):,} labelled wells the logged zones give {total['logged']:.4g} "
-            f"and the predicted ones {labelled['predicted'].sum():.4g}: they wrongly write off "
-            f"{total['written_off']:.3g}, and miss {total['missed']:.3g}."
+        notes.append(
+            f"In the {len(labelled):,} labelled wells the logged zones give {total['logged']:.4g} "
+            f"{estimate.unit} ({total['logged_leachable']:.4g} leachable), and the predicted ones "
+            f"{labelled['predicted'].sum():.4g} ({labelled['leachable'].sum():.4g} leachable): "
+            f"they wrongly write off {total['written_off']:.3g}, and miss {total['missed']:.3g}."
         )
     metrics = {
         f"grade_thickness_{name}": float(value)
         for name, value in total.items()
         if "ungauged" not in name
     }
-    return Outcome(notes=[text], metrics=metrics)
+    return Outcome(notes=notes, metrics=metrics)
 
 
 def write_ore(estimate: OreEstimate | None, destination: Destination) -> Outcome:
