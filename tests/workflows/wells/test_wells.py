@@ -6,8 +6,10 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import gossan
+from gossan.io.meshes.surfaces import read_surface
 from gossan.layers import layers_in
 from gossan.service.cli.main import main
+from gossan.spatial.implicit.contours import is_inside
 
 
 @pytest.fixture(scope="module")
@@ -53,11 +55,61 @@ def test_predictions_intervals_and_las_agree(field, trained):
     assert again.units.items() >= given.units.items()
 
 
-def test_the_manifest_lists_the_zones_and_the_ore(trained):
-    zones, ore = layers_in(trained.summary)
+def test_the_manifest_lists_the_zones_the_ore_and_the_tongue(trained):
+    zones, ore, tongue = layers_in(trained.summary)
+    assert (tongue.kind, tongue.files[0]) == ("solids", "solids/oxidised.obj")
+    assert list(tongue.legend.values()) == [zones.legend["8"]]
     assert (zones.files[0], ore.files[0]) == ("intervals.csv", "ore_intervals.csv")
     assert list(zones.legend) == trained.summary["classes"]
     assert zones.sources == ore.sources == ["zones/1"]
+
+
+def test_the_tongue_is_in_the_scenes(trained):
+    solid = read_surface(trained.folder / "solids" / "oxidised.obj")
+    assert solid.volume == pytest.approx(trained.summary["tongue_volume"], rel=1e-4)
+    for scene in ("scene.html", "scene.gltf", "scene.vtm"):
+        assert "Oxidation tongue" in (trained.folder / scene).read_text(encoding="utf-8")
+
+
+def test_wells_with_no_position_get_all_but_the_tongue(field, trained, tmp_path):
+    read(field, "logs.csv").drop(columns=[*"xyz"])[:800].to_csv(tmp_path / "new.csv", index=False)
+    result = gossan.predict("zones", tmp_path / "new.csv", out=tmp_path / "out")
+    assert any("tongue has no solid" in line for line in result.summary["notes"])
+    assert read(result, "predictions.csv")["prediction"].count() == 800
+    assert not (result.folder / "solids").exists()
+
+
+def test_the_result_makes_a_geological_model_of_its_zones(field, trained, tmp_path):
+    result = gossan.geology(trained.folder, name="zone-solids", folds=2, out=tmp_path / "out")
+    solids, zones = layers_in(result.summary)[0], layers_in(trained.summary)[0]
+    assert solids.legend == zones.legend
+    assert result.summary["made_from"] == ["zones/1"]
+    rows = gossan.read_wells(field.folder).rows
+    is_oxidised = read(trained, "predictions.csv")["prediction"] == "8"
+    solid = read_surface(result.folder / "solids" / "8.obj")
+    assert (is_inside(solid, rows[[*"xyz"]].to_numpy()) == is_oxidised).mean() > 0.97
+
+
+def test_headlines_give_the_commonest_class_and_those_never_found(tmp_path):
+    logs = gossan.roll_front(6, 20).logs.drop(columns="roz")
+    logs["lithology"] = logs["lithology"].where(logs["lithology"] == "Clay", "Sand")
+    logs.loc[:9, "lithology"] = "Coal"
+    logs.to_csv(tmp_path / "logs.csv", index=False)
+    new = gossan.roll_front(2, 20, seed=1).logs.drop(columns="roz")
+    new["lithology"] = ["Tuff"] * 100 + ["Sand"] * 300
+    new.to_csv(tmp_path / "new.csv", index=False)
+    trained = gossan.train_lithology(
+        tmp_path / "logs.csv", target="lithology", learner="logistic", folds=2, name="coal",
+        out=tmp_path / "fit",
+    )  # fmt: skip
+    predicted = gossan.predict("coal", tmp_path / "new.csv", out=tmp_path / "out")
+    for result, table, missed in ((trained, logs, "Coal"), (predicted, new, "Tuff")):
+        share = (table["lithology"] == "Sand").mean()
+        assert result.summary["never_found"] == [missed]
+        for text in (" ".join(result.summary["notes"]), result.page.read_text(encoding="utf-8")):
+            assert f"gets accuracy {share:.3f}" in text
+            assert f"macro F1 {result.summary['metrics']['macro_f1']:.3f}" in text
+            assert f"never found: {missed}" in text
 
 
 def test_the_report_and_scene_draw(trained, open_page):
@@ -111,7 +163,7 @@ def test_the_papers_tables_and_the_ceiling(tmp_path, capsys):
     )
     options = (
         "--learner logistic --window 5,5 --compare --learners bayes,knn --windows 1:1,2:9 "
-        "--ceiling --twins flagged"
+        "--ceiling --twins flagged --position none"
     )
     assert main([*command.split(), *options.split()]) == 0
     assert "Naive Bayes" in capsys.readouterr().out

@@ -15,11 +15,13 @@ from gossan.spatial.holes.intervals import join_touching
 from gossan.spatial.wells.database import Wells
 from gossan.views.palette import class_colours
 from gossan.views.report.page import Section
+from gossan.views.scene.contents import Solid
 from gossan.views.wells.cross_section import section, wells_along_a_line
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.rocks.files import RockLogs, write_rock_logs
 from gossan.workflows.versions.destination import Destination
 from gossan.workflows.wells.las_files import write_las_files
+from gossan.workflows.wells.solid_scene import redraw_with_solids
 
 CURVES_DRAWN = 6
 
@@ -44,10 +46,12 @@ def write_interpretation(
     title: str,
     section_line: list[str] | None,
     destination: Destination,
+    solids: Sequence[Solid] = (),
 ) -> Outcome:
     """The outcome has the interpretation's layer, and the report's section and strip logs.
 
-    `wells` are as they were read, and `section_line` names those of the section.
+    `wells` are as they were read, and `section_line` names those of the section. `solids` are
+    added to the scene.
     """
     predictions, beds = interpretation.predictions(model.layout_), interpretation.beds()
     logs = _rock_logs(model, interpretation, title)
@@ -61,6 +65,8 @@ def write_interpretation(
         wells, predictions, model.class_names_, destination.credit.caption, folder / "las"
     )
     written = write_rock_logs(logs, destination, tables=["intervals.csv", "predictions.csv"])
+    if solids:
+        redraw_with_solids(logs, solids, destination)
     return _describe_counts(predictions, beds) + Outcome(sections=[cross_section]) + written
 
 

@@ -8,12 +8,14 @@ from gossan.registry.bundle import Bundle
 from gossan.spatial.wells.database import Wells
 from gossan.workflows.outcome import Outcome, finding, note
 from gossan.workflows.versions.destination import Destination
+from gossan.workflows.versions.headline import describe_commonest_and_missed
 from gossan.workflows.versions.model_notes import describe_seen_holes
 from gossan.workflows.versions.predictors import Predictor
 from gossan.workflows.versions.settings import PredictSettings
 from gossan.workflows.wells.files import section_wells, write_interpretation
 from gossan.workflows.wells.input_settings import OreSettings
 from gossan.workflows.wells.ore import describe_ore, estimate_ore, write_ore
+from gossan.workflows.wells.tongue import describe_tongue, model_tongue, write_tongue
 
 
 def run_lithology(
@@ -32,10 +34,18 @@ def run_roz(
     model, line = bundle.model, section_wells(wells, settings.section)
     interpretation = model.interpret(aliased(wells, settings.alias, model.variables_))
     ore = estimate_ore(model, interpretation, wells, settings)
+    tongue = model_tongue(model, interpretation)
 
-    written = write_interpretation(model, interpretation, wells, "Predicted", line, destination)
-    written += write_ore(ore, destination)
-    return _describe_interpretation(interpretation, bundle) + describe_ore(ore, settings) + written
+    written = write_interpretation(
+        model, interpretation, wells, "Predicted", line, destination, tongue.solids
+    )
+    written += write_ore(ore, destination) + write_tongue(tongue, destination)
+    return (
+        _describe_interpretation(interpretation, bundle)
+        + describe_ore(ore, settings)
+        + describe_tongue(tongue)
+        + written
+    )
 
 
 def _describe_interpretation(interpretation: Interpretation, bundle: Bundle) -> Outcome:
@@ -87,11 +97,12 @@ def _describe_score(interpretation: Interpretation, bundle: Bundle) -> Outcome:
     scores = log_scores(unseen, bundle.model.costs_)
     text = (
         f"On the {unseen['hole'].nunique():,} labelled wells that it was not trained on, "
-        f"accuracy is {scores['accuracy']:.3f} and weighted F1 {scores['weighted_f1']:.3f}."
+        f"accuracy is {scores['accuracy']:.3f}, weighted F1 {scores['weighted_f1']:.3f} and macro "
+        f"F1 {scores['macro_f1']:.3f}."
     )
     if "penalty" in scores:
         text += f" The mean penalty is {scores['penalty']:.4f}."
-    return Outcome(notes=[text], metrics=scores)
+    return Outcome(notes=[text], metrics=scores) + describe_commonest_and_missed(unseen)
 
 
 LITHOLOGY = Predictor("a model of well logs", ["section", "labels", "collars"], run_lithology)

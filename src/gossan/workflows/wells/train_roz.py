@@ -22,6 +22,7 @@ from gossan.workflows.wells.files import section_wells
 from gossan.workflows.wells.ore import check_ore_settings, describe_ore, estimate_ore, write_ore
 from gossan.workflows.wells.reading import describe_wells, load_wells
 from gossan.workflows.wells.settings import RozSettings
+from gossan.workflows.wells.tongue import describe_tongue, model_tongue, write_tongue
 from gossan.workflows.wells.training import (
     describe_training,
     fit_classifier,
@@ -38,6 +39,7 @@ def run(settings: RozSettings, folder: Path) -> Outcome:
 
     model = fit_classifier(RozClassifier, wells, settings)
     ore = estimate_ore(model, model.interpretation_, wells, settings)
+    tongue = model_tongue(model, model.interpretation_)
     band_scores = _band_scores(model)
     extra_scores = run_experiments(model, settings)
 
@@ -53,12 +55,14 @@ def run(settings: RozSettings, folder: Path) -> Outcome:
     destination = Destination(folder, title, registration.credit)
     write_csv(band_scores.round(6), folder / "bands.csv")
     write_experiments(extra_scores, folder)
-    written = write_held_out(model, wells, section_line, destination) + write_ore(ore, destination)
+    written = write_held_out(model, wells, section_line, destination, tongue.solids)
+    written += write_ore(ore, destination) + write_tongue(tongue, destination)
     return (
         fit
         + describe_registration(registration)
         + _describe_codes(model)
         + describe_ore(ore, settings)
+        + describe_tongue(tongue)
         + _describe_bands(band_scores, model)
         + describe_experiments(extra_scores, model)
         + written

@@ -1,5 +1,6 @@
 """The steps that `train lithology` and `train roz` share: fit, describe, register and write."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from gossan.io.results.csv_file import write_csv
@@ -14,9 +15,11 @@ from gossan.synthetic.twins import twins_of
 from gossan.views.mosaic.sections import variables_section
 from gossan.views.palette import class_colours
 from gossan.views.rocks.sections import confusion
+from gossan.views.scene.contents import Solid
 from gossan.views.wells import sections as views
 from gossan.workflows.outcome import Outcome
 from gossan.workflows.versions.destination import Destination
+from gossan.workflows.versions.headline import describe_commonest_and_missed
 from gossan.workflows.versions.registering import Registration, describe_caveats, register
 from gossan.workflows.wells.files import write_interpretation
 from gossan.workflows.wells.settings import LithologySettings
@@ -101,7 +104,8 @@ def _describe_scores(model: LogClassifier) -> Outcome:
     sections = views.score_sections(
         model.held_out_, model.costs_, class_colours(model.class_names_)
     )
-    return Outcome(notes=notes, metrics=scores, sections=sections)
+    headline = Outcome(notes=notes, metrics=scores, sections=sections)
+    return headline + describe_commonest_and_missed(model.held_out_)
 
 
 def register_classifier(
@@ -118,7 +122,11 @@ def register_classifier(
 
 
 def write_held_out(
-    model: LogClassifier, wells: Wells, section_line: list[str] | None, destination: Destination
+    model: LogClassifier,
+    wells: Wells,
+    section_line: list[str] | None,
+    destination: Destination,
+    solids: Sequence[Solid] = (),
 ) -> Outcome:
     """Each well as predicted from the others, and the scores by fold and by well."""
     held_out, folder = model.held_out_, destination.folder
@@ -126,7 +134,8 @@ def write_held_out(
     by_well = experiments.scores_by(held_out, "hole", model.costs_).round(6)
     by_well.insert(1, "fold", by_well["hole"].map(held_out.groupby("hole")["fold"].first()))
     write_csv(by_well, folder / "wells.csv")
+    title = "Predicted from other wells"
     written = write_interpretation(
-        model, model.interpretation_, wells, "Predicted from other wells", section_line, destination
+        model, model.interpretation_, wells, title, section_line, destination, solids
     )
     return written + Outcome(sections=[variables_section(model.variables_, model.left_out_)])
