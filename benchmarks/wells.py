@@ -3,6 +3,7 @@
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,14 @@ from benchmarks.measuring import REAL_DATA, with_peak_memory
 from gossan import parallel
 from gossan.models.wells.cross_validation import Trial
 from gossan.models.wells.interpretation import log_scores
-from gossan.models.wells.method import Method
+from gossan.models.wells.method import ENSEMBLE, LogMethod
 from gossan.synthetic.boreholes import SANDS_AND_CLAYS, tapered
 
 FORCE = REAL_DATA / "logs" / "force"
 FORCE_TARGET = "FORCE_2020_LITHOFACIES_LITHOLOGY"
 FORCE_CLASSES = "30000,65030,65000,80000,74000,70000,70032,88000,86000,99000,90000,93000"
+
+ROZ_RECIPE = LogMethod("lightgbm", (5, 150), thinnest=1)
 
 
 def varied(spread=1.0, thickness=1.0, probe=None):
@@ -33,16 +36,20 @@ def varied(spread=1.0, thickness=1.0, probe=None):
     return gossan.Recipe(**recipe)
 
 
+def error_rate(study, method, folds):
+    done = parallel.map_threads("", Trial(study, method).on_fold, folds)
+    return 1 - log_scores(study.interpretation(done).held_out(), None)["accuracy"]
+
+
 def against_the_paper(title, table, target, classifier, recipe):
     """Both on the same folds and columns. The recipe's time is for its folds and its final fit."""
     wells, began = gossan.read_wells(table, target=target), time.perf_counter()
     model = classifier().fit(wells, target)
     ours, study = time.perf_counter() - began, model.study_
-    trial, began = Trial(study, recipe), time.perf_counter()
-    done = parallel.map_threads("", trial.on_fold, [0, *study.folds])
+    began = time.perf_counter()
+    plain = error_rate(study, recipe, [0, *study.folds])
     theirs = time.perf_counter() - began
     errors = 1 - model.metrics_["accuracy"]
-    plain = 1 - log_scores(study.interpretation(done).held_out(), None)["accuracy"]
     print(
         f"{title}: errors {errors:.4f} against {plain:.4f} ({1 - errors / plain:.1%} fewer); "
         f"{ours:.0f} s against {theirs:.0f} s",
@@ -51,7 +58,7 @@ def against_the_paper(title, table, target, classifier, recipe):
 
 
 def synthetic():
-    recipe = Method("xgboost", (5, 5), neighbours=False, thinnest=1)
+    recipe = LogMethod("xgboost", (5, 5), neighbours=False, thinnest=1)
     for title, made in {
         "Wells, as they come": {"seed": 1},
         "Wells, 1.5 times the spread": {"recipe": varied(spread=1.5), "seed": 2},
@@ -62,8 +69,21 @@ def synthetic():
         against_the_paper(title, table, "lithology", gossan.LogClassifier, recipe)
 
 
+def few_wells():
+    """Twenty wells are learnt from, and twenty among them are predicted, in each of some fields."""
+    ratios = []
+    for seed in range(11, 15):
+        wells = gossan.read_wells(gossan.roll_front(40, 50, seed=seed).logs, target="roz")
+        # A quick learner deals the folds, and settles the rest of the method.
+        quick = gossan.RozClassifier(learner="bayes", folds=2).fit(wells, "roz")
+        default = replace(quick.interpreter_.feature_builder.method, learner=ENSEMBLE)
+        ours, theirs = (error_rate(quick.study_, method, [1]) for method in (default, ROZ_RECIPE))
+        ratios.append(ours / theirs)
+        print(f"20 wells of field {seed}: errors {ours:.4f} against {theirs:.4f}", flush=True)
+    print(f"20 wells: {np.mean(ratios):.2f} of the recipe's errors")
+
+
 def roll_fronts():
-    recipe = Method("lightgbm", (5, 150), thinnest=1)
     for title, made in {
         "Roll front, as it comes": {"seed": 1},
         "60 wells, twice the contrast": {"wells": 60, "contrast": 2, "seed": 2},
@@ -71,7 +91,7 @@ def roll_fronts():
         "60 wells, 0.5 m tie errors": {"wells": 60, "tie_error": 0.5, "seed": 4},
     }.items():
         table = gossan.roll_front(**made).logs
-        against_the_paper(title, table, "roz", gossan.RozClassifier, recipe)
+        against_the_paper(title, table, "roz", gossan.RozClassifier, ROZ_RECIPE)
 
 
 def whole_job(mirrored):
@@ -110,7 +130,7 @@ def million():
     force(mirrored=True)
 
 
-def main(parts=("synthetic", "roll_fronts", "force", "million")):
+def main(parts=("synthetic", "few_wells", "roll_fronts", "force", "million")):
     for part in parts:
         globals()[part]()
 

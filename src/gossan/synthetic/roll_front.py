@@ -97,7 +97,7 @@ def roll_front(
     oxidised = permeable & (ahead < 0)
     uranium, radium, zone = _radiology(strata, ahead, behind_nose, permeable)
 
-    curves = _curves(strata, rock, oxidised * contrast, radium, random)
+    curves = _curves(strata, rock, np.where(oxidised, contrast, 0.0), radium, random)
 
     true_labels = {
         "lithology": ROCKS[rock],

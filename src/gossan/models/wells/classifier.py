@@ -28,7 +28,7 @@ from gossan.models.wells.features.log import Log
 from gossan.models.wells.features.matching import check_levels, matched
 from gossan.models.wells.inputs import as_wells, labelled_wells, labels_by_row
 from gossan.models.wells.interpretation import Interpretation, log_scores
-from gossan.models.wells.method import ENSEMBLE, TITLES, LogMethod, Task
+from gossan.models.wells.method import ENSEMBLE, TITLES, LogMethod, RedoxClasses, Task
 from gossan.models.wells.scope import within
 from gossan.models.wells.variables import usable_columns
 from gossan.spatial.requirements import (
@@ -339,6 +339,13 @@ class RozClassifier(LogClassifier):
 
     def _share_to_balance(self, log: Log) -> float:
         return share_of(log, self.class_names_.index(self.codes_["oxidised"]))
+
+    def _method(self, flag_twins: bool) -> LogMethod:
+        method, codes = super()._method(flag_twins), self.codes_
+        if "permeable" not in codes:
+            return method
+        numbers = (self.class_names_.index(codes[name]) for name in ("permeable", "oxidised"))
+        return replace(method, redox=RedoxClasses(*numbers))
 
 
 def _roz_codes(names: Sequence[str]) -> dict[str, str]:

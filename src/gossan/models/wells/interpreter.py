@@ -41,6 +41,14 @@ INNER_FOLDS = 4
 BAG_WEIGHTS = (2, 1)
 """The weights of the two bags' trees. The first bag has seen every well, and so every rare rock."""
 
+FOR_RARE_ROCKS = ((0.0, -0.3), (0.5, 0.0))
+"""The `balance` and `lean` of each bag's trees; see `Trained`. A rare rock differs from well to
+well more than the few that show it suggest, so plain trees would hardly ever name it in a new one.
+Oxidation zones need neither."""
+
+PRIOR_WELLS = 6
+"""An even blend counts for as much as this many held-out wells, since a few can mislead."""
+
 NODES_AT_ONCE = 20_000
 
 
@@ -101,7 +109,7 @@ class Interpreter:
             if not example.log.twin
         ]
         truth, by_trees, by_network = map(np.concatenate, zip(*trials, strict=True))
-        network_weight, sharpness = _best_blend(truth, by_trees, by_network)
+        network_weight, sharpness = _best_blend(truth, by_trees, by_network, len(trials))
         return replace(unfitted, bags=bags, network_weight=network_weight, sharpness=sharpness)
 
     def interpret(self, log: Log) -> tuple[Floats, Indices]:
@@ -179,7 +187,9 @@ class Interpreter:
             if method.learner == ENSEMBLE:
                 # Splits at random thresholds err differently from the best ones.
                 settings: dict[str, Any] = BOOSTING | {"extra_trees": bool(number % 2)}
-                trained = Trained.fit("lightgbm", rows, rock, seed, **settings)
+                balance, lean = (0.0, 0.0) if method.redox else FOR_RARE_ROCKS[number]
+                trained = Trained.fit("lightgbm", rows, rock, seed, balance=balance, **settings)
+                trained = replace(trained, lean=lean)
             else:
                 trained = Trained.fit(method.learner, rows, rock, seed)
         if network := method.network:
@@ -202,12 +212,17 @@ def _blend(trees: Floats, network: Floats, network_weight: float, sharpness: flo
     return np.asarray(mixed / mixed.sum(axis=1, keepdims=True))
 
 
-def _best_blend(truth: Indices, trees: Floats, network: Floats) -> tuple[float, float]:
-    """The network weight and sharpness of least Brier score, which no odd well can dominate."""
+def _best_blend(truth: Indices, trees: Floats, network: Floats, wells: int) -> tuple[float, float]:
+    """The network weight and sharpness of least Brier score, which no odd well can dominate.
+
+    The fewer the `wells` that they rest on, the nearer they are kept to an even blend.
+    """
     one_hot = np.eye(trees.shape[1])[truth]
 
     def loss(guess: Floats) -> float:
         return float(((_blend(trees, network, *guess) - one_hot) ** 2).sum(axis=1).mean())
 
-    best = scipy.optimize.minimize(loss, [0.5, 1], bounds=[(0.1, 0.9), (0.7, 1.4)]).x.round(3)
-    return float(best[0]), float(best[1])
+    even = np.array([0.5, 1.0])
+    best = scipy.optimize.minimize(loss, even, bounds=[(0.1, 0.9), (0.7, 1.4)]).x
+    weight, sharpness = (even + (best - even) * wells / (wells + PRIOR_WELLS)).round(3)
+    return float(weight), float(sharpness)

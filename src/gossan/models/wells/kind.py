@@ -15,9 +15,10 @@ from gossan.models.wells.features.builder import FeatureBuilder
 from gossan.models.wells.features.layout import Layout
 from gossan.models.wells.features.neighbours import Neighbours
 from gossan.models.wells.features.pooled import PooledNeighbours
+from gossan.models.wells.features.redox import FrontCovariance
 from gossan.models.wells.interpretation import log_scores
 from gossan.models.wells.interpreter import Bag, Interpreter
-from gossan.models.wells.method import LogMethod, Task
+from gossan.models.wells.method import LogMethod, RedoxClasses, Task
 from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.wells.database import Wells
 
@@ -49,6 +50,7 @@ class LithologyKind(ClassifierKind):
             "costed": model.costs_ is not None,
             "layout": asdict(model.layout_),
             "method": asdict(builder.method),
+            "front": asdict(builder.front) if builder.front else None,
             "blend": {
                 "thinnest": interpreter.thinnest,
                 "say": interpreter.network_weight,
@@ -144,10 +146,12 @@ class RozKind(LithologyKind):
 def _load_feature_builder(state: State) -> FeatureBuilder:
     settings, arrays = state.facts["method"], state.under("own")
     window = tuple(settings["window"]) if settings["window"] else None
-    method = LogMethod(**settings | {"window": window})
+    redox = RedoxClasses(*settings["redox"]) if settings.get("redox") else None
+    method = LogMethod(**settings | {"window": window, "redox": redox})
+    front = FrontCovariance(**state.facts["front"]) if state.facts.get("front") else None
     wells = state.under("neighbours")
     neighbours = PooledNeighbours(**wells) if "fitted_spacing" in wells else Neighbours(**wells)
-    return FeatureBuilder(method, neighbours, arrays["origin"], arrays["extent"])
+    return FeatureBuilder(method, neighbours, arrays["origin"], arrays["extent"], front)
 
 
 def _load_bag(state: State, number: int) -> Bag:

@@ -1,7 +1,7 @@
 """What is to be fitted, and to which task."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gossan.arrays import Floats
 from gossan.models.learners.table import LEARNERS
@@ -15,11 +15,19 @@ TITLES = {ENSEMBLE: "Trees and networks", LSTM: "Bidirectional LSTM"} | {
 }
 
 
+class RedoxClasses(NamedTuple):
+    """The numbers of the two classes of permeable rock."""
+
+    reduced: int
+    oxidised: int
+
+
 @dataclass(frozen=True)
 class LogMethod:
     """`window` is the steps above and below of the papers' floating window; None is multiscale.
     `thinnest` is in steps; None is taken from the logged beds. `most_rows` limits a learner,
-    and `trees_alone` leaves the networks out of the ensemble.
+    and `trees_alone` leaves the networks out of the ensemble. With `redox`, multiscale features
+    include those that find an oxidation tongue.
     """
 
     learner: str = ENSEMBLE
@@ -30,6 +38,11 @@ class LogMethod:
     flag_twins: bool = False
     most_rows: int | None = None
     trees_alone: bool = False
+    redox: RedoxClasses | None = None
+
+    @property
+    def finds_tongue(self) -> bool:
+        return self.redox is not None and not self.window
 
     @property
     def network(self) -> Network | None:

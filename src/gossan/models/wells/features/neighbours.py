@@ -80,16 +80,28 @@ class Neighbours:
         same = (distances <= SAME_SITE) | ((self.groups == log.name) & ~is_far)
         return str(self.groups[same][0]) if same.any() else ""
 
+    def nearest_wells(self, log: Log, count: int) -> Indices:
+        """The numbers of up to `count` other wells that have a position, from the nearest."""
+        distances = self._distances(log)
+        has_rock = np.diff(self.starts) > 0
+        others = np.flatnonzero((self.groups != log.group) & has_rock & ~np.isnan(distances))
+        return others[np.argsort(distances[others], kind="stable")[:count]]
+
+    def logged_in(self, well: int) -> tuple[np.ndarray, np.ndarray]:
+        """A well's levels, from the top down, and its rock at each."""
+        span = slice(self.starts[well], self.starts[well + 1])
+        return self.level[span], self.rock[span]
+
     def nearest_two(self, log: Log) -> Features:
         """The ROZ paper's features: the two nearest wells' rock at each elevation, and distance."""
-        distance, rock = self._nearest_wells(log, 2)
+        distance, rock = self._rock_of_nearest(log, 2)
         both = np.vstack([np.where(rock < 0, np.nan, rock), distance[:, None].repeat(len(log), 1)])
         return Features.of(both.T / [1, 1, self.spacing, self.spacing], POSITION)
 
     def shares(self, log: Log) -> Features:
         """Each class's share of the nearby wells' rock around each elevation, by inverse square
         distance; and how much that rests on."""
-        distance, rock = self._nearest_wells(log, NEAREST)
+        distance, rock = self._rock_of_nearest(log, NEAREST)
         weight = np.nan_to_num(1 / (distance / self.spacing + 0.1) ** 2)
         classes, nodes = self.units.shape[2], np.arange(len(log))
         votes = np.zeros((len(log), classes + 1))
@@ -119,18 +131,13 @@ class Neighbours:
     def _distances(self, log: Log) -> Floats:
         return np.asarray(np.hypot(*(self.sites - log.site).T))
 
-    def _nearest_wells(self, log: Log, count: int) -> tuple[Floats, np.ndarray]:
+    def _rock_of_nearest(self, log: Log, count: int) -> tuple[Floats, np.ndarray]:
         """The nearest wells' distances, and their rock at the elevation of each node, or -1."""
         distances = self._distances(log)
-        has_rock = np.diff(self.starts) > 0
-        others = np.flatnonzero((self.groups != log.group) & has_rock & ~np.isnan(distances))
         distance, rock = np.full(count, np.nan), np.full((count, len(log)), -1)
-        for rank, well in enumerate(others[np.argsort(distances[others], kind="stable")[:count]]):
-            span = slice(self.starts[well], self.starts[well + 1])
-            closest = nearest(self.level[span], -log.xyz[:, 2])
-            same_level = np.abs(self.level[span][closest] + log.xyz[:, 2]) <= 2 * self.step
-            distance[rank], rock[rank] = (
-                distances[well],
-                np.where(same_level, self.rock[span][closest], -1),
-            )
+        for rank, well in enumerate(self.nearest_wells(log, count)):
+            level, logged = self.logged_in(well)
+            closest = nearest(level, -log.xyz[:, 2])
+            same_level = np.abs(level[closest] + log.xyz[:, 2]) <= 2 * self.step
+            distance[rank], rock[rank] = distances[well], np.where(same_level, logged[closest], -1)
         return distance, rock
