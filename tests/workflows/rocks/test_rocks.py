@@ -232,3 +232,21 @@ def test_codes_are_merged_however_they_are_written():
     logged = pd.Series(["mafic", "BAS", "10", "N/A", "-99", "Not Recorded"])
     merged = as_classes(logged, {"bas": "Mafic", 10: 20})
     assert list(merged.fillna("")) == ["mafic", "mafic", "20", "", "", ""]
+
+
+def test_the_headline_names_the_commonest_rock_and_those_never_found(trained, tmp_path):
+    table = layered_holes(6).query("`from` >= 20").copy()
+    table.loc[(table["hole"] == "H1") & (table["from"] == 22), "rock"] = "dyke"
+    table.loc[(table["hole"] == "H2") & (table["from"] == 22), "rock"] = "vein"
+    holes = saved(table.assign(hole="N" + table["hole"], x=table["x"] + 20), tmp_path)
+    for result in (
+        gossan.train_rocks(holes, target="rock", folds=2, out=tmp_path / "trained"),
+        gossan.predict("r", holes, store=trained[2], out=tmp_path / "predicted"),
+    ):
+        # Two thirds are mafic, so its F1 is 0.8, and there are four classes.
+        commonest = "gets accuracy 0.667, weighted F1 0.533 and macro F1 0.200"
+        for text in (repr(result), result.page.read_text(encoding="utf-8")):
+            assert commonest in text
+            assert "2 of 4 classes are never found: dyke, vein." in text
+            assert f"macro F1 {result.summary['metrics']['macro_f1']:.3f}" in text
+        assert result.summary["metrics"]["macro_f1"] == pytest.approx(0.5, abs=0.02)

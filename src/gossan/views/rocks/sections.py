@@ -62,8 +62,12 @@ def score_sections(validation: Validation, paper: pd.DataFrame | None) -> list[S
         for column, title in _MODELS.items()
         if column in held_out
     }
-    overall = pd.DataFrame(scores).T.round(3).rename(columns=_SCORES).reset_index(names="Model")
     by_class = class_scores(held_out).round(3).rename(columns={"weight": "samples"})
+    commonest = by_class.index[0]
+    scores[f'Always answering "{commonest}"'] = classification_scores(
+        held_out.assign(prediction=commonest)
+    )
+    overall = pd.DataFrame(scores).T.round(3).rename(columns=_SCORES).reset_index(names="Model")
     by_class.insert(1, "holes", held_out.groupby("truth")["hole"].nunique())
     by_class["plain forest's F1"] = class_scores(held_out, "baseline")["f1"].round(3)
     by_class = by_class.reset_index(names="rock").rename(

@@ -13,6 +13,7 @@ from gossan.workflows.rocks.blocks import classify_blocks, describe_rock_blocks,
 from gossan.workflows.rocks.files import RockLogs, assay_curves, write_rock_logs
 from gossan.workflows.rocks.positions import describe_positions, training_holes_among
 from gossan.workflows.versions.destination import Destination
+from gossan.workflows.versions.headline import describe_commonest_and_missed
 from gossan.workflows.versions.hole_predictions import (
     apply_aliases,
     describe_doubts,
@@ -85,15 +86,17 @@ def _describe_score(classified: ClassifiedHoles, bundle: Bundle) -> Outcome:
     scores = classification_scores(unseen)
     sentence = (
         f"On the {unseen['hole'].nunique():,} logged holes that it was not trained on, "
-        f"weighted F1 is {scores['weighted_f1']:.3f}."
+        f"weighted F1 is {scores['weighted_f1']:.3f} and macro F1 {scores['macro_f1']:.3f}."
     )
-    return Outcome(notes=[sentence], metrics=scores)
+    return Outcome(notes=[sentence], metrics=scores) + describe_commonest_and_missed(unseen)
 
 
 def _describe_block_score(bundle: Bundle) -> Outcome:
+    scores = bundle.record.metrics
     return note(
         "Blocks have no assays of their own. On holes whose assays were hidden too, their "
-        f"classifier scored a weighted F1 of {bundle.record.metrics['blocks_weighted_f1']:.2f}."
+        f"classifier scored a weighted F1 of {scores['blocks_weighted_f1']:.2f} and a macro F1 of "
+        f"{scores['blocks_macro_f1']:.2f}."
     )
 
 

@@ -26,6 +26,7 @@ from gossan.workflows.outcome import Outcome, note, title_for
 from gossan.workflows.rocks.files import RockLogs, assay_curves, write_rock_logs
 from gossan.workflows.rocks.settings import RockSettings
 from gossan.workflows.versions.destination import Destination
+from gossan.workflows.versions.headline import describe_commonest_and_missed
 from gossan.workflows.versions.registering import (
     describe_caveats,
     describe_registration,
@@ -226,16 +227,20 @@ def _describe_scores(
     scores, table = model.validation_.metrics, ""
     if paper_scores is not None:
         table = views.paper_table(paper_scores).to_string(index=False, na_rep="")
-    return Outcome(
+    headline = Outcome(
         notes=[
             f"On unseen holes, weighted F1 is {scores['weighted_f1']:.3f} and macro F1 "
             f"{scores['macro_f1']:.3f}; a plain forest on the assays gets "
             f"{scores['plain_forest_weighted_f1']:.3f} and {scores['plain_forest_macro_f1']:.3f}.",
-            f"{len(relogging):,} intervals are candidates for relogging; see relogging.csv.",
         ],
         metrics=scores,
         table=table,
         sections=views.score_sections(model.validation_, paper_scores),
+    )
+    return (
+        headline
+        + describe_commonest_and_missed(model.validation_.held_out)
+        + note(f"{len(relogging):,} intervals are candidates for relogging; see relogging.csv.")
     )
 
 
