@@ -7,14 +7,22 @@ import pandas as pd
 import gossan
 from benchmarks.measuring import REAL_DATA
 from gossan.models.rocks.applying import with_unassayed
+from gossan.workflows.versions.headline import describe_commonest_and_missed
 
-TARGETS = {"copper_creek": "rock class", "phosphate": "LITO", "iron_skarn": "Litologia"}
+TARGETS = {
+    "copper_creek": "rock class",
+    "phosphate": "LITO",
+    "iron_skarn": "Litologia",
+    "laterite": "Lithology",
+}
 
 
 def scores(path, target):
     holes, began = gossan.read_holes(path), time.perf_counter()
     model = gossan.RockClassifier().fit(with_unassayed(holes, holes.desurvey(), target), target)
-    return model.validation_.metrics | {"seconds": time.perf_counter() - began}
+    seconds, headline = time.perf_counter() - began, describe_commonest_and_missed(model.held_out_)
+    counts = {"classes": len(model.classes_), "never_found": len(headline.summary["never_found"])}
+    return model.metrics_ | headline.metrics | counts | {"seconds": seconds}
 
 
 def main():

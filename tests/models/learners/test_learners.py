@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -7,11 +8,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from gossan.models.learners import classical, forest
-from gossan.models.learners.table import LEARNERS
+from gossan.models.learners.table import ALL_LEARNERS, LEARNERS
 from gossan.models.learners.trained import Trained
 from gossan.workflows.versions.settings import Learner
 
@@ -24,7 +26,7 @@ def blobs(count, classes, seed):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", ALL_LEARNERS)
 def test_every_learner_separates_blobs_on_any_scale_and_with_blanks(learner, classes):
     (values, rock), (new, truth) = blobs(600, classes, 0), blobs(300, classes, 1)
     values[::9, 3] = new[::5, 3] = np.nan
@@ -63,3 +65,22 @@ def test_a_slow_learner_subsamples_and_keeps_a_rare_class():
 
 def test_the_settings_offer_the_tables_learners():
     assert get_args(Learner) == tuple(LEARNERS)
+
+
+def test_favour_finds_more_of_a_rare_class_and_leaves_common_ones_alone():
+    def overlapping(count, seed):
+        random = np.random.default_rng(seed)
+        rock = random.choice(3, count, p=[0.66, 0.33, 0.01])
+        values = random.normal(size=(count, 3)) + 1.5 * np.eye(3)[rock]
+        return values.astype(np.float32), np.array([*"abc"])[rock]
+
+    (values, rock), (new, truth) = overlapping(10_000, 0), overlapping(50_000, 1)
+    plain = Trained.fit("logistic", values, pd.Series(rock), 0)
+    before, after = (
+        f1_score(truth, np.array([*"abc"])[found.argmax(axis=1)], average=None)
+        for found in (
+            one.probabilities(new, [*"abc"]) for one in (plain, replace(plain, favour=0.1))
+        )
+    )
+    assert after[2] > before[2] + 0.05
+    assert_allclose(after[:2], before[:2], atol=0.005)

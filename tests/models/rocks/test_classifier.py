@@ -107,7 +107,7 @@ def test_interval_ends_are_no_feature():
     assert first.equals(second)
 
 
-@pytest.mark.parametrize("learner", ["lightgbm", "xgboost", "forest"])
+@pytest.mark.parametrize("learner", ["blend", "lightgbm", "xgboost", "forest"])
 def test_a_stored_model_predicts_the_same(learner):
     table, new = layered_holes(6), layered_holes(4, seed=1, prefix="N", shift=15)
     model = RockClassifier(learner=learner, folds=2).fit(table, "rock")
@@ -221,3 +221,20 @@ def test_scores_are_scikit_learns():
     )
     specificity = metrics.recall_score(truth != "b", predicted != "b")
     assert class_scores(table)["specificity"]["b"] == pytest.approx(specificity)
+
+
+def test_confidence_is_the_share_right_on_new_holes():
+    """The rock is drawn by chance from one assay, so no prediction can be sure."""
+
+    def drawn(seed, prefix, shift):
+        table, rng = layered_holes(48, seed, prefix, shift), np.random.default_rng(seed + 10)
+        score = rng.normal(size=len(table))
+        rock = np.digitize(score + rng.normal(0, 0.7, len(table)), [0.3, 2.3])
+        return table.assign(Zr_ppm=100 * np.exp(score / 3), rock=np.array([*"abc"])[rock])
+
+    model, new = RockClassifier(folds=2).fit(drawn(0, "H", 0), "rock"), drawn(1, "N", 20)
+    probabilities, predicted = model.predict_proba(new), model.predict(new)
+    assert_array_equal(predicted, model.classes_[probabilities.argmax(axis=1)])
+    confidence, right = probabilities.max(axis=1), predicted == new["rock"]
+    for half in (confidence < np.median(confidence), confidence >= np.median(confidence)):
+        assert confidence[half].mean() == pytest.approx(right[half].mean(), abs=0.05)

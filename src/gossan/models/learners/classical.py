@@ -33,8 +33,10 @@ def grow_mlp(features: np.ndarray, rock: Indices, weights: Floats, seed: int) ->
     return _layers(network.coefs_, network.intercepts_)
 
 
-def grow_logistic(features: np.ndarray, rock: Indices, weights: Floats, seed: int) -> Arrays:
-    fitted = LogisticRegression().fit(features, rock, weights)
+def grow_logistic(
+    features: np.ndarray, rock: Indices, weights: Floats, seed: int, **settings: Any
+) -> Arrays:
+    fitted = LogisticRegression(**settings).fit(features, rock, weights)
     return _layers([fitted.coef_.T], [fitted.intercept_])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gossan.arrays import Floats
-from gossan.models.learners import boosters, classical, forest
+from gossan.models.learners import blend, boosters, classical, forest
 
 FEWEST_ROWS = 2000
 """A learner's training rows are never thinned to fewer than this."""
@@ -50,4 +50,10 @@ LEARNERS = {
     "bayes": Learner(
         "Naive Bayes", classical.grow_bayes, classical.read_bayes, 200_000, 30_000_000
     ),
+}
+"""Those that both rock types and well logs offer."""
+
+ALL_LEARNERS = {
+    "blend": Learner("Blend", blend.grow, blend.read, 200_000, 70_000_000, True),
+    **LEARNERS,
 }

@@ -11,16 +11,19 @@ import scipy
 
 from gossan import parallel
 from gossan.arrays import Floats
-from gossan.models.learners.table import LEARNERS
+from gossan.models.learners.scaling import prepared, scales_of
+from gossan.models.learners.table import ALL_LEARNERS
+
+__all__ = ["Trained", "prepared", "scales_of"]
 
 ROWS_AT_ONCE = 4096
 LEAST_CHANCE = 1e-4
 
-MOST_DEVIATIONS = 6
-"""Standardised features are clipped here, so that a spike cannot dominate a distance."""
-
 RARE_CLASS = 30
 """A class that is thinned to fewer rows than this keeps its first row for certain."""
+
+FAVOUR_DAMPING = 20
+"""Added to each class's count, so that the favour shown to a handful of samples has a limit."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,9 @@ class Trained:
     """A fitted learner, as plain arrays. `counts` are the training samples of each class.
 
     Calibration multiplies the log of a class's probability by `sharpness`, and adds the log of its
-    count times `lean`.
+    count times `lean`. Before that, `favour` multiplies the probability by about
+    1 + favour * (the mean count) / (its count). That is each class's worth in a score made of
+    weighted F1 plus `favour` times macro F1, so only a rare class gains much.
     """
 
     learner: str
@@ -37,6 +42,7 @@ class Trained:
     arrays: dict[str, np.ndarray]
     sharpness: float = 1.0
     lean: float = 0.0
+    favour: float = 0.0
 
     @classmethod
     def fit(
@@ -56,7 +62,7 @@ class Trained:
         Each row's weight is then divided by its class's count to the power `balance`.
         """
         codes, classes = pd.factorize(rock, sort=True)
-        counts, entry = np.bincount(codes), LEARNERS[learner]
+        counts, entry = np.bincount(codes), ALL_LEARNERS[learner]
         arrays: dict[str, np.ndarray] = {}
         if len(classes) > 1:
             share_kept = np.minimum(1, most_of_a_class / counts)
@@ -80,7 +86,7 @@ class Trained:
     @property
     def facts(self) -> dict[str, Any]:
         """All but the arrays."""
-        names = "learner", "classes", "counts", "sharpness", "lean"
+        names = "learner", "classes", "counts", "sharpness", "lean", "favour"
         return {name: getattr(self, name) for name in names}
 
     def probabilities(self, features: np.ndarray, classes: Sequence[str]) -> Floats:
@@ -128,28 +134,13 @@ class Trained:
         probabilities = parallel.map_threads(
             "Classifying", lambda rows: predict(prepared(features[rows], self.arrays)), pieces
         )
-        return np.asarray(np.log(np.vstack(probabilities) + LEAST_CHANCE), float)
+        logs = np.asarray(np.log(np.vstack(probabilities) + LEAST_CHANCE), float)
+        rarity = np.mean(self.counts) / np.add(self.counts, FAVOUR_DAMPING)
+        return np.asarray(logs + np.log1p(self.favour * rarity))
 
     @cached_property
     def _predictor(self) -> Callable[[np.ndarray], Floats]:
-        return LEARNERS[self.learner].read(self.arrays)
-
-
-def scales_of(features: np.ndarray) -> dict[str, np.ndarray]:
-    """Each column's mean and deviation. A constant column standardises to zero."""
-    columns = np.ma.masked_invalid(features)
-    spread = np.ma.masked_less(columns.std(axis=0), 1e-9).filled(np.inf)
-    return {"centre": columns.mean(axis=0).filled(0), "spread": spread}
-
-
-def prepared(
-    features: np.ndarray, arrays: dict[str, np.ndarray], furthest: float = MOST_DEVIATIONS
-) -> np.ndarray:
-    """Standardised, with blanks at the mean, for a learner that needs that."""
-    if "centre" not in arrays:
-        return features
-    scores = np.nan_to_num((features - arrays["centre"]) / arrays["spread"])
-    return np.asarray(scores.clip(-furthest, furthest), np.float32)
+        return ALL_LEARNERS[self.learner].read(self.arrays)
 
 
 def _calibrated_logs(logs: Floats, counts: Sequence[int], sharpness: float, lean: float) -> Floats:

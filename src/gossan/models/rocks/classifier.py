@@ -19,7 +19,7 @@ from gossan.errors import InputError, SettingsError
 from gossan.models.chooser import variable_names
 from gossan.models.classifier import Classifier
 from gossan.models.labels import GivenLabels, as_classes, check_classes, labels_of
-from gossan.models.learners.table import LEARNERS
+from gossan.models.learners.table import ALL_LEARNERS
 from gossan.models.learners.trained import Trained
 from gossan.models.ranges import Ranges
 from gossan.models.rocks import features, scoring
@@ -59,7 +59,8 @@ class RockClassifier(Classifier):
     merge
         Codes, and the classes that they count as. A code merged into "" is no label.
     learner
-        "lightgbm", "xgboost", "forest", "mlp", "svm", "knn", "logistic", "adaboost" or "bayes".
+        "blend", of LightGBM, extra trees and logistic regression; or "lightgbm", "xgboost",
+        "forest", "mlp", "svm", "knn", "logistic", "adaboost" or "bayes".
     variograms, top_cuts
         As for `KrigedProxies`.
     length
@@ -100,7 +101,7 @@ class RockClassifier(Classifier):
         variables: Sequence[str] | None = None,
         *,
         merge: Mapping[Any, Any] | None = None,
-        learner: str = "lightgbm",
+        learner: str = "blend",
         variograms: Mapping[str, Variogram] | None = None,
         top_cuts: Mapping[str, float | None] | None = None,
         length: float | None = None,
@@ -244,7 +245,7 @@ class RockClassifier(Classifier):
             )
 
     def _check_settings(self) -> None:
-        one_of(LEARNERS).check(learner=self.learner)
+        one_of(ALL_LEARNERS).check(learner=self.learner)
         whole_number(2).check(folds=self.folds)
         POSITIVE.or_none.check(length=self.length)
         instance_of(Mapping).or_none.check(merge=self.merge)

@@ -82,6 +82,7 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
         np.empty(len(labelled), object),
         sample_features.down_hole[MEASURED].to_numpy(),
     )
+    all_by_position = "placed" in roles and sample_features.placed[labelled].all()
 
     def predict_fold(task: tuple[Role | None, int]) -> tuple[np.ndarray, pd.DataFrame | None]:
         role, number = task
@@ -91,7 +92,10 @@ def validate(trainer: Trainer, roles: Sequence[Role], classes: list[str], folds:
             return plain_forest.predict(measured[unseen]), None
         if not len(rows := trainer.usable_rows(role, unseen)):
             return np.empty((0, len(classes))), None
-        fitted = trainer.fit(role, logged[~holes.iloc[logged].isin(holes.iloc[unseen].unique())])
+        # Where every sample has a position, only the down-hole classifier's choice of rock is kept.
+        names_only = role == "down-hole" and all_by_position
+        fit = trainer.fit_uncalibrated if names_only else trainer.fit
+        fitted = fit(role, logged[~holes.iloc[logged].isin(holes.iloc[unseen].unique())])
         features = sample_features.features(role, rows, fitted.neighbour_features)
         predicted = fitted.trees.probabilities(features.to_numpy(), classes)
         if role != roles[0]:

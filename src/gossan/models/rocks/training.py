@@ -3,7 +3,7 @@
 Everything that sees a label is fitted here, so a fold that is left out of `rows` cannot leak.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -23,11 +23,17 @@ for places with no sample."""
 INNER_FOLDS = 3
 REDUCED_STRIDE = 4
 
+HOLES_TO_CALIBRATE = 40
+"""No further inner fold is fitted once this many holes have been held out."""
+
 MOST_OF_A_ROCK = 6000
 """A common rock is thinned to this many samples, which are weighted to stand for the rest."""
 
 BALANCE = 0.3
 """A rock's samples are weighted by its count to minus this power, so that rare ones are learnt."""
+
+FAVOUR = 0.1
+"""Down holes, the worth of macro F1 against weighted F1 in naming a rock. See `Trained`."""
 
 BOOSTING: dict[str, dict[str, Any]] = {
     "lightgbm": {
@@ -39,6 +45,7 @@ BOOSTING: dict[str, dict[str, Any]] = {
         "eta": 0.2,
     },
 }  # fmt: skip
+BOOSTING["blend"] = BOOSTING["lightgbm"]
 
 
 def fitted_to_rocks(
@@ -140,25 +147,28 @@ class Trainer:
     def fit(self, role: Role, rows: Indices) -> FittedRole:
         """A classifier that is calibrated on inner folds of the holes of `rows`."""
         holes, usable = self.sample_features.samples["hole"], self.usable_rows(role, rows)
-        fitted, trials = self._fit_uncalibrated(role, rows), []
+        fitted, trials = self.fit_uncalibrated(role, rows), []
         fold = folds_by_group(holes.iloc[usable], INNER_FOLDS, self.seed)
         inner_folds = np.unique(fold) if np.ptp(fold) else ()
         for number in inner_folds:
             unseen = usable[fold == number]
-            inner = self._fit_uncalibrated(
+            inner = self.fit_uncalibrated(
                 role, rows[~holes.iloc[rows].isin(holes.iloc[unseen].unique())]
             )
             features = self.sample_features.features(
                 role, unseen, inner.neighbour_features
             ).to_numpy()
             trials.append((inner.trees, features, self.rock.iloc[unseen]))
+            if holes.iloc[usable[fold <= number]].nunique() >= HOLES_TO_CALIBRATE:
+                break
         # Blocks' probabilities are summed to volumes, so calibration must undo the extra weight of
         # rare rocks. Down holes it does not, or those rocks would seldom be predicted.
         return FittedRole(
             fitted.trees.calibrated(trials, leaning=role == "blocks"), fitted.neighbour_features
         )
 
-    def _fit_uncalibrated(self, role: Role, rows: Indices) -> FittedRole:
+    def fit_uncalibrated(self, role: Role, rows: Indices) -> FittedRole:
+        """Down holes, it names the same rocks as `fit`'s, but is more or less sure of them."""
         sample_features, neighbour_features = self.sample_features, None
         if role != "down-hole":
             placed = self.usable_rows("blocks", rows)
@@ -179,7 +189,6 @@ class Trainer:
             )
             copies[:, : reduced_features.shape[1]] = reduced_features
             features, rows = np.vstack([features, copies]), np.append(rows, rows[copied])
-        return FittedRole(
-            fitted_to_rocks(self.learner, features, self.rock.iloc[rows], self.seed),
-            neighbour_features,
-        )
+        trees = fitted_to_rocks(self.learner, features, self.rock.iloc[rows], self.seed)
+        favour = 0.0 if role == "blocks" else FAVOUR
+        return FittedRole(replace(trees, favour=favour), neighbour_features)

@@ -25,8 +25,8 @@ class RockSettings(FitSettings, CheckSettings):
     merge: Annotated[dict[str, str], Pairs, Shown("CODE=CLASS")] = Field(default_factory=dict)
     """Codes that count as another class. CODE= makes a code no label."""
 
-    learner: Learner = "lightgbm"
-    """What learns from the features."""
+    learner: Literal["blend", Learner] = "blend"
+    """What learns from the features. The blend is LightGBM, extra trees and a regression."""
 
     compare: bool = False
     """Also score the paper's six models, with all three learners, on the same folds."""
