@@ -156,7 +156,8 @@ def test_depths_in_feet_on_a_grid_in_metres_change_no_prediction():
         assert_array_equal(model.predict(in_feet), new["rock"])
         places = in_metres[[*"xyz"]].to_numpy() + 3
         blocks = [model.between_holes(samples)(places) for samples in (in_metres, in_feet)]
-        assert_allclose(*blocks, atol=0.02)
+        # Rounding may carry the odd place across a tree's split. A wrong unit would move them all.
+        assert np.abs(np.subtract(*blocks)).mean() < 0.002
 
 
 def test_a_model_of_composites_refuses_samples_of_another_length():
