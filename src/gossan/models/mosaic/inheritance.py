@@ -30,7 +30,7 @@ def persisting_classes(
     shared = pieces.groupby(["old", "new"], as_index=False)[order].sum()
     share = shared["length"] / shared["new"].map(pieces.groupby("new")["length"].sum())
     shared = shared[share >= LEAST_SHARE].sort_values(order, ascending=False, kind="stable")
-    merged_from = shared["old"].map(pd.Series(earlier.current_names_).value_counts())
+    merged_from = [earlier.current_names_.count(name) for name in shared["old"]]
     shared = shared[shared.groupby("old").cumcount() < merged_from]
     return dict(zip(shared["new"], shared["old"], strict=True))
 

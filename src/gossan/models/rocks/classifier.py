@@ -330,9 +330,9 @@ class RockClassifier(Classifier):
         )
 
     def _logged_neighbours(self) -> NeighbourFeatures:
-        return NeighbourFeatures(
-            self.logged_, indicators(self.logged_["rock"]), self.logged_logs_, self.spacing_
-        )
+        # The trees list the rocks as they were in training, even if they have been renamed since.
+        rock = indicators(self.logged_["rock"], self.trees_["blocks"].classes)
+        return NeighbourFeatures(self.logged_, rock, self.logged_logs_, self.spacing_)
 
     def _classify_features(
         self, sample_features: SampleFeatures

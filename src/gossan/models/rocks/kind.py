@@ -1,6 +1,8 @@
 """The rock classifier as a kind of model that can be stored, applied and compared."""
 
+from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -99,6 +101,17 @@ class RocksKind(ClassifierKind):
             name: score for name, score in fitted.metrics.items() if name.startswith("plain_forest")
         }
         return self.dump(stripped), classification_scores(fitted.held_out, "down-hole") | baseline
+
+    def renamed(
+        self, model: RockClassifier, fitted: Evidence, names: Mapping[str, str]
+    ) -> tuple[RockClassifier, Evidence]:
+        renamed, evidence = self.with_names(model, fitted, names)
+        renamed.logged_ = model.logged_.assign(rock=model.logged_["rock"].replace(names))
+        renamed.trees_ = {
+            role: replace(trees, classes=[names.get(name, name) for name in trees.classes])
+            for role, trees in model.trees_.items()
+        }
+        return renamed, evidence
 
     def schema(self, model: RockClassifier) -> list[dict[str, Any]]:
         return model.ranges_.schema

@@ -1,5 +1,6 @@
 """Features from other holes: their rock by indicator kriging, and their assays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -112,11 +113,15 @@ class NeighbourFeatures:
         return searches
 
 
-def indicators(rock: pd.Series) -> pd.DataFrame:
-    """A column of 0 and 1 for each rock that is common enough to krige, the commonest first."""
-    shares = (
-        rock.value_counts(normalize=True).sort_index().sort_values(ascending=False, kind="stable")
-    )
+def indicators(rock: pd.Series, order: Sequence[str] | None = None) -> pd.DataFrame:
+    """A column of 0 and 1 for each rock that is common enough to krige, the commonest first.
+
+    Rocks that are equally common are in `order`, which by default is that of their names.
+    """
+    shares = rock.value_counts(normalize=True).sort_index()
+    if order is not None:
+        shares = shares.reindex(order, fill_value=0)
+    shares = shares.sort_values(ascending=False, kind="stable")
     return pd.DataFrame(
         {n: (rock == n).to_numpy(float) for n in shares.index[shares >= LEAST_KRIGED_SHARE]}
     )

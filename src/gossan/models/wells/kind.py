@@ -1,5 +1,6 @@
 """The log classifiers as kinds of model that can be stored, applied and compared."""
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import asdict, replace
 from typing import Any
@@ -109,6 +110,11 @@ class LithologyKind(ClassifierKind):
         stripped.interpreter_ = replace(model.interpreter_, feature_builder=builder)
         return self.dump(stripped), {} if uses_position else fitted.metrics
 
+    def renamed(
+        self, model: LogClassifier, fitted: Evidence, names: Mapping[str, str]
+    ) -> tuple[LogClassifier, Evidence]:
+        return self.with_names(model, fitted, names)
+
     def schema(self, model: LogClassifier) -> list[dict[str, Any]]:
         names = "name", "unit", "lowest", "highest"
         return [{name: getattr(curve, name) for name in names} for curve in model.layout_.curves]
@@ -141,6 +147,15 @@ class RozKind(LithologyKind):
         "field, expect much less. Check any block that it would write off with core or neutron "
         "logs."
     )
+
+    def renamed(
+        self, model: LogClassifier, fitted: Evidence, names: Mapping[str, str]
+    ) -> tuple[LogClassifier, Evidence]:
+        if names:
+            raise SettingsError(
+                "Oxidation zones have fixed codes, so only their colours can change."
+            )
+        return super().renamed(model, fitted, names)
 
 
 def _load_feature_builder(state: State) -> FeatureBuilder:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
+from gossan.columns.assays import CENSORED, as_reported
 from gossan.models.rocks.scoring import CONFIDENT, OVERALL, Validation, reliability
 from gossan.models.validation import class_scores, classification_scores
 from gossan.spatial.blocks.grid import Blocks
@@ -193,11 +194,15 @@ def logs_section(
 ) -> Section:
     """`logs` are the variables to draw on log scales."""
     strips = StripBuilder(samples, unit)
-    values = samples.drop(columns=[*INTERVAL, "confidence"])
+    names = samples.columns.drop([*INTERVAL, "confidence"])
+    reported = {name: as_reported(samples, name) for name in names if not name.endswith(CENSORED)}
+    censored = {name: column.state for name, column in reported.items()}
+    values = pd.DataFrame({name: column.values for name, column in reported.items()}, samples.index)
     values = values.mask((values <= 0) & values.columns.isin(list(logs)))
     for first in range(0, values.shape[1], CURVES_SHOWN):
         curves = values.iloc[:, first : first + CURVES_SHOWN].join(samples["confidence"])
-        strips.add_curves(", ".join(curves.columns[:-1]), curves, dict.fromkeys(logs, True))
+        listed = ", ".join(curves.columns[:-1])
+        strips.add_curves(listed, curves, dict.fromkeys(logs, True), censored)
     strips.add_legend("Rock", colours)
     strips.add_rocks(title, predicted)
     if logged is not None:
@@ -205,7 +210,7 @@ def logs_section(
     return Section("Logs", [links_to(_FILES, files), strips.build()])
 
 
-def blocks_section(blocks: Blocks, unit: str | None) -> Section:
+def blocks_section(blocks: Blocks, unit: str | None, colours: Mapping[str, str]) -> Section:
     rock = blocks.values["rock"]
     names = list(rock.cat.categories)
     groups = blocks.values.groupby("rock", observed=False)
@@ -221,4 +226,4 @@ def blocks_section(blocks: Blocks, unit: str | None) -> Section:
         "A minor rock is seldom the likeliest in any one block. Its expected volume, the sum of "
         "its probabilities, is the fairer measure of how much there is."
     )
-    return Section("Blocks", [Table(pd.DataFrame(table), class_colours(names)), guide])
+    return Section("Blocks", [Table(pd.DataFrame(table), colours), guide])

@@ -1,6 +1,6 @@
 """A block model of rock types."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -177,13 +177,18 @@ def describe_rock_blocks(rock_blocks: RockBlocks, settings: GridSettings) -> Out
 
 
 def write_rock_blocks(
-    rock_blocks: RockBlocks, length_unit: str | None, destination: Destination
+    rock_blocks: RockBlocks,
+    length_unit: str | None,
+    colours: Mapping[str, str],
+    destination: Destination,
 ) -> Outcome:
     """The outcome has the blocks' layer, and the section of the report that shows them."""
     blocks, reach = rock_blocks.blocks, rock_blocks.layout.reach
     written = write_block_model(
         blocks, list(blocks.values), reach, destination.title, destination.folder
     )
-    legend, sources = class_colours(rock_blocks.classes), destination.credit.sources
+    legend, sources = class_colours(rock_blocks.classes) | dict(colours), destination.credit.sources
     layers = [replace(layer, legend=legend, sources=sources) for layer in written.layers]
-    return replace(written, layers=layers) + Outcome(sections=[blocks_section(blocks, length_unit)])
+    return replace(written, layers=layers) + Outcome(
+        sections=[blocks_section(blocks, length_unit, legend)]
+    )

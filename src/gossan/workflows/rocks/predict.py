@@ -3,6 +3,7 @@
 import pandas as pd
 
 from gossan.io.results.csv_file import write_csv
+from gossan.models.kind import colours_of
 from gossan.models.rocks.applying import ClassifiedHoles
 from gossan.models.validation import classification_scores
 from gossan.registry.bundle import Bundle
@@ -36,7 +37,9 @@ def run(
         scene_blocks = rock_blocks.without_probabilities()
         in_blocks = (
             describe_rock_blocks(rock_blocks, settings)
-            + write_rock_blocks(rock_blocks, holes.length_unit, destination)
+            + write_rock_blocks(
+                rock_blocks, holes.length_unit, colours_of(bundle.model), destination
+            )
             + _describe_block_score(bundle)
         )
 
@@ -70,6 +73,7 @@ def _rock_logs(classified: ClassifiedHoles, holes: Holes) -> RockLogs:
         logged=None if truth is None else samples[INTERVAL].assign(rock=truth),
         curves=assay_curves(model, samples),
         on_log_scale=model.floors_,
+        colours=colours_of(model),
     )
 
 

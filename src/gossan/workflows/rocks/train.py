@@ -120,7 +120,7 @@ def _fit(
     variograms: dict[str, Variogram],
     settings: RockSettings,
 ) -> RockClassifier:
-    log_numbers = [] if settings.variables else _numbers_logged_with(holes, target)
+    log_numbers = [] if settings.variables else holes.numbers_logged_with(target)
     top_cuts = {
         variable: None if isinstance(cut, str) else cut
         for variable, cut in settings.top_cut.items()
@@ -137,12 +137,6 @@ def _fit(
     ).fit(with_unassayed(holes, samples.drop(columns=log_numbers), target), target)
     model.left_out_ |= dict.fromkeys(log_numbers, "part of the log, which unlogged holes will lack")
     return model
-
-
-def _numbers_logged_with(holes: Holes, target: str) -> list[str]:
-    """The columns of numbers in the target's table, unless that is the assay table."""
-    _, *other_tables = holes.tables.values()
-    return [name for table in other_tables if target in table for name in value_columns(table)]
 
 
 def _describe_given_variograms(file: Path | None, variograms: Mapping[str, Variogram]) -> Outcome:

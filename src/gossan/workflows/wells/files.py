@@ -8,12 +8,12 @@ import pandas as pd
 from gossan.columns.labels import spelling_key
 from gossan.errors import SettingsError
 from gossan.io.results.csv_file import write_csv
+from gossan.models.kind import colours_of
 from gossan.models.wells.classifier import LogClassifier, RozClassifier
 from gossan.models.wells.interpretation import Interpretation
 from gossan.spatial.holes.database import INTERVAL
 from gossan.spatial.holes.intervals import join_touching
 from gossan.spatial.wells.database import Wells
-from gossan.views.palette import class_colours
 from gossan.views.report.page import Section
 from gossan.views.scene.contents import Solid
 from gossan.views.wells.cross_section import section, wells_along_a_line
@@ -21,7 +21,6 @@ from gossan.workflows.outcome import Outcome
 from gossan.workflows.rocks.files import RockLogs, write_rock_logs
 from gossan.workflows.versions.destination import Destination
 from gossan.workflows.wells.las_files import write_las_files
-from gossan.workflows.wells.solid_scene import redraw_with_solids
 
 CURVES_DRAWN = 6
 
@@ -64,9 +63,9 @@ def write_interpretation(
     write_las_files(
         wells, predictions, model.class_names_, destination.credit.caption, folder / "las"
     )
-    written = write_rock_logs(logs, destination, tables=["intervals.csv", "predictions.csv"])
-    if solids:
-        redraw_with_solids(logs, solids, destination)
+    written = write_rock_logs(
+        logs, destination, tables=["intervals.csv", "predictions.csv"], solids=solids
+    )
     return _describe_counts(predictions, beds) + Outcome(sections=[cross_section]) + written
 
 
@@ -94,6 +93,7 @@ def _rock_logs(model: LogClassifier, interpretation: Interpretation, title: str)
         logged=logged,
         curves=_averaged_for_drawing(intervals.join(readings)),
         on_log_scale=[curve.name for curve in curves if curve.floor],
+        colours=colours_of(model),
     )
 
 
@@ -126,8 +126,7 @@ def _cross_section(logs: RockLogs, beds: pd.DataFrame, wells: Wells, line: list[
         traces, unit = holes.traces(), holes.length_unit or holes.depth_unit
     else:
         traces, unit = None, holes.depth_unit
-    only_logged = [] if logged is None else sorted(set(logged["rock"]) - set(logs.classes))
-    colours = class_colours([*logs.classes, *only_logged])
+    colours = logs.all_colours
     figure = section(
         line, beds.rename(columns={"prediction": "rock"}), logged, colours, traces, unit
     )

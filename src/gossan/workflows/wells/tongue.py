@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gossan.errors import GossanError
 from gossan.io.meshes.dxf import write_dxf
 from gossan.io.meshes.obj import write_obj
+from gossan.models.kind import colours_of
 from gossan.models.wells.classifier import RozClassifier
 from gossan.models.wells.interpretation import Interpretation
 from gossan.models.wells.tongue import tongue_solid
@@ -40,7 +41,7 @@ def model_tongue(model: RozClassifier, interpretation: Interpretation) -> Tongue
         mesh = tongue_solid(interpretation, oxidised)
     except GossanError as error:
         return Tongue(None, reason=str(error))
-    colour = class_colours(model.class_names_)[oxidised]
+    colour = (class_colours(model.class_names_) | colours_of(model))[oxidised]
     solid = Solid(NAME, colour, mesh.vertices, mesh.triangles)
     return Tongue(solid, mesh.volume, wells.length_unit or wells.depth_unit or "m")
 
