@@ -1,6 +1,6 @@
 """Any learner of the table once it is fitted, and its calibration."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -88,6 +88,9 @@ class Trained:
         """All but the arrays."""
         names = "learner", "classes", "counts", "sharpness", "lean", "favour"
         return {name: getattr(self, name) for name in names}
+
+    def renamed(self, names: Mapping[str, str]) -> Trained:
+        return replace(self, classes=[names.get(name, name) for name in self.classes])
 
     def probabilities(self, features: np.ndarray, classes: Sequence[str]) -> Floats:
         """A column for each of `classes`; zero for those that it never saw."""

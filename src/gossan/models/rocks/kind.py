@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -107,10 +106,7 @@ class RocksKind(ClassifierKind):
     ) -> tuple[RockClassifier, Evidence]:
         renamed, evidence = self.with_names(model, fitted, names)
         renamed.logged_ = model.logged_.assign(rock=model.logged_["rock"].replace(names))
-        renamed.trees_ = {
-            role: replace(trees, classes=[names.get(name, name) for name in trees.classes])
-            for role, trees in model.trees_.items()
-        }
+        renamed.trees_ = {role: trees.renamed(names) for role, trees in model.trees_.items()}
         return renamed, evidence
 
     def schema(self, model: RockClassifier) -> list[dict[str, Any]]:

@@ -113,7 +113,15 @@ class LithologyKind(ClassifierKind):
     def renamed(
         self, model: LogClassifier, fitted: Evidence, names: Mapping[str, str]
     ) -> tuple[LogClassifier, Evidence]:
-        return self.with_names(model, fitted, names)
+        renamed, evidence = self.with_names(model, fitted, names)
+        interpreter = model.interpreter_
+        bags = [
+            replace(bag, trained=bag.trained and bag.trained.renamed(names))
+            for bag in interpreter.bags
+        ]
+        task = replace(interpreter.task, classes=renamed.class_names_)
+        renamed.interpreter_ = replace(interpreter, task=task, bags=bags)
+        return renamed, evidence
 
     def schema(self, model: LogClassifier) -> list[dict[str, Any]]:
         names = "name", "unit", "lowest", "highest"
