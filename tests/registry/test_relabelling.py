@@ -59,3 +59,12 @@ def test_what_cannot_be_relabelled_says_what_to_do(home):
     }
     with pytest.raises(gossan.SettingsError, match="cannot be relabelled"):
         registry.relabel(first_of("blocks", home)[1], colours={"ore": "#123456"})
+
+
+def test_a_renamed_classifier_is_compared_and_scored_as_it_was(home):
+    registry, old, _ = first_of("rocks", home)
+    classes = registry.show(old).record.classes
+    new = registry.relabel(old, {name: f"New {name}" for name in classes})
+    assert registry.compare(old, new).contests[0].difference.value == 0
+    with pytest.raises(gossan.SettingsError, match="reads as another class"):
+        registry.relabel(new, {f"New {classes[0]}": classes[1]})

@@ -178,6 +178,9 @@ def _compare_scores(
     if both.empty:
         return not_comparable("they were scored on different holes")
     same_truth = both["truth"].map(spelling_key) == both["other_truth"].map(spelling_key)
+    labels = both[["truth", "other_truth"]].drop_duplicates()
+    is_renamed = len(labels) > 1 and labels["truth"].is_unique and labels["other_truth"].is_unique
+    same_truth |= is_renamed
     if both.loc[same_truth, "weight"].sum() < SAME_TRUTH * both["weight"].sum():
         return not_comparable("their holes share ids, but were scored against different labels")
     both = both[same_truth]

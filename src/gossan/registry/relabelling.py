@@ -2,9 +2,10 @@
 
 import re
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from datetime import UTC, datetime
+from typing import Any
 
 from gossan.columns.cells import as_text
 from gossan.columns.labels import code_key, names_no_rock
@@ -24,6 +25,7 @@ def relabelled(
     classes = bundle.record.classes
     new_names = _new_names(names, classes)
     model, evidence = bundle.kind.renamed(bundle.model, bundle.evidence, new_names)
+    _refuse_names_of_other_codes(model, set(new_names.values()) - set(classes))
     model = copy(model)
     chosen = {}
     for name, colour in colours.items():
@@ -50,6 +52,17 @@ def _new_names(names: Mapping[object, object], classes: Sequence[str]) -> dict[s
     spellings = {code_key(name): name for name in classes if name not in given}
     given = {old: spellings.setdefault(code_key(new), new) for old, new in given.items()}
     return {old: new for old, new in given.items() if old != new}
+
+
+def _refuse_names_of_other_codes(model: Any, names: Collection[str]) -> None:
+    """New logs may use a class's name, so it must not be a code that stands for something else."""
+    meanings = {code_key(code): label for code, label in (model.merge or {}).items()}
+    for name in names:
+        if code_key(meanings.get(code_key(name), name)) != code_key(name):
+            raise SettingsError(
+                f"'{name}' is a logged code that this model reads as another class, or as none. "
+                "Choose another name."
+            )
 
 
 def _class_meant(name: object, classes: Sequence[str]) -> str:

@@ -4,7 +4,13 @@ import pytest
 from numpy import nan
 from numpy.testing import assert_allclose
 
-from gossan.models.wells.ore import InterceptRule, Ore, uranium_grade
+from gossan.models.wells.ore import (
+    InterceptRule,
+    Ore,
+    carried_to_next_reading,
+    uranium_grade,
+    with_absent_rows,
+)
 
 CODES = {"permeable": "1", "impermeable": "2", "oxidised": "8"}
 
@@ -71,3 +77,18 @@ def test_ore_is_blank_where_it_is_unknown():
         wells[figures],
         [[0.1, 0.1, 0.1, nan, nan, 1], [0.2, nan, nan, 0.1, nan, 0], [nan] * 5 + [0]],
     )
+
+
+def test_a_curve_on_a_coarser_step_is_blank_only_where_readings_are_missing():
+    gamma = [1, nan, 2, nan, 3, nan, nan, nan, 4, nan, 5]
+    rows = pd.DataFrame({"hole": "A", "from": np.arange(11) / 5, "gamma": gamma})
+    assert_allclose(carried_to_next_reading(rows, "gamma"), [1, 1, 2, 2, 3, nan, nan, nan, 4, 4, 5])
+
+
+def test_absent_rows_are_unknown_as_blank_ones_are():
+    rows = pd.DataFrame({"hole": "A", "from": [0.0, 1, 3, 4], "to": [1.0, 2, 4, 5]})
+    readings = rows.assign(grade=[0, 0.1, 0.1, 0], prediction="1", truth=None)
+    ore = Ore.of(with_absent_rows(readings, rows), CODES, InterceptRule(0.01, min_width=2))
+    assert_allclose(ore.wells[["predicted", "ungauged", "ungauged_in_ore"]], [[0.2, 1, 1]])
+    outside_the_horizon = pd.DataFrame({"hole": "A", "from": [0.0], "to": [5.0]})
+    assert len(with_absent_rows(readings, outside_the_horizon)) == len(readings)

@@ -14,8 +14,6 @@ from gossan.arrays import Floats
 from gossan.models.learners.scaling import prepared, scales_of
 from gossan.models.learners.table import ALL_LEARNERS
 
-__all__ = ["Trained", "prepared", "scales_of"]
-
 ROWS_AT_ONCE = 4096
 LEAST_CHANCE = 1e-4
 

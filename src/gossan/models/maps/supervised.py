@@ -13,7 +13,7 @@ from gossan import parallel
 from gossan.arrays import Floats, Indices
 from gossan.models.learners import forest
 from gossan.models.learners.boosters import Arrays
-from gossan.models.learners.trained import prepared, scales_of
+from gossan.models.learners.scaling import prepared, scales_of
 from gossan.models.maps.evidence_layers import CATCHMENT, DISTRICT, EvidenceLayers
 
 TREES, QUICK_TREES = 200, 25

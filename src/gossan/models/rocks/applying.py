@@ -10,7 +10,7 @@ from gossan.arrays import Floats
 from gossan.columns.assays import CENSORED
 from gossan.errors import InputError
 from gossan.models.kind import Evidence, colours_of
-from gossan.models.labels import as_classes
+from gossan.models.labels import as_classes, spelt_as
 from gossan.models.mosaic.model import DataMosaic
 from gossan.models.predictions import prediction_table
 from gossan.models.rocks.classifier import RockClassifier
@@ -87,7 +87,10 @@ class ClassifiedHoles:
         """The samples' logged classes, if the model's target is there."""
         target = (self.model.target_ or self.holes.rock or "").casefold()
         columns = [name for name in self.samples if name.casefold() == target]
-        return as_classes(self.samples[columns[0]], self.model.merge or {}) if columns else None
+        if not columns:
+            return None
+        logged = as_classes(self.samples[columns[0]], self.model.merge or {})
+        return spelt_as(logged, self.model.class_names_)
 
     def predictions(self) -> pd.DataFrame:
         """A row for each row of the assay table, blank where the ground has no assay."""

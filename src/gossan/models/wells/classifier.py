@@ -62,7 +62,7 @@ class LogClassifier(Classifier):
     variables
         Curves and stratigraphic columns. By default, all that do not restate the target.
     learner
-        "ensemble", "lstm", or any learner of `RockClassifier`, such as "xgboost".
+        "ensemble", "lstm", or a single learner of `RockClassifier`, such as "xgboost".
     window
         Steps above and below, for the papers' floating window in place of multiscale features.
     position

@@ -162,6 +162,30 @@ def _ungauged(readings: pd.DataFrame, cutoff: float) -> pd.DataFrame:
     )
 
 
+def carried_to_next_reading(rows: pd.DataFrame, column: str) -> pd.Series:
+    """A curve on a coarser step than its table has blanks that are only between its readings. Each
+    takes the reading above it."""
+    depth = rows["from"].where(rows[column].notna()).groupby(rows["hole"])
+    above = depth.ffill()
+    between_readings = (
+        rows["from"].where(rows[column].notna()) - above.groupby(rows["hole"]).shift()
+    )
+    usual_step = between_readings.groupby(rows["hole"]).transform("median")
+    is_on_step = depth.bfill() - above < 1.5 * usual_step
+    return rows[column].fillna(rows[column].groupby(rows["hole"]).ffill().where(is_on_step))
+
+
+def with_absent_rows(readings: pd.DataFrame, all_rows: pd.DataFrame) -> pd.DataFrame:
+    """With a blank reading in each gap that none of `all_rows` is in, as between two runs."""
+    gaps = readings[["hole"]].assign(
+        **{"from": readings.groupby("hole")["to"].shift(), "to": readings["from"]}
+    )
+    gaps = gaps[gaps["to"] - gaps["from"] > TOLERANCE]
+    gaps = gaps[Overlay.of(gaps, all_rows).longest() < 0]
+    # Each gap has the index of the reading below it.
+    return pd.concat([gaps, readings]).sort_index(kind="stable").reset_index(drop=True)
+
+
 def uranium_grade(gamma: pd.Series, factor: float, kpp: float, background: float) -> pd.Series:
     """Radium, as the uranium that it would balance, over the equilibrium coefficient."""
     return (gamma - background).clip(lower=0) * factor / kpp

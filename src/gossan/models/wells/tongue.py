@@ -29,18 +29,22 @@ def tongue_solid(interpretation: Interpretation, oxidised: str) -> Mesh:
         If the wells cannot make a solid. Its message says why.
     """
     holes, zones = interpretation.wells.as_holes(), _zones(interpretation, oxidised)
-    zones = zones[zones["hole"].isin(_placed_alike(interpretation.wells.rows))]
+    zones = zones[zones["hole"].isin(placed_alike(interpretation.wells.rows))]
     sites = holes.points[holes.points["hole"].isin(zones["hole"])].groupby("hole")[["x", "y"]]
     if len(sites.first().drop_duplicates()) < FEWEST_WELLS:
-        raise InputError(f"It takes {FEWEST_WELLS} wells with different positions.")
+        raise InputError(
+            f"It takes {FEWEST_WELLS} wells with different positions, and with elevations if any "
+            "well has one."
+        )
     if not (zones["zone"] == "inside").any():
         raise InputError("No well with a position has oxidised rock.")
     holes = replace(
         holes, points=holes.points[holes.points["hole"].isin(zones["hole"])], tables={"log": zones}
     )
     model = GeologicalModel(unlisted="unknown").fit(holes, "zone")
-    spacing = max(area.spacing for area in model.areas_)
-    solid = model.solids(spacing / CELLS_BETWEEN_WELLS)["inside"]
+    # Areas that are far apart may be drilled to different spacings, so each has its usual cells.
+    cell = model.areas_[0].spacing / CELLS_BETWEEN_WELLS if len(model.areas_) == 1 else None
+    solid = model.solids(cell)["inside"]
     if not solid.volume:
         raise InputError("The oxidised beds are too thin to make one.")
     return solid
@@ -71,7 +75,7 @@ def _capped(zones: pd.DataFrame) -> pd.DataFrame:
     return join_touching(capped.reset_index(drop=True), "zone")
 
 
-def _placed_alike(rows: pd.DataFrame) -> pd.Index:
+def placed_alike(rows: pd.DataFrame) -> pd.Index:
     """The wells that have a position. One with no elevation is left out if any other has one."""
     counts = rows.groupby("hole")[["x", "z"]].count()
     placed = counts[counts["x"] > 0]

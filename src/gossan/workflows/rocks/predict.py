@@ -96,12 +96,17 @@ def _describe_score(classified: ClassifiedHoles, bundle: Bundle) -> Outcome:
 
 
 def _describe_block_score(bundle: Bundle) -> Outcome:
-    scores = bundle.record.metrics
-    return note(
+    scores, held_out = bundle.record.metrics, bundle.evidence.held_out
+    beside = Outcome()
+    if held_out is not None and "blocks" in held_out:
+        scored = held_out.assign(prediction=held_out["blocks"]).dropna(subset="prediction")
+        beside = note(*describe_commonest_and_missed(scored).notes)
+    headline = note(
         "Blocks have no assays of their own. On holes whose assays were hidden too, their "
         f"classifier scored a weighted F1 of {scores['blocks_weighted_f1']:.2f} and a macro F1 of "
         f"{scores['blocks_macro_f1']:.2f}."
     )
+    return headline + beside
 
 
 ROCKS = Predictor(

@@ -9,7 +9,13 @@ from gossan.errors import SettingsError
 from gossan.io.results.csv_file import write_csv
 from gossan.models.wells.classifier import RozClassifier
 from gossan.models.wells.interpretation import Interpretation
-from gossan.models.wells.ore import InterceptRule, Ore, uranium_grade
+from gossan.models.wells.ore import (
+    InterceptRule,
+    Ore,
+    carried_to_next_reading,
+    uranium_grade,
+    with_absent_rows,
+)
 from gossan.spatial.wells.database import READING, Wells
 from gossan.views.wells.sections import ore_section
 from gossan.workflows.outcome import Outcome, finding, joined, note
@@ -75,6 +81,9 @@ def estimate_ore(
     gamma = interpreted.rows[READING].merge(source.rows[[*READING, curve]], "left")[curve]
     grade = uranium_grade(gamma, settings.gamma_factor, settings.kpp, settings.background)
     readings = interpretation.labelled.assign(grade=grade, truth=interpretation.truth)
+    for column in ("grade", "prediction", "truth"):
+        readings[column] = carried_to_next_reading(readings, column)
+    readings = with_absent_rows(readings, wells.rows)
     rule = InterceptRule(settings.cutoff, settings.min_width, settings.dilution)
     return OreEstimate(
         Ore.of(readings, model.codes_, rule),
@@ -152,13 +161,17 @@ def _describe_totals(estimate: OreEstimate, cutoff: float) -> Outcome:
         f"Of the ore that is left, {total['leachable']:.4g} {estimate.unit} is leachable, and "
         f"{total['impermeable']:.4g} is in impermeable rock, which cannot be leached.",
     ]
+    unclassified = total["predicted"] - total["leachable"] - total["impermeable"]
+    if unclassified > 1e-6 * total["predicted"]:
+        notes.append(f"The other {unclassified:.4g} is in rock that has no prediction.")
     if "logged" in wells and wells["logged"].count():
         labelled = wells.dropna(subset="logged")
         notes.append(
             f"In the {len(labelled):,} labelled wells the logged zones give {total['logged']:.4g} "
             f"{estimate.unit} ({total['logged_leachable']:.4g} leachable), and the predicted ones "
             f"{labelled['predicted'].sum():.4g} ({labelled['leachable'].sum():.4g} leachable): "
-            f"they wrongly write off {total['written_off']:.3g}, and miss {total['missed']:.3g}."
+            f"they wrongly call {total['written_off']:.3g} oxidised, and miss "
+            f"{total['missed']:.3g} that is."
         )
     metrics = {
         f"grade_thickness_{name}": float(value)

@@ -8,7 +8,7 @@ from gossan.io.meshes.obj import write_obj
 from gossan.models.kind import colours_of
 from gossan.models.wells.classifier import RozClassifier
 from gossan.models.wells.interpretation import Interpretation
-from gossan.models.wells.tongue import tongue_solid
+from gossan.models.wells.tongue import placed_alike, tongue_solid
 from gossan.progress import step
 from gossan.spatial.meshes import Mesh
 from gossan.views.palette import class_colours
@@ -28,6 +28,7 @@ class Tongue:
     volume: float = 0.0
     length_unit: str = ""
     reason: str = ""
+    wells_left_out: int = 0
 
     @property
     def solids(self) -> list[Solid]:
@@ -43,7 +44,9 @@ def model_tongue(model: RozClassifier, interpretation: Interpretation) -> Tongue
         return Tongue(None, reason=str(error))
     colour = (class_colours(model.class_names_) | colours_of(model))[oxidised]
     solid = Solid(NAME, colour, mesh.vertices, mesh.triangles)
-    return Tongue(solid, mesh.volume, wells.length_unit or wells.depth_unit or "m")
+    left_out = wells.rows["hole"].nunique() - len(placed_alike(wells.rows))
+    unit = wells.length_unit or wells.depth_unit or "m"
+    return Tongue(solid, mesh.volume, unit, wells_left_out=left_out)
 
 
 def describe_tongue(tongue: Tongue) -> Outcome:
@@ -53,6 +56,8 @@ def describe_tongue(tongue: Tongue) -> Outcome:
         f"The oxidation tongue holds about {float(f'{tongue.volume:.2g}'):,.0f} "
         f"{tongue.length_unit}³ of rock among the wells; see scene.html and {OBJ_FILE}."
     )
+    if tongue.wells_left_out:
+        text += f" It leaves out {tongue.wells_left_out:,} well(s) with no position or elevation."
     return Outcome(notes=[text], summary={"tongue_volume": round(tongue.volume, 1)})
 
 
