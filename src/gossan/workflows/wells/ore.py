@@ -83,7 +83,7 @@ def estimate_ore(
     readings = interpretation.labelled.assign(grade=grade, truth=interpretation.truth)
     for column in ("grade", "prediction", "truth"):
         readings[column] = carried_to_next_reading(readings, column)
-    readings = with_absent_rows(readings, wells.rows)
+    readings = with_absent_rows(readings, wells.intervals())
     rule = InterceptRule(settings.cutoff, settings.min_width, settings.dilution)
     return OreEstimate(
         Ore.of(readings, model.codes_, rule),
