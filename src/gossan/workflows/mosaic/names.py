@@ -44,6 +44,7 @@ class EarlierVersions:
             )
             bundles = []
             for bundle in islice(mosaics, VERSIONS_SEARCHED):
+                bundle.check_usable()
                 bundles.append(bundle)
                 if bundle.record.settings.get("names_from") == NONE:
                     break
