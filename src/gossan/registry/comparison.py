@@ -167,7 +167,9 @@ def _differences(bundles: Sequence[Bundle]) -> pd.DataFrame:
 def _facts(bundle: Bundle, compared: Sequence[Bundle]) -> dict[str, str]:
     record = bundle.record
     facts = {"kind": record.kind}
-    for name, value in record.settings.items():
+    # Each refit takes its names from another version, which says nothing of how they differ.
+    settings = {name: value for name, value in record.settings.items() if name != "names_from"}
+    for name, value in settings.items():
         all_values = [other.record.settings.get(name) for other in compared]
         is_a_sequence = name == "order"
         text = setting_text(value) if is_a_sequence else _short_setting_text(value, all_values)

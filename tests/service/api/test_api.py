@@ -121,7 +121,7 @@ def test_the_strip_log_is_served_with_its_curves_and_logged_rock(service, fitted
     assert strips["holes"] == service.read(f"/jobs/{fitted['id']}/mosaic")["holes"]
     variables = json.loads(service.file(fitted, "summary.json"))["variables"]
     assert [curve["title"] for curve in strips["curves"][0]["tracks"]] == variables
-    assert [track["title"] for track in strips["tracks"][1:]] == ["Scale 0.07", "Logged"]
+    assert [track["title"] for track in strips["tracks"][2:]] == ["Scale 0.07", "Logged"]
 
 
 def test_layers_are_those_of_the_manifest_and_none_without_one(service, composited):
