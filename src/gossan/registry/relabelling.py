@@ -3,7 +3,6 @@
 import re
 import uuid
 from collections.abc import Collection, Mapping, Sequence
-from copy import copy
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,7 +25,6 @@ def relabelled(
     new_names = _new_names(names, classes)
     model, evidence = bundle.kind.renamed(bundle.model, bundle.evidence, new_names)
     _refuse_names_of_other_codes(model, set(new_names.values()) - set(classes))
-    model = copy(model)
     chosen = {}
     for name, colour in colours.items():
         meant = _class_meant(name, [*model.class_names_, *classes])

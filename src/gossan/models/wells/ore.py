@@ -165,14 +165,12 @@ def _ungauged(readings: pd.DataFrame, cutoff: float) -> pd.DataFrame:
 def carried_to_next_reading(rows: pd.DataFrame, column: str) -> pd.Series:
     """A curve on a coarser step than its table has blanks that are only between its readings. Each
     takes the reading above it."""
-    depth = rows["from"].where(rows[column].notna()).groupby(rows["hole"])
-    above = depth.ffill()
-    between_readings = (
-        rows["from"].where(rows[column].notna()) - above.groupby(rows["hole"]).shift()
-    )
-    usual_step = between_readings.groupby(rows["hole"]).transform("median")
-    is_on_step = depth.bfill() - above < 1.5 * usual_step
-    return rows[column].fillna(rows[column].groupby(rows["hole"]).ffill().where(is_on_step))
+    values, hole = rows[column], rows["hole"]
+    read_at = rows["from"].where(values.notna())
+    above, below = read_at.groupby(hole).ffill(), read_at.groupby(hole).bfill()
+    steps = read_at - above.groupby(hole).shift()
+    is_on_step = below - above < 1.5 * steps.groupby(hole).transform("median")
+    return values.fillna(values.groupby(hole).ffill().where(is_on_step))
 
 
 def with_absent_rows(readings: pd.DataFrame, all_rows: pd.DataFrame) -> pd.DataFrame:

@@ -78,7 +78,7 @@ class EarlierVersions:
             except GossanError as error:
                 kept.faults.append(f"No names were kept from {bundle.label}. {error}")
         model, called = inheritance.with_names(model, kept.names)
-        model.renames_ = {name: name for name in kept.chosen.values()}
+        model.renames_ = {name: name for name in kept.chosen_names}
         model.colours_ = {called[name]: colour for name, colour in kept.colours.items()}
         lost = sorted(set(alike[0].model.renames_.values()) - set(called.values())) if alike else []
         return model, note(*kept.faults) + _describe_kept(kept, model, lost)
@@ -86,13 +86,17 @@ class EarlierVersions:
 
 @dataclass
 class _Kept:
-    """By class of the new fit: its earlier name, the same if a user chose it, and its colour."""
+    """By class of the new fit: its earlier name and colour. A user named those in `chosen`."""
 
     names: dict[str, str] = field(default_factory=dict)
-    chosen: dict[str, str] = field(default_factory=dict)
+    chosen: set[str] = field(default_factory=set)
     colours: dict[str, str] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+
+    @property
+    def chosen_names(self) -> list[str]:
+        return [old for new, old in self.names.items() if new in self.chosen]
 
     def add(
         self, model: DataMosaic, bundle: Bundle, samples: pd.DataFrame, is_newest: bool
@@ -103,13 +107,13 @@ class _Kept:
         are_still_true = not model.grade_domains_ and earlier.variables_ == model.variables_
         # The ramp of grade domains depends on their number, so only chosen colours are kept.
         colours = colours_of(earlier) if model.grade_domains_ else model_colours(earlier)
-        taken = set(self.chosen.values())
+        taken = self.chosen_names
         for new, old in matches.items():
             is_chosen = old in earlier.renames_.values()
             if new in self.chosen or old in taken or not (is_chosen or is_newest):
                 continue
             if is_chosen:
-                self.chosen[new] = old
+                self.chosen.add(new)
             if is_chosen or are_still_true:
                 self.names[new] = old
             if old in colours:
